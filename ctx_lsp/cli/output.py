@@ -1,0 +1,46 @@
+"""Printing for people and for programs. Users' text never reaches a terminal as control codes."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+import click
+import msgspec
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def printable(text: str, keep_lines: bool = False) -> str:
+    """`text` with its control characters spelled out."""
+    kept = "\n\t" if keep_lines else ""
+    return _CONTROL.sub(lambda hit: hit[0] if hit[0] in kept else ascii(hit[0])[1:-1], text)
+
+
+def say(text: str, err: bool = False) -> None:
+    click.echo(printable(text, keep_lines=True), err=err)
+
+
+def print_json(result: object) -> None:
+    click.echo(json.dumps(msgspec.to_builtins(result), indent=2))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
+    """Print `rows` in columns, or the hint `empty` on standard error if there are none."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for header in headers:
+        table.add_column(header, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable("" if cell is None else str(cell))) for cell in row))
+    if table.row_count:
+        console = Console()
+        if not console.is_terminal:
+            console.width = 10_000  # a pipe wants one line a row
+        console.print(table)
+    else:
+        say(empty, err=True)

@@ -1,0 +1,136 @@
+"""Every setting, declared once. The JSON Schema and the settings reference come from here."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+AssistantCapability = Literal[
+    "brief", "place", "trail", "recent", "marks", "tasks", "add_note", "set_mark", "switch_task"
+]
+Recorded = Literal["files", "stops", "edits", "reviewed"]
+
+
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class EditorSettings(Section, frozen=True, rename="camel"):
+    tab_size: Annotated[int, Meta(ge=1, le=32, description="Width of one indent.")] | None = None
+    insert_spaces: Annotated[bool, Meta(description="Indent with spaces.")] | None = None
+    line_numbers: (
+        Annotated[bool | Literal["on", "off", "relative"], Meta(description="Show line numbers.")]
+        | None
+    ) = None
+    wrap: Annotated[bool, Meta(description="Wrap long lines.")] | None = None
+
+
+class Restore(Section, frozen=True):
+    on_start: Annotated[
+        Literal["offer", "always", "never"], Meta(description="Whether to restore at start-up.")
+    ] = "offer"
+    max_files: Annotated[int, Meta(ge=1, le=500, description="Most files to reopen.")] = 30
+
+
+class Trail(Section, frozen=True):
+    max_stops: Annotated[int, Meta(ge=1, le=100_000, description="Stops kept a task.")] = 1000
+    jump_lines: Annotated[
+        int, Meta(ge=1, description="A move of more lines than this makes a stop.")
+    ] = 10
+
+
+class Tasks(Section, frozen=True):
+    follow_branch: Annotated[bool, Meta(description="Switch task when the branch changes.")] = True
+    switching: Annotated[
+        Literal["suggest", "auto", "off"],
+        Meta(description="What to do when your activity looks like another task."),
+    ] = "suggest"
+    compact_after_days: Annotated[
+        int, Meta(ge=1, description="Compact a task that has been idle this long.")
+    ] = 30
+
+
+class Values(Section, frozen=True):
+    max_lifetime_days: Annotated[
+        float, Meta(gt=0, description="Reading renews a value's `ttl` for at most this long.")
+    ] = 30
+
+
+class Privacy(Section, frozen=True):
+    exclude: Annotated[
+        list[str], Meta(description="Files that leave no trace, as gitignore patterns.")
+    ] = []
+    store_text: Annotated[
+        bool, Meta(description="Keep the text that places were set in, to find them again.")
+    ] = True
+
+
+class Brief(Section, frozen=True):
+    budget: Annotated[int, Meta(ge=1, description="Tokens in a brief, unless asked.")] = 1000
+    summarizer: Annotated[
+        list[str], Meta(description="A program and its arguments that rewrites older summaries.")
+    ] = []
+    summarizer_seconds: Annotated[
+        float, Meta(gt=0, le=120, description="How long the summarizer may take.")
+    ] = 10
+
+
+class Assistant(Section, frozen=True):
+    daily_tokens: Annotated[
+        int, Meta(ge=0, description="Tokens that assistants may read a day; 0 is no limit.")
+    ] = 0
+
+
+class Sync(Section, frozen=True):
+    remote: Annotated[str, Meta(description="A `file://` or `s3://` URL.")] | None = None
+
+
+class Signals(Section, frozen=True):
+    paths: Annotated[list[str], Meta(description="Gitignore patterns for the current file.")] = []
+    languages: Annotated[list[str], Meta(description="LSP language ids.")] = []
+    branches: Annotated[list[str], Meta(description="Shell patterns for the branch.")] = []
+    events: Annotated[list[str], Meta(description="Editor events, such as `debug`.")] = []
+
+
+class Mode(Section, frozen=True):
+    description: Annotated[str, Meta(description="Shown in pickers.")] = ""
+    strong: Annotated[Signals, Meta(description="One of these is enough.")] = Signals()
+    weak: Annotated[Signals, Meta(description="These count only together.")] = Signals()
+    leave_after_seconds: Annotated[
+        float, Meta(ge=0, description="How long the mode outlasts its signals.")
+    ] = 0
+    record: Annotated[list[Recorded], Meta(description="What is remembered.")] = field(
+        default_factory=lambda: ["files", "stops", "edits"]
+    )
+    stops: Annotated[
+        Literal["moves", "jumps"],
+        Meta(description="`jumps`: only a move that the editor calls a jump makes a stop."),
+    ] = "moves"
+    max_stops: (
+        Annotated[int, Meta(ge=1, description="Stops made in this mode that a task keeps.")] | None
+    ) = None
+    editor: Annotated[EditorSettings, Meta(description="Held while active.")] = EditorSettings()
+    commands: Annotated[
+        list[str], Meta(description="Shell patterns for the commands that are allowed.")
+    ] = field(default_factory=lambda: ["*"])
+    assistant: Annotated[
+        list[AssistantCapability], Meta(description="What an assistant may read and do.")
+    ] = field(default_factory=lambda: ["brief", "place", "trail", "recent", "marks", "tasks"])
+    budget_share: Annotated[
+        float, Meta(ge=0, le=1, description="Its share of `assistant.daily_tokens`.")
+    ] = 0.1
+    fallback: (
+        Annotated[str, Meta(description="The mode to use when this one cannot be.")] | None
+    ) = None
+
+
+class Settings(Section, frozen=True):
+    restore: Restore = Restore()
+    trail: Trail = Trail()
+    tasks: Tasks = Tasks()
+    values: Values = Values()
+    privacy: Privacy = Privacy()
+    brief: Brief = Brief()
+    assistant: Assistant = Assistant()
+    sync: Sync = Sync()
+    editor: EditorSettings = EditorSettings()
+    modes: dict[str, Mode] = {}

@@ -1,0 +1,1 @@
+"""What `ctx-lsp setup` installs, one package an editor."""

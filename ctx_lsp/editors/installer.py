@@ -1,0 +1,33 @@
+"""What `ctx-lsp setup` and `ctx-lsp doctor` need from each editor's package."""
+
+import sys
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "warning", "error"]
+    message: str
+    fix: str | None = None
+
+
+class Installer(Protocol):
+    """Each method can be repeated, leaves the user's own configuration whole, and returns what
+    to tell the user. A failure is a `CtxError`."""
+
+    def install(self) -> str: ...
+
+    def preview(self) -> str:
+        """What `install` would write, without writing it."""
+
+    def remove(self) -> str: ...
+
+    def diagnose(self) -> list[Finding]:
+        """Empty if the editor is not on this machine."""
+
+
+def server_command() -> list[str]:
+    """Starts this very install, whatever the editor's PATH. `-P` keeps a project's own files
+    from shadowing the modules that the server imports."""
+    return [sys.executable, "-P", "-m", "ctx_lsp", "serve"]

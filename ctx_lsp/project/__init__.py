@@ -1,0 +1,1 @@
+"""What lies on disk: roots, paths, git and configuration files."""

@@ -1,0 +1,1 @@
+"""Every decision that ctx-lsp makes, shared by all front ends."""

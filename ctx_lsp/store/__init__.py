@@ -1,0 +1,1 @@
+"""The SQLite files: schema, migrations, records and recovery."""

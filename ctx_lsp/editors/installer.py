@@ -1,8 +1,11 @@
 """What `ctx-lsp setup` and `ctx-lsp doctor` need from each editor's package."""
 
+import importlib
 import sys
 from dataclasses import dataclass
 from typing import Literal, Protocol
+
+EDITORS = ("nvim", "vscode", "helix", "emacs")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Installer(Protocol):
 
     def diagnose(self) -> list[Finding]:
         """Empty if the editor is not on this machine."""
+
+
+def installer_for(editor: str) -> Installer:
+    found: Installer = importlib.import_module(f"ctx_lsp.editors.{editor}").installer
+    return found
 
 
 def server_command() -> list[str]:

@@ -1,0 +1,7 @@
+"""Find a place again after its file changed. docs/relocation.md describes the method."""
+
+from ctx_lsp.core.relocation.across_files import find_moved
+from ctx_lsp.core.relocation.tokens import follow_column
+from ctx_lsp.core.relocation.within_file import Landing, Relocation
+
+__all__ = ["Landing", "Relocation", "find_moved", "follow_column"]

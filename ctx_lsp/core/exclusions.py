@@ -1,0 +1,107 @@
+"""Which files leave no trace: keys and password stores always, and the user's patterns."""
+
+import fnmatch
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+
+# Shell patterns in lower case. One with a slash is matched against the end of the whole path.
+BUILT_IN_FILES = {
+    "Environment files": ".env* *.env .flaskenv .dev.vars",
+    "Keys and certificates": (
+        "*.pem *.key *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.keytab"
+        " id_rsa* id_dsa* id_ecdsa* id_ed25519* ssh_host_*_key"
+    ),
+    "Credentials": (
+        "credentials credentials.json credentials.toml credentials.yml credentials.yaml"
+        " credentials.ini credentials.xml credentials.csv credentials.db credentials.tfrc.json"
+        " *_credentials.json *-credentials.json client_secret*.json service-account*.json"
+        " .credentials* .git-credentials .netrc _netrc .authinfo .npmrc .pypirc .pgpass"
+        " pgpass.conf .my.cnf .htpasswd .s3cfg .boto .dockercfg .vault-token kubeconfig"
+        " *.kubeconfig rclone.conf *.tfvars *.tfvars.json *.tfstate *.tfstate.backup"
+        " .docker/config.json .kube/config gh/hosts.yml sops/age/keys.txt etc/shadow etc/gshadow"
+    ),
+    "Secrets files": (
+        ".secret .secrets *.secret *.secrets secrets.json secrets.toml secrets.yml secrets.yaml"
+        " .vault_pass* .vault-pass* vault.yml vault.yaml *.sops.* *.dec.yaml *.dec.json"
+    ),
+    "Password stores": "*.gpg *.pgp *.asc *.age *.kdbx *.kdb *.psafe3 *.keychain *.keychain-db",
+}
+BUILT_IN_FOLDERS = (
+    ".git .hg .svn .ssh .gnupg .aws .azure .password-store .env .envs .secrets .config/gcloud"
+    " run/secrets"
+)
+# Programs that decrypt into a temporary file for an editor name it in their own way.
+_DECRYPTED = (
+    r"^(?:/dev/shm|/volumes/[^/]+|.*/t(?:e?mp)?)/(?:go)?pass(?:age)?[.-][^/]+/",  # pass, gopass
+    r"/ansible-local-[^/]+/",  # ansible-vault
+    r"^(?:/private)?/(?:tmp|var/folders/.*/t)/\d{6,}/[^/]+$",  # sops
+    r"/appdata/local/temp/\d{6,}/[^/]+$",  # sops on Windows
+    r"/kubectl-edit-[^/]+$",
+    r"/\d[^/]*[.-]credentials\.yml$",  # Rails
+)
+_BACKUP_ENDINGS = re.compile(r"(?:[~#]|\.(?:bak|old|orig|swp|tmp))$")
+
+
+@cache
+def _built_in() -> Callable[[str], bool]:
+    files = [pattern for group in BUILT_IN_FILES.values() for pattern in group.split()]
+    # Only the few true wildcards go into an expression, which is slow to compile.
+    names = {pattern for pattern in files if "*" not in pattern}
+    endings = tuple(p[1:] for p in files if p.rfind("*") == 0)
+    endings += tuple(f"/{pattern}" for pattern in names)
+    wildcards = re.compile("|".join(fnmatch.translate(p) for p in files if p.rfind("*") > 0))
+    folders = [f"/{folder}/" for folder in BUILT_IN_FOLDERS.split()]
+    decrypted = re.compile("|".join(_DECRYPTED))
+
+    def matches(path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        name = _BACKUP_ENDINGS.sub("", name).lstrip("#")
+        return bool(
+            f"{folder}/{name}".endswith(endings)
+            or wildcards.match(name)
+            or name == ".git"  # a worktree's is a file
+            or any(part in path for part in folders)
+            or decrypted.search(path)
+        )
+
+    return matches
+
+
+def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Match lower-case paths against gitignore patterns. Raises ValueError for a malformed one."""
+    if not patterns:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(pattern.lower() for pattern in patterns).match_file
+    except re.error as error:
+        raise ValueError(str(error)) from error
+
+
+class Exclusions:
+    """`root` and `home` are absolute POSIX paths. They let `~/` patterns and the built-in
+    folders reach a project that lies inside one."""
+
+    def __init__(self, patterns: Sequence[str], root: str = "", home: str = "") -> None:
+        self.patterns = tuple(patterns)
+        self._root = root.lower().rstrip("/")
+        self._home = home.lower().rstrip("/") + "/"
+        self._anywhere = path_matcher(self.patterns)
+        self._in_home = path_matcher([p for p in self.patterns if p.startswith(("~/", "!~/"))])
+        self._remembered = lru_cache(maxsize=4096)(self._decide)
+
+    def matches(self, path: str) -> bool:
+        """Whether the file at a project-relative or absolute POSIX path is excluded."""
+        return self._remembered(path)
+
+    def _decide(self, path: str) -> bool:
+        path = path.lower()
+        is_absolute = path.startswith("/") or path[1:3] == ":/"
+        whole = path if is_absolute else f"{self._root}/{path}"
+        return (
+            _built_in()(whole)
+            or self._anywhere(path.removeprefix(f"{self._root}/"))
+            or (whole.startswith(self._home) and self._in_home(f"~/{whole[len(self._home) :]}"))
+        )

@@ -1,14 +1,17 @@
 """Activity to signals: what was seen, with no judgement of what it means."""
 
+import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from ctx_lsp.core.activity import Usage
 from ctx_lsp.core.errors import CtxError
+from ctx_lsp.core.likeness import likeness
 from ctx_lsp.core.settings import Signals
 
 if TYPE_CHECKING:
@@ -48,9 +51,38 @@ def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
     try:
         # Case is ignored so that a private `diary/` also covers `Diary/`.
         return GitIgnoreSpec.from_lines(pattern.lower() for pattern in patterns)
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise CtxError(f"A mode's paths are not gitignore patterns: {error}") from error
 
 
-def owners(path: str, tasks: Mapping[str, Mapping[str, Usage]], since: float) -> set[str]:
-    return {name for name, files in tasks.items() if path in files and files[path].first < since}
+class Fit(Struct, frozen=True):
+    """How well a file fits a task."""
+
+    share: float  # of the task's visits
+    likeness: float  # to the nearest of the task's files
+
+
+class WorkingSet:
+    """The files that a task used last, and how often it entered each."""
+
+    SIZE = 50
+
+    def __init__(self, files: Mapping[str, Usage]) -> None:
+        latest = sorted(files.values(), key=attrgetter("time"))[-self.SIZE :]
+        self.visits = {usage.path: max(usage.visits, 1) for usage in latest}
+        self.last_used = latest[-1].time if latest else 0.0
+
+    def add(self, path: str) -> None:
+        self.visits[path] = self.visits.pop(path, 0) + 1
+        if len(self.visits) > self.SIZE:
+            del self.visits[next(iter(self.visits))]
+
+    def fit(self, path: str) -> Fit:
+        if path in self.visits:
+            return Fit(self.visits[path] / sum(self.visits.values()), 1.0)
+        return Fit(0.0, max((likeness(path, own) for own in self.visits), default=0.0))
+
+
+def is_inherited(ours: Usage | None, theirs: Usage | None) -> bool:
+    """Whether all that another task knows of a file is history that a copy gave to both."""
+    return bool(ours and theirs and ours.first == theirs.first and ours.visits >= theirs.visits)

@@ -1,12 +1,13 @@
 """Signals to candidates: hard rules first, then scores, each with a confidence and reasons."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from math import prod
+from math import log1p, prod
 
 from msgspec import Struct
 
-from ctx_lsp.core.switching.collector import Signal
+from ctx_lsp.core.activity import DAY
+from ctx_lsp.core.switching.collector import Fit, Signal
 
 
 class Suggestion(Struct, frozen=True, omit_defaults=True):
@@ -56,3 +57,63 @@ def mode_candidates(
         confidence = 1.0 if grounds.hard else round(1 - doubt, 2)
         reasons = [signal.reason for signal in signals + support]
         yield grounds, Suggestion(confidence, reasons, mode=mode)
+
+
+FULL_LEAD = 6.0
+
+
+class Vote(Struct):
+    """What one stay in a file says for another task, against the current one."""
+
+    path: str
+    weight: float  # from -1 to 1, so that no single file decides
+    telling: bool  # the file is in that task's working set and not in the current one's
+    edited: bool = False
+
+
+class TaskCandidate(Struct, frozen=True):
+    lead: float
+    edited: bool
+    suggestion: Suggestion
+
+
+def vote(path: str, ours: Fit, theirs: Fit, inherited: bool) -> Vote:
+    weight = max(_familiarity(theirs) - _familiarity(ours), -1.0)
+    telling = theirs.share > 0 and not ours.share and not inherited
+    return Vote(path, min(weight, 0.0 if inherited else 1.0), telling)
+
+
+def _familiarity(fit: Fit) -> float:
+    return log1p(20 * fit.share) + 2 * fit.likeness
+
+
+def task_candidate(task: str, votes: Iterable[Vote], idle: float) -> TaskCandidate | None:
+    """A task's lead over the current one: a running sum of its votes that never goes below zero.
+
+    Likeness alone makes no candidate: the run must include a file that only this task uses.
+    """
+    lead = 0.0
+    telling: list[Vote] = []
+    for cast in votes:
+        lead = min(max(lead + cast.weight, 0.0), FULL_LEAD + 1)
+        if not lead:
+            telling.clear()
+        elif cast.telling:
+            telling.append(cast)
+    if not telling:
+        return None
+    reasons = [f"You went to {_listed(telling)}, used in {task} and not lately in this task."]
+    if edited := [cast for cast in telling if cast.edited]:
+        reasons.append(f"You edited {_listed(edited)}.")
+    if idle <= 7 * DAY:
+        reasons.append(f"You worked on {task} in the last week.")
+    else:
+        lead -= 1
+    confidence = round(1 - 0.6 ** max(lead, 0), 2)
+    return TaskCandidate(lead, bool(edited), Suggestion(confidence, reasons, task=task))
+
+
+def _listed(votes: Sequence[Vote]) -> str:
+    names = [path.rpartition("/")[2] for path in dict.fromkeys(cast.path for cast in votes)]
+    *others, last = names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more files"]
+    return f"{', '.join(others)} and {last}" if others else last

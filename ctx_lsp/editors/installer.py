@@ -1,9 +1,12 @@
 """What `ctx-lsp setup` and `ctx-lsp doctor` need from each editor's package."""
 
 import importlib
+import subprocess
 import sys
 from dataclasses import dataclass
 from typing import Literal, Protocol
+
+from ctx_lsp.core.errors import CtxError
 
 EDITORS = ("nvim", "vscode", "helix", "emacs")
 
@@ -39,3 +42,21 @@ def server_command() -> list[str]:
     """Starts this very install, whatever the editor's PATH. `-P` keeps a project's own files
     from shadowing the modules that the server imports."""
     return [sys.executable, "-P", "-m", "ctx_lsp", "serve"]
+
+
+def ask_editor(*command: str) -> str:
+    """What an editor's command line prints."""
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=120,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise CtxError(f"{command[0]} did not answer in {error.timeout} seconds.") from error
+    if done.returncode:
+        raise CtxError(f"{command[0]} failed: {done.stderr.strip() or done.stdout.strip()}")
+    return done.stdout

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from ctx_lsp.cli.output import say
+from ctx_lsp.core.errors import CtxError
 from ctx_lsp.editors.installer import EDITORS, installer_for
 
 
@@ -27,4 +28,7 @@ def command(editor: str, preview: bool, remove: bool, vsix: Path | None) -> None
     else:
         installer = installer_for(editor)
     action = installer.preview if preview else installer.remove if remove else installer.install
-    say(action())
+    try:
+        say(action())
+    except OSError as error:
+        raise CtxError(f"{error}. `--print` shows what to add by hand.") from error

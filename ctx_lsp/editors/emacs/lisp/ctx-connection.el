@@ -1,0 +1,170 @@
+;;; ctx-connection.el --- The one connection to ctx-lsp  -*- lexical-binding: t; -*-
+
+;;; Commentary:
+
+;; One server process for the whole of Emacs, apart from Eglot and lsp-mode.  Nothing here waits
+;; for it: what is sent while it starts is queued, in order.
+
+;;; Code:
+
+(require 'jsonrpc)
+(require 'seq)
+(require 'url-util)
+
+(defgroup ctx nil
+  "Remember where you were and what you were doing."
+  :group 'tools)
+
+(defcustom ctx-server-command '("ctx-lsp" "serve")
+  "The program that starts the server, and its arguments."
+  :type '(repeat string))
+
+(defcustom ctx-server-settings nil
+  "Settings that override config.toml, such as (:restore (:on_start \"always\"))."
+  :type 'plist)
+
+(defconst ctx--log " *ctx-lsp stderr*" "The name that jsonrpc.el gives the server's log.")
+
+(defvar ctx--connection nil)
+(defvar ctx--ready nil "Whether the server has answered `initialize'.")
+(defvar ctx--queue nil "Functions to call once it has, newest first.")
+(defvar ctx--folders nil "The workspace folders that it has been told of.")
+(defvar ctx--handlers nil "Alist of the server's methods and the functions that take their params.")
+(defvar ctx--exit-hook nil "Run when the server ends unasked.")
+
+;;;; Files and folders
+
+(defun ctx--uri (file)
+  "The URI of FILE."
+  (let ((path (directory-file-name (expand-file-name file))))
+    (concat (if (string-prefix-p "/" path) "file://" "file:///")
+            (mapconcat #'url-hexify-string (split-string path "/") "/"))))
+
+(defun ctx--file (uri)
+  "The file that URI names."
+  (let ((path (decode-coding-string (url-unhex-string (string-remove-prefix "file://" uri) t)
+                                    'utf-8-unix)))
+    (if (eq system-type 'windows-nt) (substring path 1) path)))
+
+(defun ctx--file-buffer-p (&optional buffer)
+  "Whether BUFFER visits a plain local file.
+The text of a remote or encrypted one is none of the server's business."
+  (when-let* ((file (buffer-file-name buffer)))
+    (not (find-file-name-handler file 'insert-file-contents))))
+
+(defun ctx--repository (directory)
+  "The top of the git checkout around DIRECTORY, or nil."
+  (when-let* ((top (locate-dominating-file directory ".git")))
+    (expand-file-name top)))
+
+(defun ctx--innermost (file folders)
+  "The deepest of FOLDERS that FILE is under."
+  (car (seq-sort-by #'length #'> (seq-filter (lambda (folder) (string-prefix-p folder file))
+                                             folders))))
+
+(defun ctx--folder-json (folder)
+  "FOLDER as an LSP workspace folder."
+  (list :uri (ctx--uri folder) :name (file-name-nondirectory (directory-file-name folder))))
+
+(defun ctx--add-folder (folder)
+  "Make FOLDER a workspace folder, unless it is one or is nil."
+  (when (and folder (not (member folder ctx--folders)))
+    (push folder ctx--folders)
+    (ctx--notify :workspace/didChangeWorkspaceFolders
+                 `(:event (:added [,(ctx--folder-json folder)] :removed [])))))
+
+;;;; Messages
+
+(defun ctx--when-ready (function)
+  "Call FUNCTION as soon as the server can be spoken to."
+  (cond ((not (and ctx--connection (jsonrpc-running-p ctx--connection))))
+        (ctx--ready (funcall function))
+        (t (push function ctx--queue))))
+
+(defun ctx--notify (method params)
+  "Send the notification METHOD with PARAMS."
+  (ctx--when-ready (lambda () (jsonrpc-notify ctx--connection method params))))
+
+(defun ctx--complain (error)
+  "Show the JSON-RPC ERROR."
+  (message "ctx: %s" (plist-get error :message)))
+
+(defun ctx--request (command argument success failure)
+  "Run the server's COMMAND with the plist ARGUMENT.
+SUCCESS is called with the result, or FAILURE with the error."
+  (ctx--when-ready
+   (lambda ()
+     (jsonrpc-async-request
+      ctx--connection :workspace/executeCommand
+      (list :command command :arguments (if argument (vector argument) []))
+      :success-fn success :error-fn failure :timeout 150
+      :timeout-fn (lambda () (funcall failure '(:message "The server did not answer")))))))
+
+(defun ctx--dispatch (connection method params)
+  "Hand PARAMS to the handler of METHOD, if CONNECTION is the current one."
+  (when-let* (((eq connection ctx--connection))
+              (handler (alist-get method ctx--handlers)))
+    (with-demoted-errors "ctx: %S"
+      (with-local-quit (funcall handler params)))))
+
+;;;; Starting and stopping
+
+(defun ctx--spawn ()
+  "Start the server's process."
+  (let ((default-directory temporary-file-directory))
+    (make-process :name "ctx-lsp" :command ctx-server-command :connection-type 'pipe
+                  :coding 'utf-8-emacs-unix :noquery t
+                  :stderr (get-buffer-create "*ctx-lsp stderr*"))))
+
+(defun ctx--on-exit (connection)
+  "Note that the process of CONNECTION has ended."
+  (when (eq connection ctx--connection)
+    (setq ctx--connection nil)
+    (run-hooks 'ctx--exit-hook)))
+
+(defun ctx--on-initialized (_result)
+  "Finish the handshake and send what was queued."
+  (setq ctx--ready t)
+  (ctx--notify :initialized (make-hash-table))
+  (while ctx--queue
+    (mapc #'ctx--when-ready (nreverse (prog1 ctx--queue (setq ctx--queue nil))))))
+
+(defun ctx--connect (folder)
+  "Start the server, with FOLDER as its first workspace folder."
+  (unless (executable-find (car ctx-server-command))
+    (user-error "Cannot find %s; run `ctx-lsp setup emacs' again" (car ctx-server-command)))
+  (setq ctx--ready nil
+        ctx--queue nil
+        ctx--folders (list folder)
+        ctx--connection
+        (apply #'make-instance 'jsonrpc-process-connection
+               :name "ctx-lsp" :process #'ctx--spawn :on-shutdown #'ctx--on-exit
+               :request-dispatcher #'ctx--dispatch :notification-dispatcher #'ctx--dispatch
+               ;; No log of events: it would cost time, and hold the text of every file.
+               (if (slot-exists-p 'jsonrpc-connection '-events-buffer-config)
+                   '(:events-buffer-config (:size 0))
+                 '(:events-buffer-scrollback-size 0))))
+  (jsonrpc-async-request
+   ctx--connection :initialize
+   (list :processId (emacs-pid)
+         :clientInfo (list :name "Emacs" :version emacs-version)
+         :rootUri (ctx--uri folder)
+         :workspaceFolders (vector (ctx--folder-json folder))
+         :initializationOptions ctx-server-settings
+         :capabilities '( :general (:positionEncodings ["utf-32"])
+                          :workspace (:workspaceFolders t)
+                          :window (:showDocument (:support t))
+                          :experimental (:ctx (:cursor t :layout t))))
+   :success-fn #'ctx--on-initialized :error-fn #'ctx--complain :timeout nil))
+
+(defun ctx--disconnect ()
+  "Stop the server, giving it a moment to save."
+  (when-let* ((connection ctx--connection))
+    (setq ctx--connection nil)
+    (let ((inhibit-message t))
+      (when ctx--ready
+        (ignore-errors (jsonrpc-request connection :shutdown nil :timeout 2)))
+      (jsonrpc-shutdown connection))))
+
+(provide 'ctx-connection)
+;;; ctx-connection.el ends here

@@ -1,0 +1,121 @@
+;;; ctx-status.el --- The mode line, editor settings and signals  -*- lexical-binding: t; -*-
+
+;;; Commentary:
+
+;; What follows from the task and mode, and the editor events that modes listen for.
+
+;;; Code:
+
+(require 'ctx-connection)
+
+(defcustom ctx-indent-variables
+  '( tab-width standard-indent c-basic-offset c-ts-mode-indent-offset css-indent-offset
+     go-ts-mode-indent-offset java-ts-mode-indent-offset js-indent-level json-ts-mode-indent-offset
+     lua-ts-indent-offset python-indent-offset ruby-indent-level rust-indent-offset
+     rust-ts-mode-indent-offset sgml-basic-offset sh-basic-offset typescript-ts-mode-indent-offset)
+  "The variables that `editor.tabSize' sets."
+  :type '(repeat variable)
+  :group 'ctx)
+
+(defvar ctx--status nil "The server's latest status.")
+(defvar ctx--signals nil "The signals last reported as active.")
+(defvar-local ctx--overridden nil
+  "What the settings replaced: (VARIABLE VALUE), or (VARIABLE) if it was not local.")
+
+;;;; Mode line
+
+(defun ctx--suggested ()
+  "The name of the task or mode that the server suggests, or nil."
+  (let ((suggestion (plist-get ctx--status :suggestion)))
+    (or (plist-get suggestion :task) (plist-get suggestion :mode))))
+
+(defun ctx--describe-status ()
+  "The status in a sentence or two."
+  (concat (format "Task %s, mode %s" (plist-get ctx--status :task) (plist-get ctx--status :mode))
+          (when (ctx--suggested)
+            (format ".  M-x ctx-suggestion-accept switches to %s: %s" (ctx--suggested)
+                    (string-join (plist-get (plist-get ctx--status :suggestion) :reasons) "; ")))))
+
+(defun ctx--mode-line ()
+  "The task, the mode unless it is the usual one, and anything on offer."
+  (when-let* ((task (plist-get ctx--status :task)))
+    (let* ((mode (plist-get ctx--status :mode))
+           (restorable (or (plist-get ctx--status :restorable) 0))
+           (text (concat "ctx:" (truncate-string-to-width task 24 nil nil t)
+                         (unless (equal mode "code") (format "/%s" mode))
+                         (cond ((ctx--suggested) (format " %s?" (ctx--suggested)))
+                               ((> restorable 0) (format " restore %d?" restorable))))))
+      (propertize (format " [%s] " (string-replace "%" "%%" text))
+                  'help-echo (ctx--describe-status)))))
+
+;;;; Editor settings
+
+(defun ctx--variables-for (key value)
+  "An alist of the variables that give the editor setting KEY its VALUE."
+  (pcase key
+    (:tabSize (mapcar (lambda (variable) (cons variable value))
+                      (seq-filter #'boundp ctx-indent-variables)))
+    (:insertSpaces `((indent-tabs-mode . ,(not (eq value t)))))
+    (:wrap `((truncate-lines . ,(not (eq value t)))))
+    (:lineNumbers `((display-line-numbers . ,(pcase value ("on" t) ("relative" 'relative)))))))
+
+(defun ctx--settings-for (file)
+  "The editor settings of the project that FILE is in."
+  (let ((by-root (mapcar (lambda (project)
+                           (cons (file-name-as-directory (ctx--file (plist-get project :root)))
+                                 (plist-get project :settings)))
+                         (plist-get ctx--status :editorSettings))))
+    (cdr (assoc (ctx--innermost file (mapcar #'car by-root)) by-root))))
+
+(defun ctx--apply-settings ()
+  "Give the current buffer its project's settings, and its own for the rest."
+  (pcase-dolist (`(,variable . ,own) ctx--overridden)
+    (if own (set variable (car own)) (kill-local-variable variable)))
+  (kill-local-variable 'ctx--overridden)
+  (when buffer-file-name
+    (condition-case error
+        (cl-loop for (key setting) on (ctx--settings-for buffer-file-name) by #'cddr do
+                 (pcase-dolist (`(,variable . ,value) (ctx--variables-for key setting))
+                   (push (cons variable
+                               (and (local-variable-p variable) (list (symbol-value variable))))
+                         ctx--overridden)
+                   (set (make-local-variable variable) value)))
+      (error (ctx--notify :ctx/didFailSettings (list :message (error-message-string error)))))))
+
+(defun ctx--set-status (status)
+  "Show STATUS and apply its settings."
+  (let ((old ctx--status))
+    (setq ctx--status status)
+    (unless (equal (plist-get old :editorSettings) (plist-get status :editorSettings))
+      (dolist (buffer (buffer-list))
+        (with-current-buffer buffer (ctx--apply-settings)))))
+  (force-mode-line-update t))
+
+;;;; Signals
+
+(defun ctx--debugging-p ()
+  "Whether GUD, Dape or Edebug is running."
+  (or (bound-and-true-p dape-active-mode)
+      (bound-and-true-p edebug-active)
+      (when-let* ((buffer (bound-and-true-p gud-comint-buffer)))
+        (get-buffer-process buffer))))
+
+(defun ctx--diffing-p ()
+  "Whether Ediff is running or a diff is on screen."
+  (or (bound-and-true-p ediff-session-registry)
+      (seq-some (lambda (window)
+                  (provided-mode-derived-p (buffer-local-value 'major-mode (window-buffer window))
+                                           'diff-mode))
+                (window-list))))
+
+(defun ctx--report-signals ()
+  "Report the signals that have begun or ended."
+  (let ((active (append (and (ctx--debugging-p) '("debug")) (and (ctx--diffing-p) '("diff")))))
+    (dolist (name (seq-difference ctx--signals active))
+      (ctx--notify :ctx/didSignal (list :name name :active :json-false)))
+    (dolist (name (seq-difference active ctx--signals))
+      (ctx--notify :ctx/didSignal (list :name name :active t)))
+    (setq ctx--signals active)))
+
+(provide 'ctx-status)
+;;; ctx-status.el ends here

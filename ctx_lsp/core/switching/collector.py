@@ -1,21 +1,18 @@
 """Activity to signals: what was seen, with no judgement of what it means."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from operator import attrgetter
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
 from ctx_lsp.core.activity import Usage
 from ctx_lsp.core.errors import CtxError
+from ctx_lsp.core.exclusions import path_matcher
 from ctx_lsp.core.likeness import likeness
 from ctx_lsp.core.settings import Signals
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
 
 
 class Circumstances(Struct, frozen=True):
@@ -38,20 +35,17 @@ def mode_signals(seen: Circumstances, declared: Signals) -> Iterator[Signal]:
         yield Signal("event", f"The editor reports {event}.")
     if seen.branch and any(fnmatchcase(seen.branch, pattern) for pattern in declared.branches):
         yield Signal("branch", f"The branch is {seen.branch}.")
-    if seen.path and declared.paths and _spec(tuple(declared.paths)).match_file(seen.path.lower()):
+    if seen.path and declared.paths and _matcher(*declared.paths)(seen.path.lower()):
         yield Signal("path", "The file matches the mode's paths.")
     if seen.language in declared.languages:
         yield Signal("language", f"The language is {seen.language}.")
 
 
 @lru_cache(maxsize=64)
-def _spec(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
+def _matcher(*patterns: str) -> Callable[[str], bool]:
     try:
-        # Case is ignored so that a private `diary/` also covers `Diary/`.
-        return GitIgnoreSpec.from_lines(pattern.lower() for pattern in patterns)
-    except (ValueError, re.error) as error:
+        return path_matcher(patterns)
+    except ValueError as error:
         raise CtxError(f"A mode's paths are not gitignore patterns: {error}") from error
 
 

@@ -1,0 +1,76 @@
+-- Which buffers and windows count, and their positions as LSP counts them.
+local api = vim.api
+local M = {}
+
+-- Files that another program hands to $EDITOR and then throws away.
+local THROW_AWAY_TYPES = { 'gitcommit', 'gitrebase', 'hgcommit', 'jjdescription', 'svn' }
+local THROW_AWAY_NAMES = {
+  '/%.git/',
+  '/bash%-fc[.-][^/]+$',
+  '/tmp/zsh[^/]+$',
+  '/crontab%.%w+/crontab$',
+  '/tmp/crontab%.%w+$',
+  '/kubectl%-edit%-[^/]+$',
+}
+
+function M.is_throw_away(buf)
+  local path = api.nvim_buf_get_name(buf):gsub('\\', '/')
+  for _, pattern in ipairs(THROW_AWAY_NAMES) do
+    if path:find(pattern) then
+      return true
+    end
+  end
+  return vim.list_contains(THROW_AWAY_TYPES, vim.bo[buf].filetype)
+end
+
+function M.is_file(buf)
+  if not api.nvim_buf_is_valid(buf) or vim.bo[buf].buftype ~= '' or vim.b[buf].ctx_lsp_ignore then
+    return false
+  end
+  local name = api.nvim_buf_get_name(buf)
+  return name ~= ''
+    and not name:find('^%a[%w+.-]+://')
+    and vim.bo[buf].filetype ~= 'netrw'
+    and not M.is_throw_away(buf)
+end
+
+--- The file that a window shows. Floats and the preview window only ever hold a glimpse of one.
+---@return integer? buf
+function M.in_window(win)
+  if api.nvim_win_is_valid(win) and vim.fn.win_gettype(win) == '' then
+    local buf = api.nvim_win_get_buf(win)
+    return M.is_file(buf) and buf or nil
+  end
+end
+
+function M.files()
+  return vim.tbl_filter(M.is_file, api.nvim_list_bufs())
+end
+
+function M.line(buf, row)
+  return api.nvim_buf_get_lines(buf, row - 1, row, false)[1] or ''
+end
+
+--- From a 1-based row and a byte column.
+function M.position(buf, row, column)
+  local character = vim.str_utfindex(M.line(buf, row), 'utf-16', column, false)
+  return { line = row - 1, character = character }
+end
+
+--- To a 1-based row and a byte column, both inside the buffer.
+function M.cursor(buf, position)
+  local row = math.min(position.line + 1, api.nvim_buf_line_count(buf))
+  return row, vim.str_byteindex(M.line(buf, row), 'utf-16', position.character, false)
+end
+
+--- Rereads the files that changed on disk, where Neovim can do that without a word.
+function M.refresh()
+  for _, buf in ipairs(M.files()) do
+    local quiet = vim.go.autoread and api.nvim_buf_is_loaded(buf) and not vim.bo[buf].modified
+    if quiet and vim.uv.fs_stat(api.nvim_buf_get_name(buf)) then
+      vim.cmd('silent! checktime ' .. buf)
+    end
+  end
+end
+
+return M

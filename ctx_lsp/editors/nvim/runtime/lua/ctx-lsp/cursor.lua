@@ -1,0 +1,144 @@
+-- Reports the cursor: where it settles, and where it was before each jump.
+local buffers = require('ctx-lsp.buffers')
+local documents = require('ctx-lsp.documents')
+local server = require('ctx-lsp.server')
+local timer = require('ctx-lsp.timer')
+
+local api, fn = vim.api, vim.fn
+local M = {}
+
+local PAGING = {}
+for name in ('C-d C-u C-f C-b C-e C-y PageUp PageDown ScrollWheelUp ScrollWheelDown'):gmatch('%S+') do
+  PAGING[vim.keycode('<' .. name .. '>')] = true
+end
+
+--- While true, the cursor is being moved for the server, not by the user.
+M.paused = false
+
+--- Where the cursor was last seen. `report` is what the server is owed unless `sent`.
+---@type {buf: integer, tick: integer, report: table, sent: boolean}?
+local seen
+--- What moves the cursor until the next typed key.
+---@type 'paging'|'debugger'|nil
+local mover
+
+local function selection(buf)
+  local mode = fn.mode()
+  if not mode:find('^[vV\22]') then
+    return nil
+  end
+  local anchor, head = fn.getpos('v'), fn.getpos('.')
+  local forward = anchor[2] < head[2] or (anchor[2] == head[2] and anchor[3] <= head[3])
+  -- Vim's selection includes its last character, and a range does not.
+  local function edge(at, is_last)
+    local line = buffers.line(buf, at[2])
+    local column = is_last and #line or 0
+    if mode ~= 'V' and at[3] <= #line then
+      column = is_last and at[3] + vim.str_utf_end(line, at[3]) or at[3] - 1
+    end
+    return buffers.position(buf, at[2], column)
+  end
+  return { start = edge(anchor, not forward), ['end'] = edge(head, forward) }
+end
+
+local function look()
+  local buf = buffers.in_window(api.nvim_get_current_win())
+  return buf
+    and {
+      buf = buf,
+      tick = api.nvim_buf_get_changedtick(buf),
+      report = {
+        uri = vim.uri_from_bufnr(buf),
+        position = buffers.position(buf, unpack(api.nvim_win_get_cursor(0))),
+        selection = selection(buf),
+        topLine = fn.line('w0') - 1,
+      },
+    }
+end
+
+--- Sends what was last seen, without looking again.
+function M.flush()
+  documents.flush()
+  if seen and not seen.sent then
+    seen.sent = true
+    server.notify('ctx/didMoveCursor', seen.report)
+  end
+end
+
+--- True for a jump in Vim's own sense that leaves the screen. Nil leaves it to the server.
+local function is_jump(from, distance)
+  local list = fn.getjumplist()[1]
+  local last = list[#list]
+  local listed = last and last.bufnr == from.buf and last.lnum == from.report.position.line + 1
+  return listed and mover ~= 'debugger' and distance > api.nvim_win_get_height(0) or nil
+end
+
+local function same_view(one, other)
+  return one.uri == other.uri
+    and one.topLine == other.topLine
+    and vim.deep_equal(one.position, other.position)
+    and vim.deep_equal(one.selection, other.selection)
+end
+
+local function observe()
+  local from, now = seen, not M.paused and look()
+  if not now or M.is_waiting() or (from and same_view(from.report, now.report)) then
+    return
+  end
+  if from then
+    local distance = from.report.uri ~= now.report.uri and math.huge
+      or math.abs(now.report.position.line - from.report.position.line)
+    if distance <= 1 or (mover == 'paging' and distance < math.huge) then
+      -- Steps and pages add up to no jump, but do not undo one that is still to be reported.
+      now.report.jump = not from.sent and from.report.jump
+    elseif distance == math.huge or from.tick == now.tick then -- Else the origin's text is no more.
+      M.flush()
+      now.report.jump = is_jump(from, distance)
+    end
+  end
+  seen = now
+  documents.open(now.buf)
+end
+
+--- Replaced by reopen.lua: whether the current window has yet to get its last position.
+function M.is_waiting()
+  return false
+end
+
+function M.report()
+  observe()
+  M.flush()
+end
+
+local report_soon = timer.debounce(300, M.report)
+
+function M.moved()
+  observe()
+  report_soon()
+end
+
+--- The cursor is where the server put it, so there is nothing to report.
+function M.accept()
+  seen = look() or seen
+  if seen then
+    seen.sent = true
+  end
+end
+
+function M.on_key(key, typed)
+  if PAGING[key] or PAGING[typed] then
+    mover = 'paging'
+  elseif typed ~= '' then
+    mover = nil
+  end
+end
+
+function M.debugger_stopped()
+  mover = 'debugger'
+end
+
+function M.reset()
+  seen = nil
+end
+
+return M

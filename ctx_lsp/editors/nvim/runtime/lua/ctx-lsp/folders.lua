@@ -1,0 +1,100 @@
+-- The workspace folders: the projects that this Neovim works in.
+local buffers = require('ctx-lsp.buffers')
+local server = require('ctx-lsp.server')
+
+local M = {}
+
+---@type string[]
+local roots = {}
+
+local function repository(path)
+  return vim.fs.root(path, '.git')
+end
+
+local function as_folders(paths)
+  return vim.tbl_map(function(path)
+    return { uri = vim.uri_from_fname(path), name = vim.fs.basename(path) }
+  end, paths)
+end
+
+--- The innermost of `candidates` that holds `path`.
+function M.around(path, candidates)
+  local found
+  for _, root in ipairs(candidates) do
+    if vim.fs.relpath(root, path) and #root > #(found or '') then
+      found = root
+    end
+  end
+  return found
+end
+
+local function announce(added, removed)
+  server.notify('workspace/didChangeWorkspaceFolders', {
+    event = { added = as_folders(added), removed = as_folders(removed) },
+  })
+end
+
+local function add(root)
+  if not vim.list_contains(roots, root) then
+    table.insert(roots, root)
+    announce({ root }, {})
+  end
+end
+
+local function working_root()
+  local cwd = vim.fs.normalize(vim.fn.getcwd(), { expand_env = false })
+  return repository(cwd) or M.around(cwd, roots) or cwd
+end
+
+--- The repositories of the files that Neovim was started with, else the working directory's.
+function M.list()
+  if #roots == 0 then
+    for _, buf in ipairs(buffers.files()) do
+      local root = repository(vim.api.nvim_buf_get_name(buf))
+      if root and not vim.list_contains(roots, root) then
+        table.insert(roots, root)
+      end
+    end
+    roots[1] = roots[1] or working_root()
+  end
+  return as_folders(roots)
+end
+
+--- For a file that the user opened by name or saved. One that they only jumped into is more likely
+--- a library, and stays a detour of the current project. So does a submodule.
+function M.adopt(buf)
+  local path = vim.api.nvim_buf_get_name(buf)
+  local known, root = M.around(path, roots), repository(path)
+  if server.running and root and not (known and repository(known)) then
+    add(root)
+  end
+end
+
+--- After `:cd`. A project that has no file open is left behind.
+function M.follow_directory()
+  if not server.running then
+    return
+  end
+  local used = { [working_root()] = true }
+  add(working_root())
+  for _, buf in ipairs(buffers.files()) do
+    if vim.bo[buf].buflisted then
+      used[M.around(vim.api.nvim_buf_get_name(buf), roots) or ''] = true
+    end
+  end
+  for index = #roots, 1, -1 do
+    if not used[roots[index]] then
+      announce({}, { table.remove(roots, index) })
+    end
+  end
+end
+
+--- The project that a command means, where there is a choice and no file to tell the server.
+function M.implied()
+  if #roots > 1 and not buffers.in_window(vim.api.nvim_get_current_win()) then
+    local root = working_root()
+    return vim.list_contains(roots, root) and vim.uri_from_fname(root) or nil
+  end
+end
+
+return M

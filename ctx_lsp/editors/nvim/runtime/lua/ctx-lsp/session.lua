@@ -1,0 +1,214 @@
+-- Starts the server, and connects Neovim's events and the server's messages to the other modules.
+local arrange = require('ctx-lsp.arrange')
+local buffers = require('ctx-lsp.buffers')
+local config = require('ctx-lsp.config')
+local cursor = require('ctx-lsp.cursor')
+local documents = require('ctx-lsp.documents')
+local folders = require('ctx-lsp.folders')
+local layout = require('ctx-lsp.layout')
+local reopen = require('ctx-lsp.reopen')
+local server = require('ctx-lsp.server')
+local settings = require('ctx-lsp.settings')
+local signals = require('ctx-lsp.signals')
+local signs = require('ctx-lsp.signs')
+local status = require('ctx-lsp.status')
+local ui = require('ctx-lsp.ui')
+
+local api = vim.api
+local M = {}
+
+local MAX_RESTARTS = 3
+-- The longest that quitting waits for a server that is still starting, or hangs.
+local QUIT_TIMEOUT = 3000
+
+local group, tried, restarts = nil, false, 0
+
+local function exiting()
+  return vim.v.exiting ~= vim.NIL
+end
+
+local HANDLERS = {
+  ['window/showDocument'] = arrange.show_document,
+  ['ctx/applyLayout'] = arrange.apply_layout,
+  ['ctx/didChangeStatus'] = function(now)
+    settings.update(now.editorSettings)
+    status.update(now)
+    signs.refresh_soon()
+  end,
+  ['ctx/didChangeRecords'] = function(change)
+    if vim.list_contains(change.kinds, 'mark') then
+      signs.refresh()
+    end
+  end,
+  ['window/showMessage'] = function(message)
+    local is_problem = message.type <= vim.lsp.protocol.MessageType.Warning
+    return (is_problem and ui.warn or ui.say)(message.message)
+  end,
+}
+
+local function introduce()
+  documents.open_all()
+  signals.check_diff()
+  signals.check_dap()
+  cursor.moved()
+end
+
+local function stopped(crashed, failed)
+  if exiting() then
+    return
+  end
+  documents.reset()
+  cursor.reset()
+  signals.reset()
+  status.update(nil)
+  if crashed and restarts < MAX_RESTARTS then
+    restarts = restarts + 1
+    M.start()
+  elseif crashed or failed then
+    ui.warn('the server has stopped; see :checkhealth ctx-lsp')
+  end
+end
+
+local function on(events, handle, pattern)
+  api.nvim_create_autocmd(events, {
+    group = group,
+    pattern = pattern,
+    callback = function(event)
+      handle(event.buf) -- Not returned: a true result would delete the autocommand.
+    end,
+  })
+end
+
+local function watch_files()
+  on({ 'BufReadPost', 'BufNewFile' }, function(buf)
+    reopen.expect(buf)
+    vim.schedule(function()
+      documents.open(buf)
+      settings.reassert(buf)
+    end)
+  end)
+  on('FileType', vim.schedule_wrap(settings.reassert))
+  on('BufWinEnter', function(buf)
+    if not tried and buffers.is_file(buf) then
+      M.start()
+    end
+    reopen.shown(api.nvim_get_current_win())
+    vim.schedule(function()
+      settings.apply(buf)
+    end)
+  end)
+  on('BufWritePost', function(buf)
+    if buffers.is_file(buf) then
+      folders.adopt(buf)
+      documents.open(buf)
+      documents.saved(buf)
+    end
+  end)
+  on('BufFilePost', documents.renamed)
+  on('BufUnload', cursor.flush)
+  on('BufDelete', function(buf)
+    if buffers.is_file(buf) and not (cursor.paused or exiting() or vim.g.SessionLoad) then
+      cursor.flush()
+      server.notify('ctx/didCloseFile', { uri = vim.uri_from_bufnr(buf) })
+    end
+  end)
+  on('DirChanged', folders.follow_directory, { 'global', 'tabpage', 'window' })
+  on({ 'BufWinEnter', 'TabEnter' }, signs.refresh_soon)
+  on({ 'TextChanged', 'InsertLeave' }, signs.edited)
+  function documents.on_reload(buf)
+    cursor.flush()
+    reopen.reread(buf)
+    signs.refresh_soon()
+  end
+end
+
+local function watch_screen()
+  vim.on_key(cursor.on_key)
+  on({ 'CursorMoved', 'CursorMovedI', 'WinScrolled' }, cursor.moved)
+  on('ModeChanged', cursor.moved, { '[vV\22]:n', '*:[vV\22]' })
+  on('CmdlineLeave', function()
+    reopen.note_command(vim.split(vim.fn.getcmdline(), ' '))
+  end, ':')
+  on('FocusLost', M.report)
+  -- What a session file reopens is not where the user went.
+  on('SessionLoadPost', vim.schedule_wrap(cursor.accept))
+  on({ 'BufWinEnter', 'WinEnter', 'WinClosed', 'WinResized' }, layout.changed)
+  on(
+    { 'DiffUpdated', 'BufWinEnter', 'WinEnter', 'WinClosed' },
+    vim.schedule_wrap(signals.check_diff)
+  )
+  on('OptionSet', vim.schedule_wrap(signals.check_diff), 'diff')
+  on('User', signals.check_dap, 'DapProgressUpdate')
+  for event, active in pairs({ TermdebugStartPost = true, TermdebugStopPost = false }) do
+    on('User', function()
+      signals.set('debug', active)
+    end, event)
+  end
+end
+
+local function watch_quit()
+  -- Not only on VimLeavePre, where vim.lsp may have shut the server down before our turn.
+  on({ 'ExitPre', 'VimLeavePre' }, function()
+    if server.running and not (server.client and server.client:is_stopped()) then
+      M.report()
+      vim.wait(QUIT_TIMEOUT, function()
+        return server.client ~= nil or not server.running
+      end, 5)
+    end
+  end)
+  on('VimLeave', function()
+    vim.wait(QUIT_TIMEOUT, function()
+      return not server.running
+    end, 5)
+  end)
+end
+
+--- Brings the server up to date, as it must be before a command.
+function M.report()
+  cursor.report()
+  layout.report()
+end
+
+function M.start()
+  M.watch()
+  if server.running or exiting() then
+    return
+  end
+  tried = true
+  server.start({
+    folders = folders.list,
+    handlers = HANDLERS,
+    stopped = stopped,
+    started = function()
+      introduce()
+      signs.refresh()
+    end,
+  })
+  layout.introduce()
+  introduce()
+end
+
+function M.watch()
+  if group then
+    return
+  end
+  group = api.nvim_create_augroup('ctx-lsp', {})
+  vim.tbl_map(ui.warn, select(2, config.get()))
+  watch_files()
+  watch_screen()
+  watch_quit()
+  for _, buf in ipairs(buffers.files()) do
+    reopen.expect(buf)
+  end
+  vim.tbl_map(reopen.shown, api.nvim_list_wins())
+  reopen.note_command(vim.v.argv)
+  -- As git's editor or a pager, Neovim needs no server until it shows a file.
+  if not (buffers.is_throw_away(0) or vim.bo.filetype == 'man') then
+    M.start()
+  end
+  if vim.v.this_session ~= '' then
+    cursor.accept()
+  end
+end
+
+return M

@@ -1,0 +1,92 @@
+-- Applies the `editor.*` settings as local options, and puts the user's own back when they go.
+local buffers = require('ctx-lsp.buffers')
+local folders = require('ctx-lsp.folders')
+local server = require('ctx-lsp.server')
+
+local api = vim.api
+local M = {}
+
+local OF_BUFFER = { 'tabstop', 'shiftwidth', 'softtabstop', 'expandtab' }
+local OF_WINDOW = { 'number', 'relativenumber', 'wrap' }
+
+---@type table<string, table>
+local by_root = {}
+---@type table<integer, table<string, {own: any, applied: any}>>
+local overridden = {}
+
+local function wanted_options(buf)
+  local settings = by_root[folders.around(api.nvim_buf_get_name(buf), vim.tbl_keys(by_root))] or {}
+  local size = settings.tabSize
+  local options = { tabstop = size, shiftwidth = size, softtabstop = size, wrap = settings.wrap }
+  if vim.bo[buf].filetype ~= 'make' then -- Where a tab is syntax.
+    options.expandtab = settings.insertSpaces
+  end
+  if settings.lineNumbers then
+    options.number = settings.lineNumbers ~= 'off'
+    options.relativenumber = settings.lineNumbers == 'relative'
+  end
+  return options
+end
+
+--- Acts only on a change of setting, so that a `:setlocal` by the user holds until then.
+local function override(records, name, wanted, holders)
+  local record = records[name]
+  if #holders == 0 or wanted == (record and record.applied) then
+    return
+  end
+  local own = holders[1][name]
+  if record and own == record.applied then
+    own = record.own
+  end
+  records[name] = wanted ~= nil and { own = own, applied = wanted } or nil
+  for _, holder in ipairs(holders) do
+    if wanted == nil then
+      holder[name] = own
+    else
+      holder[name] = wanted
+    end
+  end
+end
+
+local function apply(buf)
+  local wanted, records = wanted_options(buf), overridden[buf] or {}
+  overridden[buf] = records
+  local in_windows = vim.tbl_map(function(win)
+    return vim.wo[win][0]
+  end, vim.tbl_filter(buffers.in_window, vim.fn.win_findbuf(buf)))
+  for _, name in ipairs(OF_BUFFER) do
+    override(records, name, wanted[name], { vim.bo[buf] })
+  end
+  for _, name in ipairs(OF_WINDOW) do
+    override(records, name, wanted[name], in_windows)
+  end
+end
+
+function M.apply(buf)
+  if api.nvim_buf_is_loaded(buf) and buffers.is_file(buf) then
+    local applied, problem = pcall(apply, buf)
+    if not applied then
+      server.notify('ctx/didFailSettings', { message = tostring(problem) })
+    end
+  end
+end
+
+--- After a filetype plugin or EditorConfig has had its say: what they set is the user's own value.
+function M.reassert(buf)
+  for name, record in pairs(api.nvim_buf_is_loaded(buf) and overridden[buf] or {}) do
+    if vim.list_contains(OF_BUFFER, name) and vim.bo[buf][name] ~= record.applied then
+      overridden[buf][name] = nil
+    end
+  end
+  M.apply(buf)
+end
+
+function M.update(editor_settings)
+  by_root = {}
+  for _, project in ipairs(editor_settings) do
+    by_root[vim.uri_to_fname(project.root)] = project.settings
+  end
+  vim.tbl_map(M.apply, api.nvim_list_bufs())
+end
+
+return M

@@ -1,0 +1,43 @@
+-- Reports the events that modes listen for: a debugger at work, and a diff on screen.
+local cursor = require('ctx-lsp.cursor')
+local server = require('ctx-lsp.server')
+
+local M = {}
+
+local active = {}
+
+function M.set(name, is_active)
+  if server.running and (active[name] or false) ~= is_active then
+    active[name] = is_active
+    server.notify('ctx/didSignal', { name = name, active = is_active })
+  end
+end
+
+function M.check_diff()
+  local any = vim.iter(vim.api.nvim_tabpage_list_wins(0)):any(function(win)
+    return vim.wo[win].diff
+  end)
+  M.set('diff', any)
+end
+
+--- Never requires nvim-dap, which would defeat loading it lazily.
+function M.check_dap()
+  local dap = package.loaded.dap
+  if type(dap) ~= 'table' or dap.listeners.after.event_stopped['ctx-lsp'] then
+    return
+  end
+  local function check()
+    M.set('debug', next(dap.sessions()) ~= nil)
+  end
+  dap.listeners.after.event_stopped['ctx-lsp'] = cursor.debugger_stopped
+  if dap.listeners.on_session then
+    dap.listeners.on_session['ctx-lsp'] = vim.schedule_wrap(check)
+  end
+  check()
+end
+
+function M.reset()
+  active = {}
+end
+
+return M

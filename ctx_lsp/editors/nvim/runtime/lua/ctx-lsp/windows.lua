@@ -1,0 +1,124 @@
+-- Puts files and cursors into windows, and keeps off the windows that hold anything else.
+local buffers = require('ctx-lsp.buffers')
+local ui = require('ctx-lsp.ui')
+
+local api, fn = vim.api, vim.fn
+local M = {}
+
+local function is_split(win)
+  return fn.win_gettype(win) == '' and not vim.wo[win].winfixbuf
+end
+
+--- Shows a file, or an unnamed buffer.
+function M.is_editing(win)
+  local buf = api.nvim_win_get_buf(win)
+  local unnamed = vim.bo[buf].buftype == '' and api.nvim_buf_get_name(buf) == ''
+  return is_split(win) and (unnamed or buffers.is_file(buf))
+end
+
+function M.editing(page)
+  return vim.tbl_filter(M.is_editing, api.nvim_tabpage_list_wins(page))
+end
+
+--- A start screen or a directory listing, which gives way to a file. Side panels fix their size.
+local function is_placeholder(win)
+  local buf = api.nvim_win_get_buf(win)
+  return is_split(win)
+    and not (vim.wo[win].winfixwidth or vim.wo[win].winfixheight or vim.bo[buf].modified)
+    and not vim.list_contains({ 'terminal', 'help', 'prompt' }, vim.bo[buf].buftype)
+    and not buffers.is_throw_away(buf)
+end
+
+--- The window of a tab page in which a file should open. Makes one if need be.
+function M.main(page)
+  local current = api.nvim_tabpage_get_win(page)
+  local previous = fn.win_getid(
+    fn.tabpagewinnr(api.nvim_tabpage_get_number(page), '#'),
+    api.nvim_tabpage_get_number(page)
+  )
+  local candidates = { current, previous ~= 0 and previous or current }
+  vim.list_extend(candidates, api.nvim_tabpage_list_wins(page))
+  return vim.iter(candidates):find(M.is_editing)
+    or vim.iter(candidates):find(is_placeholder)
+    or api.nvim_win_call(current, function()
+      vim.cmd(vim.wo.winfixwidth and 'botright vnew' or 'topleft new')
+      return api.nvim_get_current_win()
+    end)
+end
+
+--- A listed buffer for the file. It is not read until it is shown.
+function M.list(uri)
+  local buf = vim.uri_to_bufnr(uri)
+  vim.bo[buf].buflisted = true
+  return buf
+end
+
+--- Never prompts, and leaves the window's former buffer loaded, with any unsaved changes.
+function M.show(win, buf)
+  if api.nvim_win_get_buf(win) == buf then
+    return
+  end
+  local swapped = false
+  local guard = api.nvim_create_autocmd('SwapExists', {
+    callback = function()
+      -- Neovim has already chosen if the swap file belongs to another running Neovim.
+      if vim.v.swapchoice == '' then
+        vim.v.swapchoice, swapped = 'o', true
+      end
+    end,
+  })
+  local shown, problem = pcall(api.nvim_win_call, win, function()
+    vim.cmd('silent keepjumps hide buffer ' .. buf)
+  end)
+  api.nvim_del_autocmd(guard)
+  local name = fn.fnamemodify(api.nvim_buf_get_name(buf), ':t')
+  if swapped then
+    ui.warn(('%s has a swap file, so it is read-only; see :recover'):format(ui.plain(name)))
+  elseif not shown then
+    ui.warn(('while opening %s: %s'):format(ui.plain(name), problem))
+  end
+end
+
+--- Leaves a selection for `gv`: landing in Visual mode would turn the next key into an edit.
+local function mark_selection(buf, range)
+  local first, last = { buffers.cursor(buf, range.start) }, { buffers.cursor(buf, range['end']) }
+  if first[1] > last[1] or (first[1] == last[1] and first[2] > last[2]) then
+    first, last = last, first
+  end
+  if not vim.deep_equal(first, last) then
+    api.nvim_buf_set_mark(buf, '<', first[1], first[2], {})
+    api.nvim_buf_set_mark(buf, '>', last[1], math.max(last[2] - 1, 0), {})
+  end
+end
+
+---@param place {position: table, topLine: integer?, selection: table?}
+function M.put_cursor(win, place)
+  local buf = api.nvim_win_get_buf(win)
+  local row, column = buffers.cursor(buf, place.position)
+  api.nvim_win_call(win, function()
+    local visible = fn.line('w0') <= row and row <= fn.line('w$')
+    api.nvim_win_set_cursor(win, { row, column })
+    if fn.foldclosed(row) ~= -1 then
+      vim.cmd('silent! ' .. row .. 'foldopen!')
+    end
+    local height, top = api.nvim_win_get_height(win), place.topLine
+    if top and top < row and row <= top + height then
+      fn.winrestview({ topline = top + 1 })
+    elseif not visible then
+      fn.winrestview({ topline = math.max(row - math.floor(height / 2), 1) })
+    end
+  end)
+  if place.selection then
+    mark_selection(buf, place.selection)
+  end
+end
+
+--- The window in which to go to a file: one that shows it already, else the main one.
+function M.for_file(buf)
+  local main = M.main(0)
+  return vim.iter({ main, unpack(M.editing(0)) }):find(function(win)
+    return api.nvim_win_get_buf(win) == buf
+  end) or main
+end
+
+return M

@@ -1,0 +1,37 @@
+-- Runs at every start-up, so it loads no module until the first screen has been drawn.
+if vim.g.loaded_ctx_lsp or vim.fn.has('nvim-0.11') == 0 then
+  return
+end
+vim.g.loaded_ctx_lsp = true
+
+vim.api.nvim_create_user_command('Ctx', function(call)
+  require('ctx-lsp.cmdline').execute(call.args, call.bang)
+end, {
+  nargs = '*',
+  bang = true,
+  desc = 'Go back, restore, and switch task',
+  complete = function(_, line, column)
+    return require('ctx-lsp.cmdline').complete(line:sub(1, column))
+  end,
+})
+
+local function plug(name, command)
+  local keys = '<Cmd>Ctx ' .. (command or name) .. '<CR>'
+  vim.api.nvim_set_keymap('', '<Plug>(ctx-' .. name .. ')', keys, { noremap = true })
+end
+
+for name in ('back forward last-edit restore trail recent mark task mode brief'):gmatch('%S+') do
+  plug(name)
+end
+plug('marks', 'mark goto')
+plug('previous-task', 'task previous')
+plug('accept', 'suggestion accept')
+plug('dismiss', 'suggestion dismiss')
+for slot = 1, 9 do
+  plug('slot-' .. slot, 'mark goto ' .. slot)
+  plug('set-slot-' .. slot, 'mark set ' .. slot)
+end
+
+vim.schedule(function()
+  require('ctx-lsp.session').watch()
+end)

@@ -1,0 +1,161 @@
+"""A real child Neovim with the plugin installed, driven over its RPC channel.
+
+    with Neovim(tmp_path / "nvim-home", project, "cart.py") as nvim:
+        nvim.ready()
+        nvim.keys("40G")
+        nvim.ctx("back")
+        assert nvim.where() == ("cart.py", 1)
+
+Leaving the block quits as a user would, so the next Neovim finds everything stored.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import msgspec
+
+from tests.support.programs import require
+
+PATIENCE = 60
+
+
+class NeovimError(Exception):
+    pass
+
+
+def environment(home):
+    """Keeps Neovim, and the installer, inside `home`."""
+    folders = {
+        f"XDG_{kind}_HOME": str(home / kind.lower())
+        for kind in ("CONFIG", "DATA", "STATE", "CACHE")
+    }
+    inherited = {key: value for key, value in os.environ.items() if not key.startswith("NVIM")}
+    return inherited | folders
+
+
+def install(home):
+    code = "from ctx_lsp.editors.nvim import installer; installer.install()"
+    subprocess.run([sys.executable, "-c", code], env=environment(home), check=True)
+
+
+def program():
+    """`CTX_LSP_TEST_NVIM` names another version to test against."""
+    return os.environ.get("CTX_LSP_TEST_NVIM") or require("nvim")
+
+
+class Neovim:
+    def __init__(self, home, folder, *arguments, init=""):
+        """Starts in `folder`, with `init` as the user's init.lua."""
+        self.folder = Path(folder).resolve()
+        if not (home / "data/nvim/site").exists():
+            install(home)
+        config = home / "config/nvim/init.lua"
+        config.parent.mkdir(parents=True, exist_ok=True)
+        config.write_text(init, encoding="utf-8")
+        self.process = subprocess.Popen(
+            [program(), "--embed", "--headless", *arguments],
+            cwd=folder,
+            env=environment(home),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, error, *_):
+        if error is None and self.process.poll() is None:
+            self.quit()
+        with self.process:
+            self.process.kill()
+
+    def _send(self, *message):
+        self.process.stdin.write(msgspec.msgpack.encode(message))
+        self.process.stdin.flush()
+
+    def call(self, method, *arguments):
+        self._send(0, 0, method, arguments)
+        received = b""
+        # With no UI attached Neovim sends nothing but the one reply.
+        while chunk := self.process.stdout.read1():
+            received += chunk
+            try:
+                _, _, error, result = msgspec.msgpack.decode(received)
+            except msgspec.DecodeError:
+                continue
+            if error:
+                raise NeovimError(error[1])
+            return result
+        raise NeovimError("Neovim has exited")
+
+    def lua(self, code, *arguments):
+        return self.call("nvim_exec_lua", code, arguments)
+
+    def eval(self, expression):
+        return self.call("nvim_eval", expression)
+
+    def command(self, command):
+        self.call("nvim_command", command)
+
+    def keys(self, *bursts):
+        """Types each burst. Neovim handles pending keys before it answers a request."""
+        for burst in bursts:
+            self.call("nvim_input", burst)
+            self.eval("0")
+
+    def run(self, command, arguments=None):
+        """A server command's result. Whatever the server sent before it has been handled."""
+        return self.lua("return require('ctx-lsp').call(...)", command, arguments or {}, 60_000)
+
+    def ready(self):
+        """Waits until the server knows all that has happened, and the plugin its answers."""
+        self.run("ctx.status")
+        return self.run("ctx.status")
+
+    def ctx(self, arguments):
+        """Types `:Ctx arguments`, and waits for its effect."""
+        self.keys(f":Ctx {arguments.replace('<', '<lt>')}<CR>")
+        self.ready()
+
+    def wait_for(self, probe, expected=True):
+        deadline = time.monotonic() + PATIENCE
+        while (seen := probe()) != expected:
+            assert time.monotonic() < deadline, f"{seen!r} is not {expected!r}\n{self.messages()}"
+            time.sleep(0.03)
+
+    def _relative(self, name):
+        return os.path.relpath(name, self.folder) if os.path.isabs(name) else name
+
+    def where(self):
+        """The current file and its 1-based line."""
+        name, line = self.eval("[nvim_buf_get_name(0), line('.')]")
+        return self._relative(name), line
+
+    def line(self):
+        return self.eval("getline('.')")
+
+    def files(self):
+        """The listed buffers that have a name, sorted."""
+        names = self.eval("map(getbufinfo({'buflisted': 1}), 'v:val.name')")
+        return sorted(self._relative(name) for name in names if name)
+
+    def splits(self, page=0):
+        """A tab page's windows, such as `["row", "a.py", ["col", "b.py", "c.py"]]`."""
+
+        def describe(kind, content):
+            if kind == "leaf":
+                return self._relative(self.eval(f"nvim_buf_get_name(winbufnr({content}))"))
+            return [kind, *(describe(*child) for child in content)]
+
+        return describe(*self.eval(f"winlayout({page or ''})"))
+
+    def messages(self):
+        return self.eval("execute('messages')")
+
+    def quit(self, keys=":qa!<CR>"):
+        self._send(2, "nvim_input", ["<C-\\><C-n>" + keys])
+        assert self.process.wait(PATIENCE) == 0

@@ -1,0 +1,54 @@
+// Builds the .vsix, by default ./ctx-lsp.vsix. It is staged in a temporary folder, so that builds can
+// run side by side. PYTHON names an interpreter that has the `build` package.
+
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { createVSIX } from "@vscode/vsce";
+import { build } from "esbuild";
+
+const here = import.meta.dirname;
+const root = resolve(here, "..");
+const venv = join(
+  root,
+  ".venv",
+  process.platform === "win32" ? "Scripts/python.exe" : "bin/python",
+);
+const python = process.env.PYTHON ?? (existsSync(venv) ? venv : "python3");
+const stage = mkdtempSync(join(tmpdir(), "ctx-lsp-vsix-"));
+const [extension, project] = [join(stage, "extension"), join(stage, "project")];
+
+function copy(from, to, names) {
+  // The wheel that the .vsix carries must not carry an older .vsix in turn.
+  const filter = (path) => !path.endsWith(".vsix") && basename(path) !== "__pycache__";
+  for (const name of names) cpSync(join(from, name), join(to, name), { recursive: true, filter });
+}
+
+try {
+  copy(root, project, ["ctx_lsp", "pyproject.toml", "README.md", "LICENSE"]);
+  copy(here, extension, ["media", "package.json", "README.md"]);
+  copy(root, extension, ["LICENSE"]);
+  const dist = join(extension, "dist");
+  execFileSync(python, ["-m", "build", "--wheel", "--outdir", dist, project], {
+    cwd: stage,
+    stdio: "inherit",
+  });
+  await build({
+    entryPoints: [join(here, "src/extension.ts")],
+    outdir: dist,
+    bundle: true,
+    minify: true,
+    platform: "node",
+    target: "node20",
+    external: ["vscode"],
+  });
+  await createVSIX({
+    cwd: extension,
+    packagePath: resolve(process.argv[2] ?? join(here, "ctx-lsp.vsix")),
+    dependencies: false,
+    allowMissingRepository: true,
+  });
+} finally {
+  rmSync(stage, { recursive: true, force: true });
+}

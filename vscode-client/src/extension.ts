@@ -1,0 +1,53 @@
+import type { ExtensionContext } from "vscode";
+import { briefCommands } from "./commands/brief";
+import { forgetCommands } from "./commands/forget";
+import { noteCommands } from "./commands/notes";
+import { placeCommands } from "./commands/places";
+import { register } from "./commands/register";
+import { taskCommands } from "./commands/tasks";
+import { valueCommands } from "./commands/values";
+import { EditorOptions } from "./editor/options";
+import { reportSignals } from "./editor/signals";
+import { Tracker } from "./editor/tracker";
+import { log } from "./log";
+import { Launcher } from "./server/launcher";
+import { Server } from "./server/server";
+import { showMarks } from "./ui/gutter";
+import { showStatus } from "./ui/status";
+import { showTasks } from "./ui/tree";
+
+let shutDown: (() => Promise<void>) | undefined;
+
+export async function activate(context: ExtensionContext): Promise<void> {
+  const server = new Server(context);
+  const tracker = new Tracker(context, server);
+  const launcher = new Launcher(context, server, tracker);
+  context.subscriptions.push(
+    ...reportSignals(server),
+    ...new EditorOptions(server).listen(),
+    ...showStatus(server),
+    ...showMarks(server),
+    ...showTasks(server),
+    ...register({
+      ...placeCommands(tracker),
+      ...taskCommands(tracker, server),
+      ...noteCommands(tracker),
+      ...valueCommands(tracker),
+      ...briefCommands(context, tracker),
+      ...forgetCommands(tracker),
+      "ctx-lsp.server.restart": () => launcher.restart(),
+      "ctx-lsp.server.install": () => launcher.install(),
+      "ctx-lsp.server.showLog": () => log.show(),
+    }),
+  );
+  shutDown = () => {
+    tracker.flushAtExit();
+    return server.stop();
+  };
+  // A command that activated the extension runs after this, so it finds the server up.
+  await launcher.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await shutDown?.();
+}

@@ -1,0 +1,41 @@
+import { homedir } from "node:os";
+import { isAbsolute, resolve } from "node:path";
+import { workspace } from "vscode";
+import which from "which";
+import { log } from "../log";
+import type { PrivateEnvironment } from "./install";
+import { SECTION } from "./settings";
+
+export interface Program {
+  command: string;
+  args: string[];
+}
+
+/** The setting, then PATH, then the private environment. */
+export async function locateServer(environment: PrivateEnvironment): Promise<Program | undefined> {
+  const configured = workspace.getConfiguration(SECTION).get<string>("server.path");
+  if (configured) {
+    const command = await which(expand(configured), { nothrow: true });
+    if (!command) {
+      throw new Error(
+        `The setting ctx-lsp.server.path is "${configured}", which is not a program.`,
+      );
+    }
+    log.info(`Using ${command}, from the setting ctx-lsp.server.path`);
+    return { command, args: ["serve"] };
+  }
+  const command = await which("ctx-lsp", { nothrow: true });
+  // A relative entry in PATH would let a stranger's folder supply the program.
+  if (command && isAbsolute(command)) {
+    log.info(`Using ${command}, from PATH`);
+    return { command, args: ["serve"] };
+  }
+  const installed = await environment.program();
+  log.info(installed ? `Using ${installed.command}, the private install` : "No server was found");
+  return installed;
+}
+
+function expand(path: string): string {
+  const folder = workspace.isTrusted ? workspace.workspaceFolders?.[0]?.uri.fsPath : undefined;
+  return resolve(folder ?? homedir(), path.replace(/^~(?=[/\\])/, homedir));
+}

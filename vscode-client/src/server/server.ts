@@ -1,0 +1,132 @@
+import { homedir } from "node:os";
+import { CodeActionTriggerKind, EventEmitter, type ExtensionContext, workspace } from "vscode";
+import {
+  ExecuteCommandRequest,
+  LanguageClient,
+  type Middleware,
+  RevealOutputChannelOn,
+  type ShowDocumentParams,
+  State,
+  type StaticFeature,
+} from "vscode-languageclient/node";
+import { background, log } from "../log";
+import type { ApplyLayout, Command, Notifications, Result, Status } from "../protocol";
+import type { Program } from "./locate";
+import { SECTION, serverSettings } from "./settings";
+
+/** What the server asks of the window. */
+export interface Editor {
+  show(params: ShowDocumentParams): Promise<void>;
+  applyLayout(params: ApplyLayout): Promise<void>;
+  /** Send the reports that are still waiting for things to settle. */
+  flush(command?: string): Promise<void>;
+}
+
+const PLUGIN: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { ctx: { cursor: true, layout: true, tabs: true } };
+  },
+  initialize: () => undefined,
+  clear: () => undefined,
+  getState: () => ({ kind: "static" }),
+};
+
+/** The connection to the server. It outlives restarts, so the rest can hold on to it. */
+export class Server {
+  private client: LanguageClient | undefined;
+  private readonly started = new EventEmitter<void>();
+  private readonly statusChanged = new EventEmitter<void>();
+  private readonly recordsChanged = new EventEmitter<string[]>();
+  readonly onDidStart = this.started.event;
+  readonly onDidChangeStatus = this.statusChanged.event;
+  readonly onDidChangeRecords = this.recordsChanged.event;
+  /** Undefined while the server is not running. */
+  status: Status | undefined;
+
+  constructor(private readonly context: ExtensionContext) {
+    const sendSettings = () =>
+      this.notify("workspace/didChangeConfiguration", {
+        settings: { [SECTION]: serverSettings(context) },
+      });
+    context.subscriptions.push(
+      workspace.onDidGrantWorkspaceTrust(sendSettings),
+      workspace.onDidChangeConfiguration((event) => {
+        if (event.affectsConfiguration(SECTION)) sendSettings();
+      }),
+    );
+  }
+
+  async start(program: Program, editor: Editor): Promise<void> {
+    const client = new LanguageClient(
+      SECTION,
+      { ...program, options: { cwd: homedir() } },
+      {
+        documentSelector: [{ scheme: "file" }],
+        initializationOptions: () => serverSettings(this.context),
+        middleware: middleware(editor),
+        outputChannel: log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+      },
+    );
+    client.registerFeature(PLUGIN);
+    client.onRequest("ctx/applyLayout", (params: ApplyLayout) => editor.applyLayout(params));
+    client.onNotification("ctx/didChangeStatus", (status: Status) => this.setStatus(status));
+    client.onNotification("ctx/didChangeRecords", ({ kinds }: { kinds: string[] }) =>
+      this.recordsChanged.fire(kinds),
+    );
+    client.onDidChangeState(({ newState }) => {
+      if (newState !== State.Running) this.setStatus(undefined);
+    });
+    this.client = client;
+    await client.start();
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    if (client?.isRunning()) await client.dispose();
+  }
+
+  notify<M extends keyof Notifications>(method: M, params: Notifications[M]): void {
+    if (this.client?.isRunning()) background(this.client.sendNotification(method, params));
+  }
+
+  async execute<C extends Command>(command: C, args: object = {}): Promise<Result<C>> {
+    if (!this.client?.isRunning()) {
+      throw new Error('The ctx-lsp server is not running. Run "Ctx: Restart Server".');
+    }
+    const params = { command, arguments: [args] };
+    return (await this.client.sendRequest(ExecuteCommandRequest.type, params)) as Result<C>;
+  }
+
+  /** The first status, unlike the client's own state, comes after the open files were sent. */
+  private setStatus(status: Status | undefined): void {
+    const first = status && !this.status;
+    this.status = status;
+    if (first) this.started.fire();
+    this.statusChanged.fire();
+  }
+}
+
+function middleware(editor: Editor): Middleware {
+  return {
+    // The server offers these two so that editors without a plugin reveal their cursor.
+    provideHover: () => null,
+    async provideCodeActions(document, range, context, token, next) {
+      if (context.triggerKind === CodeActionTriggerKind.Automatic) return [];
+      await editor.flush();
+      return next(document, range, context, token);
+    },
+    async executeCommand(command, args, next): Promise<unknown> {
+      await editor.flush(command);
+      return next(command, args);
+    },
+    window: {
+      showDocument: (params) =>
+        editor.show(params).then(
+          () => ({ success: true }),
+          () => ({ success: false }),
+        ),
+    },
+  };
+}

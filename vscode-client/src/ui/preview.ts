@@ -1,0 +1,83 @@
+import { Range, type TextEditor, ThemeColor, window } from "vscode";
+import { columnFor } from "../editor/layout";
+import { reveal, scrollTo, topLine } from "../editor/view";
+import {
+  closeTabs,
+  editorIn,
+  eventsDelivered,
+  fileTabs,
+  normalize,
+  openTab,
+} from "../editor/workbench";
+import { log, messageOf } from "../log";
+import type { Place } from "../protocol";
+
+/** Shows places behind a picker without moving a cursor, then puts every tab back as it was. */
+export class Preview {
+  private readonly column = window.tabGroups.activeTabGroup.viewColumn;
+  private readonly before = fileTabs().map(({ uri, column, tab }) => ({
+    uri,
+    column,
+    index: tab.group.tabs.indexOf(tab),
+    preview: tab.isPreview,
+    shown: tab.isActive,
+  }));
+  private readonly highlight = window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new ThemeColor("editor.findMatchHighlightBackground"),
+  });
+  private readonly touched = new Set<number>();
+  private current: { editor: TextEditor; top: number | undefined } | undefined;
+  private wanted: Place | undefined;
+  private work = Promise.resolve();
+
+  show(place: Place | undefined): void {
+    this.wanted = place;
+    this.work = this.work
+      .then(async () => {
+        // Rows that the user has already scrolled past are skipped.
+        if (place && place === this.wanted && place.status !== "missing") await this.open(place);
+      })
+      .catch((error: unknown) => log.warn(messageOf(error)));
+  }
+
+  async end(): Promise<void> {
+    this.wanted = undefined;
+    await this.work;
+    this.leave();
+    this.highlight.dispose();
+    // VS Code keeps one preview tab a group, so ours may have replaced the user's.
+    for (const { uri, column, index, preview, shown } of this.before) {
+      if (!this.touched.has(column) || !(preview || shown)) continue;
+      await openTab(uri, column, { index, preview, behind: !shown });
+    }
+    await closeTabs(
+      fileTabs().filter(
+        ({ uri, tab }) => !tab.isDirty && !this.before.some((it) => it.uri === uri),
+      ),
+    );
+  }
+
+  private async open(place: Place): Promise<void> {
+    this.leave();
+    const uri = normalize(place.uri);
+    const column = columnFor(uri, this.column);
+    this.touched.add(column);
+    await openTab(uri, column, { preview: true });
+    await eventsDelivered();
+    const editor = editorIn(column, uri);
+    if (!editor) return;
+    const { line } = place.position;
+    this.current = { editor, top: topLine(editor) };
+    editor.setDecorations(this.highlight, [new Range(line, 0, line, 0)]);
+    reveal(editor, line);
+  }
+
+  private leave(): void {
+    if (!this.current) return;
+    const { editor, top } = this.current;
+    editor.setDecorations(this.highlight, []);
+    if (top !== undefined) scrollTo(editor, top);
+    this.current = undefined;
+  }
+}

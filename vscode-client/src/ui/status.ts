@@ -1,0 +1,65 @@
+import { commands, type Disposable, StatusBarAlignment, window } from "vscode";
+import { background } from "../log";
+import type { Status } from "../protocol";
+import type { Server } from "../server/server";
+import { count, joined, literal } from "./text";
+
+type Content = [text: string, tooltip: string, command: string] | undefined;
+
+const MODE_ICONS: Record<string, string> = {
+  code: "code",
+  debug: "debug-alt",
+  review: "git-compare",
+};
+
+/** The task, the mode, and whatever the server is quietly offering. */
+export function showStatus(server: Server): Disposable[] {
+  const items = Object.entries({ task, mode, offer }).map(([id, content], index) => {
+    // Close priorities keep the three side by side.
+    const item = window.createStatusBarItem(id, StatusBarAlignment.Left, 10 - index / 1000);
+    item.name = `Ctx ${id}`;
+    return { item, content };
+  });
+  const update = () => {
+    background(commands.executeCommand("setContext", "ctx-lsp.running", !!server.status));
+    for (const { item, content } of items) {
+      const shown = content(server.status);
+      if (shown) {
+        [item.text, item.tooltip, item.command] = shown;
+        item.show();
+      } else item.hide();
+    }
+  };
+  update();
+  return [server.onDidChangeStatus(update), ...items.map(({ item }) => item)];
+}
+
+function task(status: Status | undefined): Content {
+  return status
+    ? [`$(target) ${literal(status.task)}`, "Switch task", "ctx-lsp.task.switch"]
+    : [
+        "$(circle-slash) ctx",
+        "ctx-lsp is not running. Click to start it.",
+        "ctx-lsp.server.restart",
+      ];
+}
+
+function mode(status: Status | undefined): Content {
+  if (!status) return undefined;
+  const icon = status.recording ? (MODE_ICONS[status.mode] ?? "symbol-misc") : "eye-closed";
+  const tooltip = status.recording
+    ? "Switch mode"
+    : "Nothing is being recorded. Click to switch mode.";
+  return [`$(${icon}) ${literal(status.mode)}`, tooltip, "ctx-lsp.mode.switch"];
+}
+
+function offer(status: Status | undefined): Content {
+  if (status?.suggestion) {
+    const { task, mode, reasons } = status.suggestion;
+    const text = `$(arrow-swap) Switch to ${literal(joined(task, mode))}?`;
+    return [text, reasons.join("\n"), "ctx-lsp.suggestion.answer"];
+  }
+  if (!status?.restorable) return undefined;
+  const text = `$(history) Restore ${count(status.restorable, "file")}`;
+  return [text, "Reopen this task's files where you left them", "ctx-lsp.restore"];
+}

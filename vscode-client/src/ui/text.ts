@@ -1,0 +1,48 @@
+import { posix } from "node:path";
+import { Uri } from "vscode";
+import type { Place } from "../protocol";
+
+const STATUS = {
+  exact: "",
+  similar: "edited since",
+  gone: "line deleted",
+  missing: "file missing",
+};
+const UNITS = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+
+/** Users' text on one line, with nothing that VS Code would draw as an icon. */
+export function literal(text: string): string {
+  return text.replace(/\s+/g, " ").replace(/\$\([\w~-]+\)/g, "\\$&");
+}
+
+export function joined(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function ago(time: number): string {
+  const elapsed = Date.now() - time;
+  const unit = UNITS.find(([, length]) => elapsed >= length);
+  return unit ? `${count(Math.floor(elapsed / unit[1]), unit[0])} ago` : "just now";
+}
+
+export function fileName(uri: string): string {
+  return posix.basename(Uri.parse(uri).path);
+}
+
+export function fileAndLine(place: Place): string {
+  return `${fileName(place.uri)}:${place.position.line + 1}`;
+}
+
+/** What tells a place from others with the same file name, and whether it can be trusted. */
+export function whereabouts(place: Place): string {
+  const folder = posix.dirname(place.path);
+  return joined(place.symbol, folder !== "." && folder, STATUS[place.status]);
+}

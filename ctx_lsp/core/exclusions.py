@@ -25,7 +25,7 @@ BUILT_IN_FILES = {
         ".secret .secrets *.secret *.secrets secrets.json secrets.toml secrets.yml secrets.yaml"
         " .vault_pass* .vault-pass* vault.yml vault.yaml *.sops.* *.dec.yaml *.dec.json"
     ),
-    "Password stores": "*.gpg *.pgp *.asc *.age *.kdbx *.kdb *.psafe3 *.keychain *.keychain-db",
+    "Password stores": "*.gpg *.pgp *.age *.kdbx *.kdb *.psafe3 *.keychain *.keychain-db",
 }
 BUILT_IN_FOLDERS = (
     ".git .hg .svn .ssh .gnupg .aws .azure .password-store .env .envs .secrets .config/gcloud"
@@ -33,10 +33,10 @@ BUILT_IN_FOLDERS = (
 )
 # Programs that decrypt into a temporary file for an editor name it in their own way.
 _DECRYPTED = (
-    r"^(?:/dev/shm|/volumes/[^/]+|.*/t(?:e?mp)?)/(?:go)?pass(?:age)?[.-][^/]+/",  # pass, gopass
+    r"/(?:shm|te?mp|t|volumes/[^/]+)/(?:pass(?:age)?\.|gopass-edit)[^/]+/",  # pass and its kin
     r"/ansible-local-[^/]+/",  # ansible-vault
-    r"^(?:/private)?/(?:tmp|var/folders/.*/t)/\d{6,}/[^/]+$",  # sops
-    r"/appdata/local/temp/\d{6,}/[^/]+$",  # sops on Windows
+    r"^(?:/private)?/(?:tmp|var/folders/.*/t)/\d{6,10}/[^/]+$",  # sops
+    r"/appdata/local/temp/\d{6,10}/[^/]+$",  # sops on Windows
     r"/kubectl-edit-[^/]+$",
     r"/\d[^/]*[.-]credentials\.yml$",  # Rails
 )

@@ -33,14 +33,8 @@ def extra_command(patterns: Sequence[str], limit: Sequence[str]) -> str | None:
     # Each pattern stands for the commands it matches; one inside another, for those both match.
     shapes = sorted({pattern.removeprefix("!") for pattern in (*patterns, *limit)})
     overlaps = [outer.replace("*", inner) for outer in shapes if "*" in outer for inner in shapes]
-    return next(
-        (
-            name
-            for name in shapes + overlaps
-            if _listed(patterns, name) and not _listed(limit, name)
-        ),
-        None,
-    )
+    names = (f"ctx.{shape}" if shape.startswith("*") else shape for shape in shapes + overlaps)
+    return next((n for n in names if _listed(patterns, n) and not _listed(limit, n)), None)
 
 
 def faults(name: str, modes: Mapping[str, Mode]) -> Iterator[tuple[str, str]]:
@@ -65,7 +59,7 @@ def faults(name: str, modes: Mapping[str, Mode]) -> Iterator[tuple[str, str]]:
         gives = ", ".join(extra)
         yield "fallback", f"`{mode.fallback}` allows {gives}, which `assistant` does not; {fix}"
     if fallback.record and not mode.record:
-        yield "fallback", f"`{mode.fallback}` records and this mode does not; use `private`"
+        yield "fallback", f"`{mode.fallback}` records and this mode does not; try `private`"
 
 
 def resolve(name: str, sound: Mapping[str, Mode], lost: Mapping[str, Mode]) -> tuple[str, Mode]:

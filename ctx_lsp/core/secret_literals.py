@@ -5,64 +5,81 @@ look ahead or back is bounded or consumes what it reads, so the whole stays line
 """
 
 import re
+import string
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from ctx_lsp.core.secret_names import is_secret_name
 
 Span = tuple[int, int]
 
-_REACH = 4000  # characters that a list, table or block under one name may span
-_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-
-_compiled = cache(re.compile)
+_REACH = 8000  # characters that a value on several lines may span
+_LOOK_BACK = 160
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 
 _GAP = r"[ \t]{0,80}+"
 _BREAK = r"(?:\r\n?|\n)"
+_LINE_END = r"(?![^\r\n])"
 _NEXT_LINE = rf"{_GAP}(?:\\?{_BREAK}{_GAP})?"
-_CLOSER = r"""(?:\\?["'`])?\]?"""
-_OPENER = r"""(?:[bBrRuUfFL@$]{1,2}|u8|r\#{1,3})?"""
 _STRING = (
-    rf"{_OPENER}(?:"
-    rf'"""(?P<a>[\s\S]{{0,{_REACH}}}?)"""'
-    rf"|'''(?P<b>[\s\S]{{0,{_REACH}}}?)'''"
-    rf"|`(?P<c>[^`]{{0,{_REACH}}}+)`"
-    r"""|(?:\"\"\"|'''|`)(?P<d>[^\r\n]*+)"""
-    r"""|"(?P<e>(?:[^"\\\r\n]|\\.|"")*+)"?"""
-    r"""|'(?P<f>(?:[^'\\\r\n]|\\.|'')*+)'?"""
-    r"""|\\"(?P<g>(?:[^"\\\r\n]|\\[^"\r\n])*+)"""  # JSON inside a string
+    r"(?:[bBrRuUfFL@$]{1,2}|u8|r\#{1,3})?(?:"
+    rf'"""(?P<triple>[\s\S]{{0,{_REACH}}}?)"""'
+    rf"|'''(?P<triple_single>[\s\S]{{0,{_REACH}}}?)'''"
+    rf"|`(?P<template>[^`]{{0,{_REACH}}}+)`"
+    r"""|(?:\"\"\"|'''|`)(?P<unclosed>[^\r\n]*+)"""
+    r"""|"(?P<double>(?:[^"\\\r\n]|\\.|"")*+)"?"""
+    r"""|'(?P<single>(?:[^'\\\r\n]|\\.|'')*+)'?"""
+    r"""|\\"(?P<json_in_a_string>(?:[^"\\\r\n]|\\[^"\r\n])*+)"""
     r")"
 )
-_TYPE = r"[\w.&<\[][\w.&'<>\[\]|? ]{0,60}?"
-_ASSIGN = r"(?::=|=>|<-|[?+]=|\|\|=|[=!]==?|=)"
 
-# What may stand between a name and its value. The first that fits counts.
-_QUOTED_ONLY = "|".join(
-    (
-        rf"[?!]?(?:{_GAP}:{_GAP}| ){_TYPE}={_NEXT_LINE}",  # password: str = , password string =
-        rf"\[\d*\]{_GAP}={_NEXT_LINE}",  # char password[] =
-        rf"""["']?,?\s{{1,80}}+(?:- )?["']?(?:value|content|default)["']?{_GAP}[=:]{_GAP}""",
-    )
+# What stands between a name and its value.
+_SIGN = rf"""(?:\\?["'`])?\]?{_GAP}(?P<sign>:[=-]|=>|<-|(?:[?+]|\|\|)=|[=!]==?|=|:(?!:)){_GAP}"""
+_TYPE = r"(?:&'\w{1,9} )?[\w.&<>\[\]?]{1,60}+(?: ?\| ?[\w.\[\]]{1,40}+){0,4}"
+_DECLARATION = (
+    rf"[?!]?(?:{_GAP}:{_GAP}| ){_TYPE}{_GAP}={_NEXT_LINE}"  # password: str =
+    rf"|\[\d{{0,9}}\]{_GAP}={_NEXT_LINE}"  # char password[] =
+    rf"""|["']?,?\s{{1,80}}+["']?(?:value|content|default)["']?{_GAP}[=:]{_GAP}"""  # key=… value=
 )
-_SEPARATOR = rf"{_CLOSER}{_GAP}(?P<sign>{_ASSIGN}|:(?!:)){_GAP}"
-_WRAPPER = (
+_WRAPPER = (  # SecretStr("x")
     r"(?:new )?(?:Secret\w{0,12}|String|Some|str|bytes|\[\]byte|Buffer|(?:base64\.)?b64decode)"
     r"(?:(?:::|\.)(?:from|new))?\("
 )
 _DEFAULT = (
-    r"""[\w.]{1,80}+(?:[(\[]["'][\w.-]{1,80}+["'][)\]]?)?"""
-    r"(?:, ?(?:default=)?(?<=[\"'], )| or | ?\|\| ?| ?\?\? ?|(?<=[\"']), ?(?:default=)?)"
+    r"""[\w.]{0,80}?(?i:get|env|fetch|property)\(["'][\w.-]{1,80}+["'], ?(?:default=)?"""
+    r"""|[\w.]{1,80}+(?:[(\[]["'][\w.-]{1,80}+["'][)\]])?(?: or | ?\|\| ?| ?\?\? ?)"""
 )
-_NOT_A_LITERAL = (
+_CONCATENATION = rf"""["']{_GAP}\+{_NEXT_LINE}"""
+
+# What an unquoted value starts with when it is no secret.
+_CONSTANT_OR_REFERENCE = (
     r"(?:(?i:none|null|nil|undefined|true|false|yes|no|str|string|bytes|int|bool|boolean|any"
-    r"|number|float|object|dict|list)|await|new|not|lambda|yield|function|async|typeof|if|match"
-    r"|SecretStr|Token|-?\d{1,3})(?![^\s,;:)\]}|=])"
-    r"|\$[({]|\$[A-Za-z_]+(?![^\s,;)\"'/\[-])|\{\{|%[(s]|\{[\w.]*\}|[=>,;)\]}]|#\s|//"
-    r"|[&*!]?[A-Za-z_][\w.:?>-]{0,120}+!?[(\[<](?:[^\r\n]{0,200}?[)\]>]|[^\r\n]{0,200}?[,(\[{]?(?<=[,(\[{])\r?$)"
+    r"|number|float|object|dict|list)|SecretStr|Token|-?\d\d?)"
+    rf"{_GAP}(?:[,;:)\]}}|=#]|{_LINE_END})"
+    r"""|\$[({]|\$[A-Za-z_]++(?![^\s,;)"'/\[-])|\{\{|%[(s]|\{[\w.]{0,80}+\}|<<|\s|\Z"""
+)
+_CALLEE = r"[&*!]?[A-Za-z_][\w.:?>-]{0,120}+!?[(\[<]"
+_WHOLE_CALL = rf"(?:{_CALLEE}|\()[^\r\n]{{0,200}}?(?:[)\]],?|(?<=[(\[])){_LINE_END}"
+_EXPRESSION = (
+    r"(?:await|new|not|lambda|yield|function|async|typeof|if|match)[ (:]|[(\[{=>,;)\]}]|# |//"
+    rf"|\|[-+]?{_LINE_END}|{_CALLEE}[^\r\n]{{0,200}}?(?:[)\]>](?!\w)|(?<=[,(\[{{]){_LINE_END})"
 )
 _VARIABLE = r"[&*]?[A-Za-z_][A-Za-z_.]{0,120}+"
-_USED_AS_CODE = r"[,)]|;[ \t]*\r?$|:\r?$| ?\}| (?:[-+*/%|&?{]|(?:or|and|if|as|in|is) )"
-_OWN_LINE = r"""[ \t]*(?:(?:-|\#+|//|;) ?)?["']?"""
+_AFTER_VARIABLE = rf"[,)]|[;:]{_GAP}{_LINE_END}| ?\}}| (?:[-+*/%|&?{{]|(?:or|and|if|as|in|is) )"
+_RECEIVERS = ("self.", "this.", "cls.")
+
+_compiled = cache(re.compile)
+
+
+class _Name(NamedTuple):
+    lead: str  # what precedes it on its line
+    spelling: str
+    end: int
+
+    def starts_line(self) -> bool:
+        """As a key does in a configuration file, even when it is commented out."""
+        return bool(_match(r"""[ \t\ufeff]*(?:(?:-|\#+|//|;) ?)?["']?\Z""", self.lead, 0))
 
 
 def literal_spans(text: str, hits: Iterable[int]) -> Iterator[Span]:
@@ -71,23 +88,31 @@ def literal_spans(text: str, hits: Iterable[int]) -> Iterator[Span]:
     for hit in hits:
         if hit < done:
             continue
-        before = text[max(0, hit - 160) : hit]
+        before = text[max(0, hit - _LOOK_BACK) : hit]
         lead = before.rstrip(_NAME_CHARACTERS)
         done = _end(r"[\w.-]*+", text, hit) or hit
-        name = text[hit - len(before) + len(lead) : done]
-        if not is_secret_name(name[-200:].rpartition(".")[2]) and not is_secret_name(name[-200:]):
+        spelling = text[hit - len(before) + len(lead) : done]
+        if not _announces_secret(spelling[-2 * _LOOK_BACK :]):
             continue
-        lead = lead[max(lead.rfind("\n"), lead.rfind("\r")) + 1 :]
-        if span := _scalar(text, lead, name, done):
+        name = _Name(lead[max(lead.rfind("\n"), lead.rfind("\r")) + 1 :], spelling, done)
+        span = _scalar(text, name)
+        if not span and hit >= nested_until:
+            spans, nested_until = _nested(text, name)
+            yield from spans
+        while span:
             yield span
             done = span[1]
-        elif hit >= nested_until:
-            spans, nested_until = _nested(text, lead, done)
-            yield from spans
+            span = _string_after(_CONCATENATION, text, done)
+
+
+def _announces_secret(name: str) -> bool:
+    owner, _, member = name.removesuffix(".value").rpartition(".")
+    # `secrets.db` does. `token.text` belongs to a parser.
+    return is_secret_name(member) or ("token" not in owner.lower() and is_secret_name(name))
 
 
 def _match(pattern: str, text: str, at: int) -> re.Match[str] | None:
-    return _compiled(pattern, re.MULTILINE).match(text, at)
+    return _compiled(pattern).match(text, at)
 
 
 def _end(pattern: str, text: str, at: int) -> int | None:
@@ -95,131 +120,127 @@ def _end(pattern: str, text: str, at: int) -> int | None:
     return found.end() if found else None
 
 
+def _group(pattern: str, text: str, at: int) -> Span | None:
+    found = _match(pattern, text, at)
+    return found.span(found.lastindex or 0) if found else None
+
+
 def _string_after(pattern: str, text: str, at: int) -> Span | None:
     start = _end(pattern, text, at)
-    found = None if start is None else _match(_STRING, text, start)
-    return found.span(found.lastgroup or 0) if found else None
+    return None if start is None else _group(_STRING, text, start)
 
 
-def _scalar(text: str, lead: str, name: str, at: int) -> Span | None:
-    """The single value given to `name`, which ends at `at` and follows `lead` on its line."""
-    if span := _string_after(_QUOTED_ONLY, text, at):
+def _scalar(text: str, name: _Name) -> Span | None:
+    lead, spelling, at = name
+    if "<" in lead and re.search(r"<(?:\w+:)?$", lead):
+        content = rf"<!\[CDATA\[(.{{0,{_REACH}}}?)\]\]>|([^<]{{1,{_REACH}}}+)</"
+        if span := _group(rf"(?: [^<>]{{0,200}}+)?>(?:{content})", text, at):
+            return span
+    if span := _string_after(_DECLARATION, text, at):
         return span
-    if separator := _match(_SEPARATOR, text, at):
-        return _assigned(text, lead, name, separator)
-    if lead.endswith("<"):
-        element = _match(
-            r"(?: [^<>]{0,200}+)?>(?:<!\[CDATA\[(.{0,999}?)\]\]>|([^<]{1,999}+)</)", text, at
-        )
-        return element.span(element.lastindex or 0) if element else None
+    if sign := _match(_SIGN, text, at):
+        return _assigned(text, name, sign)
     if lead.endswith(('("', "('")):  # getenv("TOKEN", "x")
         return _string_after(r"""["'], ?""", text, at)
-    if name.startswith("-"):  # --password x
-        if span := _string_after(r"""["'], ?(?!["']-)| """, text, at):
-            return span
-        return _word(r" (?![-<$\[|&>])([^\s\"'`]++)", text, at)
+    if spelling.startswith("-"):  # --password x
+        quoted = _string_after(r"""["'], ?(?!["']-)| """, text, at)
+        return quoted or _group(r""" (?![-<$\[|&>])([^\s"'`]++)""", text, at)
     if _match(r"(?:ENV|setenv|set -\w+|machine .*) $", lead, 0):
-        return _string_after(" ", text, at) or _word(r" (\S++)", text, at)
+        return _string_after(" ", text, at) or _group(r" (\S++)", text, at)
     if lead.endswith("name: "):  # a container's environment
-        return _word(rf"{_BREAK}{_GAP}value: ([^\r\n]++)", text, at)
-    if re.search(r"(?:^|\.)(?:set|with)", name):  # setPassword("x")
+        return _group(rf"""["']?{_BREAK}{_GAP}value: ([^\r\n]++)""", text, at)
+    if spelling.rpartition(".")[2].startswith(("set", "with")):  # setPassword("x")
         return _string_after(r"\(", text, at)
-    return _string_after(r"[ \t]{1,80}+(?=[\"'][^\s\"',)])", text, at)  # #define TOKEN "x"
+    return _string_after(r"""[ \t]{1,80}+(?=["'][^\s"',)])""", text, at)  # #define TOKEN "x"
 
 
-def _word(pattern: str, text: str, at: int) -> Span | None:
-    found = _match(pattern, text, at)
-    return found.span(1) if found else None
-
-
-def _assigned(text: str, lead: str, name: str, separator: re.Match[str]) -> Span | None:
-    at, sign = separator.end(), separator["sign"]
-    own_line = _match(_OWN_LINE + r"\Z", lead, 0) is not None
-    if sign == ":" and not own_line and _match(r"\r?$", text, at):
+def _assigned(text: str, name: _Name, sign: re.Match[str]) -> Span | None:
+    at = sign.end()
+    is_key = name.starts_line() or sign[0][0] in "\"'"
+    if sign["sign"] == ":" and not is_key and _match(_LINE_END, text, at):
         return None  # `if token:` opens a block of code
-    closes_string = lead.count(text[at : at + 1] or "\n") % 2 and separator[0][0] not in "\"'\\"
-    if closes_string and _match(r"""["'](?:[\s,;)]|$)""", text, at):
+    closer = _match(r"""(["'`])(?![^\s,;).])""", text, at)
+    if closer and (name.lead + sign[0]).count(closer[1]) % 2:
         return None  # input("Password: ")
     if span := _string_after(f"{_NEXT_LINE}(?:{_WRAPPER})?", text, at):
-        is_key = "\n" in text[at : span[0]] and _match(r"""["']:""", text, span[1])
-        return None if is_key else span
-    if span := _string_after(_DEFAULT, text, at):
-        return span
-    if sign not in ("=", ":", ":=", "?=") or _match(
-        rf"[(\[{{]|[|>][-+]?\r?$|<<|\r?$|{_NOT_A_LITERAL}", text, at
-    ):
-        return None
-    is_tight = separator[0] == "="
-    if (
-        is_tight
-        and (name.isupper() or name.startswith("-"))
-        and not lead.endswith(("(", ", ", "?", "&"))
-    ):
-        return _word(r"(\S+?)(?=[\"'`][,;)\]]*+(?:\s|$)|\s|$)", text, at)
-    if is_tight and lead.endswith((";", "?", "&")):  # a query or a connection string
-        return _word(r"([^\s;&\"']++)", text, at)
-    if _is_variable(text, lead, name, at):
-        return None
-    if own_line:
-        return _word(r"([^\r\n]*?\S)(?=[ \t]#|[ \t]{0,80}+(?:\r|$))", text, at)
-    return _word(r"(\S+?)(?=[,;)}\]\"'`]{1,9}+(?:\s|$)|\s|$)", text, at)
+        is_nested_key = _match(_LINE_END, text, at) and _match(r"""["']:""", text, span[1])
+        return None if is_nested_key else span
+    return _string_after(_DEFAULT, text, at) or _unquoted(text, name, sign)
 
 
-def _is_variable(text: str, lead: str, name: str, at: int) -> bool:
+def _unquoted(text: str, name: _Name, sign: re.Match[str]) -> Span | None:
+    at, lead = sign.end(), name.lead
+    if sign["sign"] not in ("=", ":", ":=", ":-", "?=") or _match(_CONSTANT_OR_REFERENCE, text, at):
+        return None
+    if sign[0] == "=" and lead.endswith((";", "?", "&")):  # a query or a connection string
+        return _group(r"""[^\s;&"']++""", text, at)
+    is_shell = sign[0] == "=" and (name.spelling.isupper() or name.spelling.startswith("-"))
+    if is_shell and not lead.endswith(("(", ", ")) and not _match(_WHOLE_CALL, text, at):
+        return _group(r"""\S+?(?=["'`][,;)\]]{0,9}+(?!\S)|(?!\S))""", text, at)
+    if _match(_EXPRESSION, text, at) or (sign[0] != ":-" and _is_variable(text, name, at)):
+        return None
+    if name.starts_line():
+        return _group(rf"[^\r\n]*?\S(?=[ \t]#|{_GAP}{_LINE_END})", text, at)
+    if lead.endswith(("{", ",", "(")):  # packed code has no space to stop at
+        return _group(r"[^\s,;)}]++", text, at)
+    return _group(r"""\S+?(?=[,;)}\]"'`]{0,9}+(?!\S))""", text, at)
+
+
+def _is_variable(text: str, name: _Name, at: int) -> bool:
     variable = _match(_VARIABLE, text, at)
     if not variable:
         return False
+    if variable[0].startswith(_RECEIVERS) or _match(_AFTER_VARIABLE, text, variable.end()):
+        return True
+    if _match(r"[^\s;]", text, variable.end()):
+        return False
     owner, _, member = variable[0].rpartition(".")
-    receivers = ("self.", "this.", "cls.")
-    return bool(
-        _match(_USED_AS_CODE, text, variable.end())
-        or variable[0].startswith(receivers)
-        or (
-            _match(r";|\s|$", text, variable.end())
-            and (
-                name.startswith(receivers)
-                or lead.endswith(("const ", "let ", "var ", "val "))
-                or (owner and is_secret_name(member))
-            )
-        )
+    in_a_block = name.lead.startswith("    ") and text.startswith(" = ", name.end)
+    return (
+        name.spelling.startswith(_RECEIVERS)
+        or name.lead.endswith(("const ", "let ", "var ", "val "))
+        or (bool(owner) and (in_a_block or is_secret_name(member)))
     )
 
 
-def _nested(text: str, lead: str, at: int) -> tuple[list[Span], int]:
-    """The values in a bracket or an indented block under a name, and where that ends."""
-    start = _end(f"{_QUOTED_ONLY}|{_SEPARATOR}", text, at)
+def _nested(text: str, name: _Name) -> tuple[list[Span], int]:
+    """The values in a bracket or a block under a name, and where that ends."""
+    start = _end(f"{_DECLARATION}|{_SIGN}", text, name.end)
     if start is None:
-        return [], at
-    if _match(r"[(\[{]", text, start):
+        return [], name.end
+    if text.startswith(("(", "[", "{"), start):
         return _bracketed(text, start)
-    if document := _match(rf"<<[-~]?['\"]?(\w{{1,40}})['\"]?\r?\n", text, start):
-        end = text.find(document[1], document.end(), start + _REACH)
-        return ([(document.end(), end)], end) if end > 0 else ([], start + _REACH)
-    block = _match(r"([|>][-+]?)?\r?\n", text, start)
-    if block and _match(_OWN_LINE + r"\Z", lead, 0):
-        return _indented(text, block.end(), len(lead.rstrip("\"'")), is_text=bool(block[1]))
-    return [], at
+    if here_document := _match(rf"""<<[-~]?["']?(\w{{1,40}})["']?{_BREAK}""", text, start):
+        end = text.find(here_document[1], here_document.end(), start + _REACH)
+        return ([(here_document.end(), end)], end) if end > 0 else ([], start + _REACH)
+    block = _match(rf"([|>][-+]?)?{_BREAK}", text, start)
+    if block and name.starts_line():
+        return _indented(text, block.end(), len(name.lead.rstrip("\"'")), is_text=bool(block[1]))
+    return [], name.end
 
 
 def _bracketed(text: str, start: int) -> tuple[list[Span], int]:
-    spans, depth, end = [], 0, start
+    spans: list[Span] = []
+    depth = 0
     parts = _compiled(rf"(?P<open>[(\[{{])|(?P<close>[)\]}}])|{_STRING}")
     for part in parts.finditer(text, start, start + _REACH):
-        end = part.end()
         if part.lastgroup in ("open", "close"):
             depth += 1 if part.lastgroup == "open" else -1
             if not depth:
-                break
-        elif not _match(r" ?(?::|=>)", text, end):
-            spans.append(part.span(part.lastgroup or 0))
-    return spans, end
+                return spans, part.end()
+        elif not _match(r" ?(?::|=>)", text, part.end()):
+            spans.append(part.span(part.lastindex or 0))
+    return spans, start + _REACH
 
 
 def _indented(text: str, start: int, indent: int, is_text: bool) -> tuple[list[Span], int]:
     spans, end = [], start
-    key = "" if is_text else r"""(?:- )?(?:["']?[\w.-]++["']?:(?: |(?=\r?$)))?"""
-    line = rf"(?:[ \t]{{{indent + 1},}}+|[ \t]{{{indent}}}(?=- )|(?=\r?\n)){key}([^\r\n]*+)\r?\n?"
-    while end < start + _REACH and (found := _match(line, text, end)):
-        spans.append(found.span(1))
+    key = "" if is_text else rf"""(?:- )?(?:["']?[\w.-]++["']?:(?: |{_LINE_END}))?"""
+    line = rf"(?P<indent>[ \t]*+)(?P<item>(?=- ))?{key}(?P<value>[^\r\n]*+){_BREAK}?"
+    while end < min(len(text), start + _REACH) and (found := _match(line, text, end)):
+        # A list's items may stand level with its key.
+        if found[0].strip() and len(found["indent"]) + (found["item"] is not None) <= indent:
+            break
+        spans.append(found.span("value"))
         end = found.end()
     return spans, end

@@ -11,13 +11,14 @@ _KEY_KINDS = (
 _SECRET = (
     r"pass ?(?:word|phrase|code)(?!less)|passwd|secret(?!ar|ion|ly)|token(?![is])|credential"
     rf"|(?:^|(?:api|access|auth|refresh|bearer|session|secret) ?)tokens\b|(?:{_KEY_KINDS}) ?keys?\b"
-    r"|\b(?:pwd|creds|authorization)\b|(?<!first )(?<!second )\b(?:db)?pass$|\b(?:auth|bearer)$"
+    r"|\b(?:pwd|creds|authorization)\b|(?<!first )(?<!second )\b(?:db|pg|ssh)?pass$"
+    r"|\b(?:auth|bearer|(?:root|bind)?pw)$"
 )
 # A name that ends in one of these says something about a secret, and is not one.
 _ABOUT = (
     r"\b(?:type|kind|name|file|filename|path|dir|url|uri|endpoint|count|length|len|size|limit"
     r"|budget|index|pos|ttl|timeout|lifetime|expiry|expires|at|label|prompt|field|pattern|regex"
-    r"|error|policy|required|enabled|provider|helper|store|manager)s?$"
+    r"|error|policy|required|enabled|provider|helper|method|store|manager)s?$"
 )
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 

@@ -8,7 +8,8 @@ import re
 import string
 from collections.abc import Iterator
 from functools import cache
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 from ctx_lsp.core.secret_literals import Span, literal_spans
 from ctx_lsp.core.secret_names import is_secret_name
@@ -18,61 +19,78 @@ __all__ = ["MASK", "PATTERNS", "blank", "holds_secret", "is_secret_name", "mask_
 MASK = "********"
 
 
-class Pattern(NamedTuple):
-    """`token` expressions are tried in long words. `cue` expressions run on the whole text in
-    lower case, so they start with a literal, and their last group is the secret."""
+class Token(NamedTuple):
+    """How a token starts. It is tried only in long words, and runs to the end of the word."""
 
-    kind: Literal["token", "cue", "name"]
     expression: str
 
 
-_KEY_LABEL = r"[a-z0-9 ]{0,30}private key(?: block)? ?-{4,5}"
-_CREDENTIAL = r"[\w.~+/=*-]"
+class Cued(NamedTuple):
+    """Runs on the text in lower case, if `cue` occurs in it. Its group is the secret."""
 
-PATTERNS = {
-    "AWS access key": Pattern("token", r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}"),
-    "GitHub token": Pattern("token", r"gh[pousr]_\w{20}|github_pat_\w{20}"),
-    "GitLab token": Pattern("token", r"gl(?:pat|dt|rt|ptt|cbt|oas)-[\w.-]{20}"),
-    "Slack token": Pattern("token", r"xox[abeoprs]-[\w-]{10}|xapp-\d-[\w-]{10}"),
-    "Stripe key": Pattern("token", r"[sr]k_(?:live|test)_\w{12}|whsec_\w{20}"),
-    "OpenAI or Anthropic key": Pattern(
-        "token", r"sk-(?:(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12}|[A-Za-z0-9]{20})"
+    cue: str
+    expression: str
+
+
+class Named(NamedTuple):
+    """Every name that `is_secret_name` accepts has one of the `cues` in it."""
+
+    cues: tuple[str, ...]
+
+
+# Each distinct cue costs one pass over the text, so they are few and shared.
+_KEY, _AUTH, _BEARER, _URL = "ke[ny]", "auth", "bearer", "://"
+_NAMES = Named(("p(?:ass|w)", "cre[td]", _KEY, _AUTH, _BEARER))
+_CREDENTIAL = r"[\w.~+/=*-]"
+_KEY_LINE = r"""[\w-]++: [^\r\n]*+|["'#>/ ]*+[a-z0-9+/=*]++(?:\\n)?["', +\\]*+(?![^\r\n])"""
+
+PATTERNS: dict[str, Token | Cued | Named] = {
+    "AWS access key": Token(r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}"),
+    "GitHub token": Token(r"gh[pousr]_\w{20}|github_pat_\w{20}"),
+    "GitLab token": Token(r"gl(?:pat|dt|rt|ptt|cbt|oas)-[\w.-]{20}"),
+    "Slack token": Token(r"xox[abeoprs]-[\w-]{10}|xapp-\d-[\w-]{10}"),
+    "Stripe key": Token(r"[sr]k_(?:live|test)_\w{12}|whsec_\w{20}"),
+    "OpenAI or Anthropic key": Token(
+        r"sk-(?:(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{12}|[A-Za-z0-9]{20})"
     ),
-    "Google key": Pattern("token", r"AIza[\w-]{30}|ya29\.[\w.-]{20}|GOCSPX-[\w-]{20}"),
-    "npm token": Pattern("token", r"npm_[A-Za-z0-9]{30}"),
-    "PyPI token": Pattern("token", r"pypi-Ag[\w-]{20}"),
-    "Hugging Face token": Pattern("token", r"hf_[A-Za-z0-9]{30}"),
-    "SendGrid key": Pattern("token", r"SG\.[\w-]{16,40}\.[\w-]{16}"),
-    "Twilio key": Pattern("token", r"SK[0-9a-f]{32}"),
-    "DigitalOcean token": Pattern("token", r"do[opr]_v1_[0-9a-f]{40}"),
-    "Docker token": Pattern("token", r"dckr_pat_[\w-]{20}"),
-    "Shopify token": Pattern("token", r"shp(?:at|ca|pa|ss)_[0-9a-f]{32}"),
-    "Vault token": Pattern("token", r"hv[sbr]\.[\w-]{24}"),
-    "age key": Pattern("token", r"AGE-SECRET-KEY-1[A-Z0-9]{20}"),
-    "JSON Web Token": Pattern("token", r"eyJ[\w-]{8,2000}+\.[\w-]{8,}+\.?"),
-    # Without its end, a key reaches as far as the lines look like a key's.
-    "Private key": Pattern(
-        "cue",
-        rf"--- ?begin {_KEY_LABEL}((?:[^-]|-(?!---)){{0,20000}}+(?=-{{4,5}} ?end )"
-        r"|[^\r\n]*+(?:\s++(?:[\w-]++: [^\r\n]*+|[\"'#>/ ]*+[a-z0-9+/=*]++(?:\\n)?[\"', +\\]*+(?![^\r\n])))*+)",
+    "Google key": Token(r"AIza[\w-]{30}|ya29\.[\w.-]{20}|GOCSPX-[\w-]{20}"),
+    "npm token": Token(r"npm_[A-Za-z0-9]{30}"),
+    "PyPI token": Token(r"pypi-Ag[\w-]{20}"),
+    "Hugging Face token": Token(r"hf_[A-Za-z0-9]{30}"),
+    "SendGrid key": Token(r"SG\.[\w-]{16,40}\.[\w-]{16}"),
+    "Twilio key": Token(r"SK[0-9a-f]{32}"),
+    "DigitalOcean token": Token(r"do[opr]_v1_[0-9a-f]{40}"),
+    "Docker token": Token(r"dckr_pat_[\w-]{20}"),
+    "Shopify token": Token(r"shp(?:at|ca|pa|ss)_[0-9a-f]{32}"),
+    "Vault token": Token(r"hv[sbr]\.[\w-]{24}"),
+    "age key": Token(r"AGE-SECRET-KEY-1[A-Z0-9]{20}"),
+    "JSON Web Token": Token(r"eyJ[\w-]{8,2000}+\.[\w-]{8,}+\.?"),
+    "Private key": Cued(
+        _KEY,
+        r"--- ?begin [a-z0-9 ]{0,30}private key(?: block)? ?-{4,5}"
+        r"((?:[^-]|-(?!---)){0,20000}+(?=-{4,5} ?end )"
+        rf"|[^\r\n]*+(?:\s++(?:{_KEY_LINE}))*+)",  # with no end, as far as lines look like a key's
     ),
-    "PuTTY key": Pattern("cue", r"-lines: (?<=private-lines: )\d++((?:\s++[a-z0-9+/=]++(?!\S))++)"),
-    "URL password": Pattern(
-        "cue",
-        r"://[^\s:/\"'<>]{0,200}+:(?!\d{1,5}[/?#])([^\s\"'<>]{1,300}?)@(?![^\s/\"'@]{0,300}+@)",
+    "PuTTY key": Cued(_KEY, r"-lines: (?<=private-lines: )\d++((?:\s++[a-z0-9+/=]++(?!\S))++)"),
+    "URL password": Cued(_URL, r"""://[^\s:/"'<>]{0,200}+:(?!\d{1,5}[/?#,])([^\s"']{1,300})@"""),
+    "Webhook URL": Cued(
+        _URL, r"://(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]++)"
     ),
-    "Webhook URL": Pattern(
-        "cue", r"://(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]++)"
+    "Authorization header": Cued(
+        _AUTH,
+        r"""zation(?<=authorization)["'\]]{0,2} ?[:=,]? ?["']?"""
+        rf"((?:basic|bearer|token|bot|apikey|negotiate) {_CREDENTIAL}++)",
     ),
-    "Authorization header": Pattern(
-        "cue",
-        rf"zation(?<=authorization)[\"'\]]{{0,2}} ?[:=,]? ?[\"']?(?:basic|bearer|token) ({_CREDENTIAL}++)",
+    "Bearer token": Cued(
+        _BEARER, rf"bearer (?=[a-z]{{0,15}}[\d_=-]|{_CREDENTIAL}{{16}})({_CREDENTIAL}{{8,}}+)"
     ),
-    "Bearer token": Pattern(
-        "cue", rf"bearer (?=[a-z]{{0,15}}[\d_=-]|{_CREDENTIAL}{{16}})({_CREDENTIAL}{{8,}}+)"
+    "curl password": Cued(
+        "curl ",
+        r"curl (?:[^\r\n]|(?<=\\)\r?\n){0,300}?"
+        r"""(?:-u|--user)[ =]?["']?[\w.@-]{0,99}+:([^\s"']++)""",
     ),
-    # Parts of every name that `is_secret_name` accepts.
-    "Literal under a secret name": Pattern("name", "pass|pwd|secret|token|key|cred|auth|bearer"),
+    "SQL password": Cued("fied by", r"""fied by(?<=identified by) ["']([^\r\n"']++)"""),
+    "Literal under a secret name": _NAMES,
 }
 
 _SHORTEST_TOKEN = b"w" * 20
@@ -80,26 +98,18 @@ _WORDS = bytes(
     ord("w" if c in string.ascii_letters + string.digits + "_-" else "." if c == "." else " ")
     for c in map(chr, range(256))
 )
+_TOKENS = (
+    r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-F]))"  # also after an escape
+    rf"(?:{'|'.join(p.expression for p in PATTERNS.values() if isinstance(p, Token))})[\w-]*+"
+)
+_CUED = [pattern for pattern in PATTERNS.values() if isinstance(pattern, Cued)]
+_CUES = {*_NAMES.cues, *(pattern.cue for pattern in _CUED)}
 _MOST_PASSES = 4
 
 
-def _expressions(kind: str) -> list[str]:
-    return [pattern.expression for pattern in PATTERNS.values() if pattern.kind == kind]
-
-
 @cache
-def _tokens() -> re.Pattern[bytes]:
-    return re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(_expressions('token'))})[\w-]*+".encode())
-
-
-@cache
-def _cues() -> list[re.Pattern[bytes]]:
-    return [re.compile(expression.encode()) for expression in _expressions("cue")]
-
-
-@cache
-def _name_parts() -> list[re.Pattern[bytes]]:
-    return [re.compile(part.encode()) for part in _expressions("name")[0].split("|")]
+def _compiled(expression: str) -> re.Pattern[bytes]:
+    return re.compile(expression.encode())
 
 
 def _spans(text: str) -> Iterator[Span]:
@@ -107,12 +117,13 @@ def _spans(text: str) -> Iterator[Span]:
     words, end = raw.translate(_WORDS) + b" ", 0
     while (start := words.find(_SHORTEST_TOKEN, end)) >= 0:
         start, end = words.rfind(b" ", 0, start) + 1, words.find(b" ", start)
-        yield from (token.span() for token in _tokens().finditer(raw, start, end))
+        yield from map(re.Match.span, _compiled(_TOKENS).finditer(raw, start, end))
     lower = raw.lower()
-    for cue in _cues():
-        yield from (found.span(1) for found in cue.finditer(lower))
-    hits = sorted(found.start() for part in _name_parts() for found in part.finditer(lower))
-    yield from literal_spans(text, hits)
+    hits = {cue: [found.start() for found in _compiled(cue).finditer(lower)] for cue in _CUES}
+    for cue, expression in _CUED:
+        if hits[cue]:
+            yield from (found.span(1) for found in _compiled(expression).finditer(lower))
+    yield from literal_spans(text, sorted(hit for cue in _NAMES.cues for hit in hits[cue]))
 
 
 def _blank_once(text: str) -> str:
@@ -156,16 +167,14 @@ def mask_value(key: str, value: object) -> object:
     if isinstance(value, dict):
         return {_mask_text(name): mask_value(name, item) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        # In a command's arguments, `--password` names the one after it.
-        flags = [
-            "",
-            *(
-                item if isinstance(item, str) and re.fullmatch(r"--?[\w-]+", item) else ""
-                for item in value
-            ),
-        ]
-        return [mask_value(flag, item) for flag, item in zip(flags, value, strict=False)]
+        masked = [mask_value(_flag(before), item) for before, item in pairwise(["", *value])]
+        return tuple(masked) if isinstance(value, tuple) else masked
     return value
+
+
+def _flag(item: object) -> str:
+    """Among a command's arguments, `--password` names the one after it."""
+    return item if isinstance(item, str) and re.fullmatch(r"--?[\w-]+", item) else ""
 
 
 def holds_secret(key: str, value: object) -> bool:

@@ -14,12 +14,9 @@ from ctx_lsp.project.config_keys import Entries, Fault, Key, build, flatten, spe
 from ctx_lsp.project.config_layer import Layer, editor_layer, read_layer
 from ctx_lsp.project.config_merge import EXCLUDE, Overlay, Standing, overlay
 from ctx_lsp.project.home import user_config_path
-from ctx_lsp.project.trust import PROJECT_FILE, is_trusted, receipt_path, revoke, trust
-
-__all__ = ["PROJECT_FILE", "Configuration", "revoke", "trust"]
+from ctx_lsp.project.trust import PROJECT_FILE, is_trusted, receipt_path
 
 _STORE_TEXT = ("privacy", "store_text")
-_MOST_PROBLEMS = 20  # of one source
 
 
 @dataclass
@@ -43,7 +40,7 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
 
 
 def _worded(source: _Source, fault: Fault) -> str:
-    key = ".".join(blank(name)[:80] for name in fault.key)
+    key = ".".join(blank(name)[:80] for name in fault.key).encode(errors="replace").decode()
     return ": ".join(part for part in (source.name, key, blank(fault.message)) if part)
 
 
@@ -126,8 +123,7 @@ class Configuration:
                 source.last_good = None
                 continue
             added = overlay(merged, layer.entries, layer.faults, self._standing(source, layer))
-            found = (added.faults + added.refused)[:_MOST_PROBLEMS]
-            problems += [_worded(source, fault) for fault in found]
+            problems += [_worded(source, fault) for fault in added.faults + added.refused]
             invalid |= added.invalid_modes
             if not added.faults:
                 source.last_good = layer
@@ -148,7 +144,7 @@ class Configuration:
         self.trusted = self._standing(self._project, self._project.current) == "trusted"
         self._origins = origins
         self._known_modes = invalid | self._known_modes | self.settings.modes
-        # A shipped mode is always there, and so is one that falls back to itself.
+        # The last resort is always there, and so is a mode that falls back to itself.
         self._sound_modes = {
             name: mode
             for name, mode in self.settings.modes.items()

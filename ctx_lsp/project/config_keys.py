@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,7 +16,14 @@ from ctx_lsp.core.settings import Settings
 Key = tuple[str, ...]
 Entries = dict[Key, Any]
 
+MODE_NAME = r"\w[\w -]{0,63}"
+
+# A stranger's file must not be able to keep the server busy.
+_MOST_FAULTS = 20
+_MOST_MODES = 50
 _MOST_COMMAND_PATTERNS = 50
+_MOST_WILDCARDS = 6
+_LARGEST_NUMBER = 10**9
 
 
 class Fault(NamedTuple):
@@ -84,7 +92,7 @@ def _unannotated(declared: Any) -> Any:
 def check(raw: object) -> tuple[Entries, list[Fault]]:
     """The sound keys of one layer, and what is wrong with the rest. No fault quotes a value."""
     entries: Entries = {}
-    return entries, list(_check(raw, Settings, (), entries))
+    return entries, list(islice(_check(raw, Settings, (), entries), _MOST_FAULTS))
 
 
 def _check(raw: object, declared: Any, key: Key, entries: Entries) -> Iterator[Fault]:
@@ -94,18 +102,21 @@ def _check(raw: object, declared: Any, key: Key, entries: Entries) -> Iterator[F
     if key != ("modes",) and not _is_table(struct):
         try:
             value = msgspec.convert(raw, declared)
+            msgspec.json.encode(value)  # a lone surrogate could never be sent or stored
         except (msgspec.ValidationError, UnicodeError):
             yield Fault(key, f"must be {describe(inspect.type_info(declared))}")
             return
-        if message := _pattern_fault(key, value):
+        if message := _value_fault(key, value):
             yield Fault(key, message)
         else:
             entries[key] = value
+    elif key == ("modes",) and isinstance(raw, dict) and len(raw) > _MOST_MODES:
+        yield Fault(key, f"define at most {_MOST_MODES} modes")
     elif isinstance(raw, dict):
         for name, item in raw.items():
             inner = (*key, str(name))
             if key == ("modes",):
-                if name == AUTO or not re.fullmatch(r"\w[\w -]{0,63}", str(name)):
+                if name == AUTO or not re.fullmatch(MODE_NAME, str(name)):
                     yield Fault(inner, f"rename it: use letters, digits, - and _, and not `{AUTO}`")
                     continue
                 entries[inner] = {}  # a mode exists even if it has no keys
@@ -118,11 +129,15 @@ def _check(raw: object, declared: Any, key: Key, entries: Entries) -> Iterator[F
         yield Fault(key, "must be a table of settings" + (f": [{'.'.join(key)}]" if key else ""))
 
 
-def _pattern_fault(key: Key, value: Any) -> str | None:
+def _value_fault(key: Key, value: Any) -> str | None:
+    if isinstance(value, int | float) and value > _LARGEST_NUMBER:
+        return f"must be a number up to {_LARGEST_NUMBER}"
     if key[-1] in ("exclude", "paths"):
         for number, pattern in enumerate(value, 1):
             if re.search(r"\\[\w.]|^\./", pattern):
                 return f"pattern {number} would match nothing; write it like docs/drafts/*.md"
+            if len(re.findall(r"\*+", pattern)) > _MOST_WILDCARDS:
+                return f"pattern {number} has more than {_MOST_WILDCARDS} wildcards; split it"
             try:
                 path_matcher([pattern])
             except ValueError:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ctx_lsp.project.config_keys import Entries, Fault, check
 
-_MOST_BYTES = 256 * 1024
+_MOST_BYTES = 64 * 1024
 _PRIVACY_WORDS = ("privacy", "exclude", "store_text", "record", "assistant", "daily_tokens")
 _PRIVACY_STEMS = ("priva", "exclu", "ignore", "secret")
 
@@ -19,17 +19,16 @@ class Layer:
     entries: Entries = field(default_factory=dict)
     faults: list[Fault] = field(default_factory=list)
     content: bytes | None = None
-    # What could not be read as keys. None if not even that is known.
-    unparsed: str | None = ""
+    # None if it could not be read.
+    text: str | None = ""
 
     def may_guard_privacy(self) -> bool:
         """Whether it has privacy settings, or something that may be a slip for one."""
         from difflib import get_close_matches
 
-        if self.unparsed is None:
+        if self.text is None:
             return True
-        keys = [*self.entries, *(fault.key for fault in self.faults)]
-        text = " ".join([self.unparsed, *(name for key in keys for name in key)]).lower()
+        text = re.sub(r"(?m)^[ \t]*#.*", "", self.text).lower()
         return any(stem in text for stem in _PRIVACY_STEMS) or any(
             get_close_matches(word, _PRIVACY_WORDS, 1, cutoff=0.8)
             for word in set(re.findall(r"\w{4,20}", text))
@@ -50,16 +49,15 @@ def read_layer(path: Path) -> Layer:
     except (FileNotFoundError, NotADirectoryError):
         return Layer()
     except OSError as error:
-        return Layer(faults=[Fault((), f"cannot be read: {error.strerror}")], unparsed=None)
+        return Layer(faults=[Fault((), f"cannot be read: {error.strerror}")], text=None)
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return Layer({}, [Fault((), "is not UTF-8; save it as UTF-8")], content, unparsed=None)
+        return Layer({}, [Fault((), "is not UTF-8; save it as UTF-8")], content, text=None)
     try:
-        return Layer(*check(tomllib.loads(text)), content)
+        return Layer(*check(tomllib.loads(text)), content, text)
     except (ValueError, RecursionError) as error:
-        uncommented = re.sub(r"(?m)^[ \t]*#.*", "", text)
-        return Layer({}, [_syntax_fault(str(error), text)], content, uncommented)
+        return Layer({}, [_syntax_fault(str(error), text)], content, text)
 
 
 def _syntax_fault(error: str, text: str) -> Fault:
@@ -74,5 +72,4 @@ def _syntax_fault(error: str, text: str) -> Fault:
 
 
 def editor_layer(raw: object) -> Layer:
-    # Settings sent as one string, say, have no keys to judge them by.
-    return Layer(*check(raw), unparsed=raw if isinstance(raw, str) else "")
+    return Layer(*check(raw), text=repr(raw))

@@ -68,9 +68,7 @@ def _fill_new_modes(entries: Entries, below: Entries, base: Settings, standing: 
     known = below | entries
     everyday, plain = base.modes[modes.DEFAULT], Mode()
     for key in new:
-        # So that `fallback = "code"` is sound without copying that mode's list.
-        fallback = known.get((*key, "fallback"), "")
-        assistant = known.get(("modes", fallback, "assistant"), plain.assistant)
+        assistant = _inherited_assistant(key[1], known)
         if standing == "own":
             entries.setdefault((*key, "assistant"), assistant)
             continue
@@ -84,6 +82,15 @@ def _fill_new_modes(entries: Entries, below: Entries, base: Settings, standing: 
         }
         for name, value in inherited.items():
             entries.setdefault((*key, name), value)
+
+
+def _inherited_assistant(name: str, entries: Entries) -> list[str]:
+    """So that `fallback = "code"` is sound without a copy of that mode's list."""
+    passed = set()
+    while ("modes", name, "assistant") not in entries and name not in passed:
+        passed.add(name)
+        name = entries.get(("modes", name, "fallback"), name)
+    return list(entries.get(("modes", name, "assistant"), Mode().assistant))
 
 
 def _mode_faults(below: Entries, entries: Entries) -> list[Fault]:

@@ -1,0 +1,61 @@
+import subprocess
+import sys
+
+import pytest
+
+from ctx_lsp.core.exclusions import Exclusions
+
+EXCLUDED = """
+.env .ENV.local api/.envrc prod.env .envs/.production/.django certs/K.PEM tls.key tls.key~
+#tls.key# id_ed25519 .git/COMMIT_EDITMSG sub/.git config/secrets.yml credentials.json.bak
+prod.tfvars bank.kdbx /home/me/.ssh/config /home/me/.aws/credentials /home/me/.netrc
+/home/me/.docker/config.json
+/dev/shm/pass.Ab12Cd34/x9-email.txt /var/folders/ab/cd/T/pass.Ab12/x9-email.txt
+/dev/shm/gopass-edit123/secret /tmp/1234567890/app.yaml /tmp/kubectl-edit-123.yaml
+/home/me/.ansible/tmp/ansible-local-12ab/tmpx.yml C:/Users/me/.ssh/config
+""".split()  # noqa: SIM905
+KEPT = """
+credentials.py .environment/app.py secrets.py src/credentials/store.go env.py keys.ts monkey
+.gitignore .github/workflows/ci.yml config.json pass.py t/pass-through/case.c
+/tmp/notes.md /tmp/pytest-1/project/main.py
+""".split()  # noqa: SIM905
+
+
+@pytest.mark.parametrize("path", EXCLUDED)
+def test_built_ins_cannot_be_negated(path):
+    assert Exclusions([]).matches(path)
+    assert Exclusions(["!*", f"!{path}"]).matches(path)
+
+
+@pytest.mark.parametrize("path", KEPT)
+def test_ordinary_files_are_kept(path):
+    assert not Exclusions([]).matches(path)
+
+
+def test_patterns_read_like_gitignore_in_any_case():
+    exclusions = Exclusions(["Journal/", "/top.md", "*.log", "!keep.log"], root="/srv/app")
+    paths = ["a/JOURNAL/x", "top.md", "/srv/app/top.md", "/var/x.log", "a/top.md", "keep.log"]
+    assert [path for path in paths if not exclusions.matches(path)] == ["a/top.md", "keep.log"]
+
+
+def test_folders_around_the_project_count_only_for_home_patterns_and_built_ins():
+    def excludes(patterns, root):
+        return Exclusions(patterns, root, home="/home/me").matches("notes.md")
+
+    assert excludes(["~/clients/"], "/home/me/clients/a")
+    assert excludes([], "/home/me/.password-store")
+    assert not excludes(["~/clients/"], "/home/other/clients/a")
+    assert not excludes(["clients/"], "/home/me/clients/a")
+
+
+def test_an_editor_may_take_a_decrypted_files_folder_for_the_project():
+    assert Exclusions([], root="/dev/shm/pass.Ab12").matches("email.txt")
+
+
+def test_built_ins_need_no_pathspec():
+    script = (
+        "import sys; from ctx_lsp.project.config import Configuration;"
+        "assert Configuration(None).exclusions.matches('.env');"
+        "assert not {'pathspec', 'difflib'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -1,0 +1,48 @@
+"""Writes the settings reference and the schema: `python -m tests.support.generate_settings`."""
+
+import json
+from pathlib import Path
+
+from msgspec import inspect
+
+from ctx_lsp.core.settings import Mode, Settings
+from ctx_lsp.project.config_keys import declared_keys, describe, flatten, spelled_out
+from ctx_lsp.project.config_schema import schema
+
+DOCS = Path(__file__).parents[2] / "docs"
+MARKER = "<!-- The rest is written by `python -m tests.support.generate_settings`. -->\n"
+
+
+def _description(kind):
+    if isinstance(kind, inspect.UnionType):
+        return "".join(map(_description, kind.types))
+    return kind.extra_json_schema["description"] if isinstance(kind, inspect.Metadata) else ""
+
+
+def _reference():
+    defaults = dict(flatten(spelled_out(Settings(modes={"NAME": Mode()}))))
+    lines, heading = [], None
+    for key, declared in declared_keys():
+        depth = 2 if key[0] == "modes" else 1
+        if key[:depth] != heading:
+            heading = key[:depth]
+            lines += ["", f"### `[{'.'.join(heading)}]`", ""]
+            lines += ["| key | values | default | meaning |", "|---|---|---|---|"]
+        kind = inspect.type_info(declared)
+        default = "unset" if defaults[key] is None else f"`{json.dumps(defaults[key])}`"
+        name = ".".join(key[depth:])
+        lines.append(f"| `{name}` | {describe(kind)} | {default} | {_description(kind)} |")
+    return "\n".join(lines) + "\n"
+
+
+def generated():
+    page = DOCS / "settings.md"
+    return {
+        page: page.read_text("utf-8").partition(MARKER)[0] + MARKER + _reference(),
+        DOCS / "config.schema.json": json.dumps(schema(), indent=2) + "\n",
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text, "utf-8", newline="\n")

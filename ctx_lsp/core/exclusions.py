@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
@@ -68,16 +69,22 @@ def _built_in() -> Callable[[str], bool]:
     return matches
 
 
+def _folded(path: str) -> str:
+    """macOS may spell an accent as a character of its own."""
+    return unicodedata.normalize("NFC", path).lower()
+
+
 def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    """Match lower-case paths against gitignore patterns. Raises ValueError for a malformed one."""
+    """Match paths against gitignore patterns, in any case. A malformed one is a ValueError."""
     if not patterns:
         return lambda path: False
     from pathspec import GitIgnoreSpec
 
     try:
-        return GitIgnoreSpec.from_lines(pattern.lower() for pattern in patterns).match_file
+        spec = GitIgnoreSpec.from_lines(map(_folded, patterns))
     except re.error as error:
         raise ValueError(str(error)) from error
+    return lambda path: spec.match_file(_folded(path))
 
 
 class Exclusions:
@@ -86,8 +93,8 @@ class Exclusions:
 
     def __init__(self, patterns: Sequence[str], root: str = "", home: str = "") -> None:
         self.patterns = tuple(patterns)
-        self._root = root.lower().rstrip("/")
-        self._home = home.lower().rstrip("/") + "/"
+        self._root = _folded(root).rstrip("/")
+        self._home = _folded(home).rstrip("/") + "/"
         self._anywhere = path_matcher(self.patterns)
         self._in_home = path_matcher([p for p in self.patterns if p.startswith(("~/", "!~/"))])
         self._remembered = lru_cache(maxsize=4096)(self._decide)
@@ -97,7 +104,7 @@ class Exclusions:
         return self._remembered(path)
 
     def _decide(self, path: str) -> bool:
-        path = path.lower()
+        path = _folded(path)
         is_absolute = path.startswith("/") or path[1:3] == ":/"
         whole = path if is_absolute else f"{self._root}/{path}"
         return (

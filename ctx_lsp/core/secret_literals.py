@@ -39,12 +39,13 @@ _SIGN = rf"""(?:\\?["'`])?\]?{_GAP}(?P<sign>:[=-]|=>|<-|(?:[?+]|\|\|)=|[=!]==?|=
 _TYPE = r"(?:&'\w{1,9} )?[\w.&<>\[\]?]{1,60}+(?: ?\| ?[\w.\[\]]{1,40}+){0,4}"
 _DECLARATION = (
     rf"[?!]?(?:{_GAP}:{_GAP}| ){_TYPE}{_GAP}={_NEXT_LINE}"  # password: str =
+    r'|\{(?=")'  # string password{
     rf"|\[\d{{0,9}}\]{_GAP}={_NEXT_LINE}"  # char password[] =
     rf"""|["']?,?\s{{1,80}}+["']?(?:value|content|default)["']?{_GAP}[=:]{_GAP}"""  # key=… value=
 )
 _WRAPPER = (  # SecretStr("x")
     r"(?:new )?(?:Secret\w{0,12}|String|Some|str|bytes|\[\]byte|Buffer|(?:base64\.)?b64decode)"
-    r"(?:(?:::|\.)(?:from|new))?\("
+    r"(?:(?:::|\.)(?:from|new))?\(|[Ff]ield\((?:default=)?"
 )
 _DEFAULT = (
     r"""[\w.]{0,80}?(?i:get|env|fetch|property)\(["'][\w.-]{1,80}+["'], ?(?:default=)?"""
@@ -136,7 +137,7 @@ def _scalar(text: str, name: _Name) -> Span | None:
         content = rf"<!\[CDATA\[(.{{0,{_REACH}}}?)\]\]>|([^<]{{1,{_REACH}}}+)</"
         if span := _group(rf"(?: [^<>]{{0,200}}+)?>(?:{content})", text, at):
             return span
-    if span := _string_after(_DECLARATION, text, at):
+    if span := _string_after(f"(?:{_DECLARATION})(?:{_WRAPPER}|{_DEFAULT})?", text, at):
         return span
     if sign := _match(_SIGN, text, at):
         return _assigned(text, name, sign)

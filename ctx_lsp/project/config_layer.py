@@ -62,7 +62,9 @@ def read_layer(path: Path) -> Layer:
 
 def _syntax_fault(error: str, text: str) -> Fault:
     fix = "check quotes, commas and brackets"
-    if "Invalid value" in error:
+    if "\N{NO-BREAK SPACE}" in text:
+        fix = "replace the no-break spaces in it with plain ones"
+    elif "Invalid value" in error:
         fix = "put text in straight quotes, and write true and false in lower case"
     elif "twice" in error or "overwrite" in error:
         fix = "give each table and key once"

@@ -17,10 +17,9 @@ def run(tmp_path, monkeypatch):
 def test_config_shows_values_and_sources(run):
     write_user("trail.max_stops = 5\nsync.remote = 's3://me:hunter2x@host/b'")
     result = run("config")
-    rows = [line.split(maxsplit=2) for line in result.stdout.splitlines()]
+    rows = [line.split(maxsplit=4) for line in result.stdout.splitlines()]
     assert result.exit_code == 0
-    assert ["trail.max_stops", "5"] in [row[:2] for row in rows]
-    assert str(user_config_path()) in result.stdout
+    assert ["trail.max_stops", "=", "5", "#", str(user_config_path())] in rows
     assert "hunter2x" not in result.output
 
 

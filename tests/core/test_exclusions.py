@@ -38,6 +38,11 @@ def test_patterns_read_like_gitignore_in_any_case():
     assert [path for path in paths if not exclusions.matches(path)] == ["a/top.md", "keep.log"]
 
 
+def test_an_accent_matches_however_it_is_spelled():
+    assert Exclusions(["caf\u00e9/"]).matches("cafe\u0301/menu.md")
+    assert Exclusions(["cafe\u0301/"]).matches("caf\u00e9/menu.md")
+
+
 def test_folders_around_the_project_count_only_for_home_patterns_and_built_ins():
     def excludes(patterns, root):
         return Exclusions(patterns, root, home="/home/me").matches("notes.md")

@@ -98,6 +98,9 @@ password = os.environ.get("DB", "«hunter2x»")
 const token = process.env.TOKEN || "«hunter2x»"
 ${DB_PASSWORD:-«hunter2x»}
 password = SecretStr("«hunter2x»")
+password: str = Field(default="«hunter2x»")
+password: str = os.getenv("DB", "«hunter2x»")
+std::string password{"«hunter2x»"};
 client.setPassword("«hunter2x»");
 api_keys = ["«one»", "«two»"]
 "credentials": {"user": "«me»", "pin": "«1»"}, "port": "80"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from ctx_lsp.cli.output import json_option, print_json, print_table, printable, say
+from ctx_lsp.cli.output import json_option, print_json, printable, say
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.project.config import Configuration
 from ctx_lsp.project.config_schema import schema
@@ -42,9 +42,9 @@ def command(key: str | None, as_json: bool, as_schema: bool, as_path: bool) -> N
             }
         )
     else:
-        if rows:
-            cells = [(name, _written(value), source) for name, value, source in rows]
-            print_table(("setting", "value", "from"), cells, empty="")
+        for name, value, source in rows:
+            setting = f"{name} = {_written(value)}"
+            say(printable(f"{setting:<48} # {source}"))
         for problem in configuration.problems:
             say(printable(problem), err=True)
     if not rows:

@@ -8,42 +8,49 @@ from functools import cache
 _MAX_LINES = 3000
 _MAX_WIDTH = 240
 _MAX_NAME = 80
+_LOOK_AHEAD = 12
 
 _LISPS = {"el", "lisp", "lsp", "cl", "clj", "cljs", "cljc", "scm", "ss", "rkt", "fnl", "janet"}
 _MARKDOWN = {"md", "markdown", "mdx", "qmd", "rmd"}
 _DATA = {"txt", "log", "csv", "tsv", "json", "jsonl", "lock", "yaml", "yml", "toml", "ini", "xml"}
-# Where `name(...)` with no keyword in front is never a definition.
-_KEYWORD_ONLY = {"py", "pyi", "pyw", "rb", "rake", "lua", "go", "rs", "ex", "exs", "vim", "jl"}
+# Where every definition starts with a keyword.
+_KEYWORD_ONLY = {"py", "pyi", "pyw", "rb", "rake", "go", "rs", "ex", "exs", "vim", "jl"}
 
-_NAME = r"[^\W\d][\w$]*"
 _MODIFIERS = (
     r"(?:(?:export|default|declare|pub(?:\([\w: ]+\))?|public|private|protected|internal|static"
     r"|abstract|final|sealed|partial|readonly|async|unsafe|const|extern(?: \"\w+\")?|local|open"
     r"|override|suspend|inline|data|case|typedef|template ?<[^>]*>|@\w+)\s+)*"
 )
-_FUNCTION = (
-    rf"{_MODIFIERS}(?:defp?|fn|func|fun|function[*!]?|sub)\s+(?:\*\s*|<[^>]*>\s*)?"
-    rf"(?:\((?:\w+\s+)?\*?(?P<owner>\w+)[^)]*\)\s*(?=\w+[(\[]))?"
-    r"(?:self\.)?(?P<name>[\w$]+(?:[-.:#]+[\w$]+)*[?!]?)"
+_KEYWORD = (
+    rf"{_MODIFIERS}(?P<keyword>defp?|fn|func|fun|function|sub|(?P<type>impl|class|struct|enum|union"
+    r"|interface|trait|record|object|protocol|extension|module|defmodule|mod|type))\b"
 )
-_ASSIGNED_FUNCTION = (
-    rf"{_MODIFIERS}(?:(?:let|var)\s+)?(?P<name>[\w$.]+)\s*(?::[^=]+=|[=:])\s*(?:async\s*)?"
-    r"(?:function\b|(?:<[^>]*>)?\((?:[^()]|\([^()]*\))*\)\s*(?::[^=]+)?=>|[\w$]+\s*=>)"
+# These two match from the keyword on. Go names the owner of a method in front of it.
+_FUNCTION = (
+    r"\w+[*!]?\s+(?:\*\s*|<[^>]*>\s*)?(?:\((?:\w+\s+)?\*?(\w+)[^)]*\)\s*(?=\w+[(\[]))?"
+    r"(?:self\.)?([\w$]+(?:[-.:#]+[\w$]+)*[?!]?)(?![\w$]|\s+(?!do\b)\w+\s+\w)"
 )
 _TYPE = (
-    rf"{_MODIFIERS}(?:impl(?:<.*?>)?\s+(?:.*\sfor\s+)?&?(?:\w+::)*"
-    r"|(?:enum\s+(?:class|struct)|record\s+(?:class|struct)|class|struct|enum|union|interface"
-    r"|trait|record|object|protocol|extension|module|defmodule|mod|type)\s+)"
-    rf"(?P<name>{_NAME}(?:(?:::|\.)\w+)*)(?!\w|\s+\**\w+\s*[(;=]|\s*\*)"
+    r"(?:impl(?:<.*?>)?\s+(?:.*\sfor\s+)?&?(?:\w+::)*|\w+\s+(?:class\s+|struct\s+|[A-Z_]+\s+)??)"
+    r"([^\W\d][\w$]*(?:(?:::|\.)\w+)*)"
+    r"\s*(?:$|[({:<=\[#/]|\b(?:extends|implements|struct|interface|final|where|with|do)\b)"
 )
-_SIGNATURE = (
-    r"(?P<type>(?:[\w$@:<>\[\],.?*&]+[\s*&]+)*?)(?P<name>[\w$#~]+(?:(?:::~?|-)\w+)*)"
-    r"\s*(?:<[^()]*>)?\((?P<rest>.*)"
+_ASSIGNED_FUNCTION = (
+    r"(?:\w+ ){0,3}([\w$.]+)\s*(?::[^=;{]+=|[=:])\s*(?:async\s*)?"
+    r"(?:function\b|(?:<[^>]*>)?\((?:[^()]|\([^()]*\))*\)\s*(?::[^=;]+)?=>|[\w$]+\s*=>)"
 )
+_SIGNATURE = r"(?:[\w$@:<>\[\],.?*&\s]*[\s*&])?([\w$#~]+(?:(?:::~?|-)\w+)*)\s*(?:<[^()]*>)?\("
 _STATEMENT = (
     r"(?:if|elif|else|for|foreach|while|until|do|switch|when|case|try|catch|using|lock|fixed"
-    r"|synchronized(?=\s*\()|return|throw|await|yield|new|assert|function|async(?=\s*\()|super)\b"
+    r"|(?:synchronized|async)(?=\s*\()|return|throw|await|yield|new|assert|function|super)\b"
 )
+_CONTINUATION = r"[{})\]>]|(?:where|end)$"
+# Comments, directives and labels, which keep no indentation of their own.
+_OUT_OF_LINE = r"$|#|//|/\*|\* |--|(?!(?:try|else|except|finally):)\w+:$"
+_TRIPLE_QUOTE = "\"{3}|'{3}"
+# The last line of a long string whose text starts in the first column.
+_STRING_END = rf"(?!\s|[\w.]+ ?[=(]).*(?:{_TRIPLE_QUOTE})"
+_DECORATOR = r"@[\w.]+(?:\(.*\))?$|#\["
 _LISP_DEFINITION = r"\((?:[\w-]+[-/])?def(?!ault)([^\s()]*)\s+(?:\^\S+\s+)*(\(?)'?([^\s()\[\]]+)"
 _LISP_FUNCTIONS = {"un", "n", "n-", "macro", "method", "generic", "subst"}
 
@@ -88,55 +95,60 @@ def _code_symbol(lines: Sequence[str], line: int, suffix: str) -> str:
 
 def _headers(lines: Sequence[str], line: int) -> Iterator[int]:
     """The line itself, then each line that opens a block around it, innermost first."""
-    # A blank line or a decorator belongs with what follows it.
-    start = line
-    for at in range(line, min(line + 20, len(lines))):
-        text = lines[at][:_MAX_WIDTH].strip()
-        if text and not (text.startswith(("@", "#[")) and " = " not in text):
-            start = at
-            break
-    is_between = not lines[line][:_MAX_WIDTH].strip()
-    deeper = (" " * _MAX_WIDTH,)
+    start = _first_code(lines, line)
+    is_blank = not lines[line][:_MAX_WIDTH].strip()
+    deeper: tuple[str, ...] = ()  # the margins of lines that cannot be a header
+    in_string = False
     for at in _upwards(start):
         whole = lines[at]
-        if not whole or whole.startswith(deeper):
+        if not whole or (whole.startswith(deeper) and not in_string):
             continue
-        text = whole[:_MAX_WIDTH].lstrip()
-        if not text:
-            continue
-        margin = whole[: min(len(whole), _MAX_WIDTH) - len(text)]
-        if text.startswith(("#", "//", "/*", "* ", "--")) or _regex(r"\w+:$").match(text):
-            if at != start:
-                continue  # comments, directives and labels keep no indentation of their own
-        elif _regex(r"[{)\]>]|(?:where|end)$").match(text) or (text[0] == "}" and at == start):
+        whole = whole[:_MAX_WIDTH]
+        text = whole.lstrip()
+        margin = whole[: len(whole) - len(text)]
+        if in_string:
+            in_string = not _regex(_TRIPLE_QUOTE).search(text)
+        elif at != start and _regex(_STRING_END).match(whole):
+            in_string = True
+        elif _regex(_CONTINUATION).match(text):
             deeper = (margin + " ", margin + "\t")  # its header is above, at the same depth
-            continue
-        elif not (is_between and at == start):
-            yield at
-        if not margin:
-            return
-        deeper = (margin,)
+        elif at == start or not _regex(_OUT_OF_LINE).match(text):
+            if not (is_blank and at == start):
+                yield at
+            if not margin:
+                return
+            deeper = (margin,)
+
+
+def _first_code(lines: Sequence[str], line: int) -> int:
+    """A blank line or a decorator belongs with what follows it."""
+    for at in range(line, min(line + _LOOK_AHEAD, len(lines))):
+        text = lines[at][:_MAX_WIDTH].strip()
+        if text and not _regex(_DECORATOR).match(text):
+            return at
+    return line
 
 
 def _definition(lines: Sequence[str], at: int, suffix: str) -> str | None:
     text = lines[at][:_MAX_WIDTH].strip()
-    if found := _regex(_FUNCTION).match(text):
-        return ".".join(filter(None, found.group("owner", "name"))) + "()"
-    if found := _regex(_TYPE).match(text):
-        return found["name"]
-    if "function" in text or ("=>" in text and suffix not in _KEYWORD_ONLY):
-        found = _regex(_ASSIGNED_FUNCTION).match(text)
-        if found:
-            return found["name"] + "()"
-    if suffix in _KEYWORD_ONLY or "(" not in text or _regex(_STATEMENT).match(text):
+    if found := _regex(_KEYWORD).match(text):
+        is_type = found["type"] is not None
+        if found := _regex(_TYPE if is_type else _FUNCTION).match(text, found.start("keyword")):
+            parts = filter(None, found.groups())
+            return ".".join(parts) + ("" if is_type else "()")
+    if suffix in _KEYWORD_ONLY or ("(" not in text and "=>" not in text):
         return None
-    found = _regex(_SIGNATURE).match(text)
-    return found["name"] + "()" if found and _has_body(lines, at) else None
+    text = " ".join(line[:_MAX_WIDTH].strip() for line in lines[at : at + _LOOK_AHEAD])
+    if _regex(_STATEMENT).match(text):
+        return None
+    if found := _regex(_ASSIGNED_FUNCTION).match(text):
+        return found[1] + "()"
+    found = _regex(_SIGNATURE).match(text, 0, len(lines[at].strip()))
+    return found[1] + "()" if found and _has_body(text) else None
 
 
-def _has_body(lines: Sequence[str], at: int) -> bool:
+def _has_body(text: str) -> bool:
     """Whether a block follows the first parentheses, which tells a definition from a call."""
-    text = " ".join(line[:_MAX_WIDTH] for line in lines[at : at + 12])
     depth = 0
     for bracket in _regex(r"[()]").finditer(text):
         depth += 1 if bracket[0] == "(" else -1

@@ -1,16 +1,21 @@
 """The best order-keeping pairing of a few old lines with a few new ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ctx_lsp.core.relocation.likeness import Likeness, Profile
-from ctx_lsp.core.relocation.tokens import WORD, indentation
+from ctx_lsp.core.relocation.tokens import indentation
 
-# A pair earns its likeness above _PAR, and pays _BREAK for each side on which its neighbours are
-# not paired too. So a line between two survivors may change more than one among strangers.
-_PAR = 0.45
+# A pair gains its likeness above _PAR, and each stretch of consecutive pairs costs _BREAK. So a
+# line between two survivors may change more than one among strangers, and a lone brace is no match.
+_PAR = 0.48
 _BREAK = 0.1
-_MAX_SPLIT = 12
+UNCHANGED = 1 - _PAR - _BREAK / 2  # about the gain of a full line that stayed as it was
+_SAME_INDENTATION = 0.01  # only settles ties
+_MAX_PARTS = 12
+_PART_WITHIN = 0.6  # how much of each part of a joined or split line must be in the whole
+
+Price = Callable[[int, int], float]
 
 
 class Match(NamedTuple):
@@ -21,114 +26,108 @@ class Match(NamedTuple):
     gain: float
 
 
+class _Step(NamedTuple):
+    total: float  # of this step and the best of all that follows
+    gain: float
+    down: int
+    across: int
+
+
 class Aligner:
     def __init__(self, old: Sequence[str], new: Sequence[str], likeness: Likeness) -> None:
         self._old, self._new, self._likeness = old, new, likeness
 
     def align(
-        self,
-        olds: Sequence[int],
-        news: Sequence[int],
-        price: Callable[[int, int], float] | None = None,
+        self, olds: Sequence[int], news: Sequence[int], price: Price | None = None
     ) -> list[Match]:
         """Pair the lines with these numbers.
 
-        Without `price`, the lines around both lists are taken to be paired. With it they are not,
-        and it says what else is given up by pairing two lines.
+        Without `price`, the lines just outside the two lists are taken to be paired. With it they
+        are not, and it says what else is given up by pairing two lines.
         """
-        rows, columns = len(olds), len(news)
-        ends = 0 if price else _BREAK
-        bonus = [self._bond(i) for i in olds] + [ends]
-        if price and olds:
-            bonus[0] = 0
-        profile, between = self._likeness.profile, self._likeness.between
-        rights = [profile(self._new[j]) for j in news]
-        heads = [_first_word(self._new[j]) for j in news]
-        # From cell (r, c) on: the best total, and the best that begins with a match right there.
-        best = [[0.0] * (columns + 1) for _ in range(rows + 1)]
-        joined = [[0.0] * (columns + 1) for _ in range(rows + 1)]
-        joined[rows][columns] = ends
-        steps: dict[tuple[int, int], tuple[int, int, float, float]] = {}
-        for r in reversed(range(rows)):
-            text = self._old[olds[r]]
-            left, head = profile(text), _first_word(text)
-            for c in reversed(range(columns)):
-                right = rights[c]
-                alike = between(left, right)
-                skip = max(best[r + 1][c], best[r][c + 1])
-                best[r][c] = joined[r][c] = skip
-                options = [(1, 1, _gain(left, right, alike))]
-                if alike == 1:  # of two equal lines, the one indented as before
-                    options = [(1, 1, options[0][2] + 0.01 * (text == self._new[news[c]]))]
-                elif head and head == heads[c] and left.terms:
-                    options += self._regrouped(olds, r, news, c, alike)
-                top = None
-                for down, across, gain in options:
-                    if price:
-                        gain -= price(olds[r], news[c])
-                    total = gain - _BREAK + joined[r + down][c + across]
-                    if total + bonus[r] > skip and (top is None or total > top[3]):
-                        top = down, across, gain, total
-                if top:
-                    steps[r, c] = top
-                    best[r][c] = max(skip, top[3])
-                    joined[r][c] = top[3] + bonus[r]
-
+        if not olds or not news:
+            return []
+        bonds = [self._bond(i) for i in [*olds, olds[-1] + 1]]
+        if price:
+            bonds[0] = bonds[-1] = 0
+        best, steps = self._solve(olds, news, bonds, price)
         matches = []
         r = c = 0
-        is_joined = True
-        while r < rows and c < columns:
+        is_bonded = True
+        while r < len(olds) and c < len(news):
             step = steps.get((r, c))
-            if step and (is_joined or step[3] == best[r][c]):
-                down, across, gain, _ = step
+            if step and (is_bonded or step.total == best[r][c]):
                 i, j = olds[r], news[c]
-                gain += (bonus[r] if is_joined else 0) - _BREAK
-                matches.append(Match(range(i, i + down), range(j, j + across), gain))
-                r, c, is_joined = r + down, c + across, True
+                gain = step.gain + (bonds[r] if is_bonded else 0)
+                matches.append(Match(range(i, i + step.down), range(j, j + step.across), gain))
+                r, c, is_bonded = r + step.down, c + step.across, True
             elif best[r + 1][c] > best[r][c + 1]:
-                r, is_joined = r + 1, False
+                r, is_bonded = r + 1, False
             else:
-                c, is_joined = c + 1, False
+                c, is_bonded = c + 1, False
         return matches
+
+    def _solve(
+        self, olds: Sequence[int], news: Sequence[int], bonds: list[float], price: Price | None
+    ) -> tuple[list[list[float]], dict[tuple[int, int], _Step]]:
+        """The best total from each cell on, and the step worth taking there after another."""
+        profile, between = self._likeness.profile, self._likeness.between
+        rights = [profile(self._new[j]) for j in news]
+        best = [[0.0] * (len(news) + 1) for _ in bonds]
+        bonded = [row.copy() for row in best]
+        bonded[-1][-1] = bonds[-1]
+        steps = {}
+        for r in reversed(range(len(olds))):
+            text = self._old[olds[r]]
+            left = profile(text)
+            for c in reversed(range(len(news))):
+                right = rights[c]
+                alike = between(left, right)
+                gain = _gain(left, right, alike) + _SAME_INDENTATION * (text == self._new[news[c]])
+                options = [(gain, 1, 1)]
+                if alike < 1 and left.head and left.head == right.head:
+                    options += self._regroupings(olds[r : r + _MAX_PARTS], news[c : c + _MAX_PARTS])
+                best[r][c] = bonded[r][c] = max(best[r + 1][c], best[r][c + 1])
+                for gain, down, across in options:
+                    gain -= _BREAK + (price(olds[r], news[c]) if price else 0)
+                    total = gain + bonded[r + down][c + across]
+                    if total + bonds[r] > bonded[r][c]:
+                        steps[r, c] = _Step(total, gain, down, across)
+                        bonded[r][c] = total + bonds[r]
+                        best[r][c] = max(best[r][c], total)
+        return best, steps
 
     def _bond(self, line: int) -> float:
         """What it is worth that a line stays under the one above: least where a block begins."""
-        if line and not self._old[line - 1].strip():
+        if 0 < line < len(self._old) and not self._old[line - 1].strip():
             return _BREAK * (0.8 - 0.4 / (1 + indentation(self._old[line])))
         return _BREAK
 
-    def _regrouped(
-        self, olds: Sequence[int], r: int, news: Sequence[int], c: int, alike: float
-    ) -> list[tuple[int, int, float]]:
-        """The step that joins or splits: the shorter line takes in the next while that helps."""
-        profile, between = self._likeness.profile, self._likeness.between
-        old, new = self._old[olds[r]], self._new[news[c]]
-        is_split = len(profile(old).text) > len(profile(new).text)
-        whole, part = (old, new) if is_split else (new, old)
-        lines, numbers, start = (self._new, news, c) if is_split else (self._old, olds, r)
-        target = profile(whole)
-        size = 1
-        for number in numbers[start + 1 : start + _MAX_SPLIT]:
-            if number != numbers[start] + size or not lines[number].strip():
-                break
-            longer = f"{part} {lines[number]}"
-            closer = between(target, profile(longer))
-            if closer <= alike:
-                break
-            part, alike, size = longer, closer, size + 1
-        if size == 1 or alike < _REGROUP:
-            return []
-        gain = _gain(target, profile(part), alike)
-        return [(1, size, gain) if is_split else (size, 1, gain)]
-
-
-_REGROUP = 0.7
+    def _regroupings(
+        self, olds: Sequence[int], news: Sequence[int]
+    ) -> Iterator[tuple[float, int, int]]:
+        """Joins or splits: of the two first lines, the shorter takes in those below it."""
+        likeness = self._likeness
+        old, new = likeness.profile(self._old[olds[0]]), likeness.profile(self._new[news[0]])
+        is_split = len(old.text) > len(new.text)
+        whole, lines, numbers = (old, self._new, news) if is_split else (new, self._old, olds)
+        taken, length, closest = [], 0, 0.0
+        for size, number in enumerate(numbers, 1):
+            part = likeness.profile(lines[number])
+            if number != numbers[0] + size - 1 or not part.text or length >= len(whole.text):
+                return
+            if size == 1 and likeness.share_within(part, whole) < _PART_WITHIN:
+                return
+            taken.append(lines[number])
+            length += len(part.text)
+            if size == 1 or likeness.share_within(part, whole) >= _PART_WITHIN:
+                parts = likeness.profile(" ".join(taken))
+                alike = likeness.between(whole, parts)
+                if size > 1 and alike > max(closest, _PART_WITHIN):
+                    gain = _gain(whole, parts, alike)
+                    yield (gain, 1, size) if is_split else (gain, size, 1)
+                closest = max(closest, alike)
 
 
 def _gain(old: Profile, new: Profile, alike: float) -> float:
     return (alike - _PAR) * (old.weight + new.weight) / 2
-
-
-def _first_word(line: str) -> str | None:
-    found = WORD.search(line, 0, 200)
-    return found[0] if found else None

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
@@ -22,9 +22,12 @@ class Run(NamedTuple):
     size: int
 
 
-def common_length(old: Iterable[Hashable], new: Iterable[Hashable], limit: int) -> int:
-    """How many leading items are equal. `limit` is the length of the shorter side."""
-    return next(compress(count(), map(ne, old, new)), limit)
+def equal_ends(old: Items, new: Items) -> tuple[int, int]:
+    """How many items are equal at the start, and how many of the rest at the end."""
+    shorter = min(len(old), len(new))
+    head = next(compress(count(), map(ne, old, new)), shorter)
+    differs = map(ne, reversed(old), reversed(new))
+    return head, next(compress(range(shorter - head), differs), shorter - head)
 
 
 def unique_pairs(old: Items, new: Items) -> list[Pair]:
@@ -90,7 +93,16 @@ def _as_runs(pairs: Sequence[Pair]) -> list[Run]:
 
 
 def _without_anchors(old: Items, new: Items) -> list[Run]:
-    """Longest common subsequence. A huge input is taken a window at a time."""
+    """The equal ends, and the longest common subsequence between them."""
+    head, tail = equal_ends(old, new)
+    old_end, new_end = len(old) - tail, len(new) - tail
+    middle = _common_subsequence(old[head:old_end], new[head:new_end])
+    shifted = (Run(head + i, head + j, size) for i, j, size in middle)
+    return [Run(0, 0, head), *shifted, Run(old_end, new_end, tail)]
+
+
+def _common_subsequence(old: Items, new: Items) -> list[Run]:
+    """A huge input is taken a window at a time."""
     if set(old).isdisjoint(new):
         return []
     from rapidfuzz.distance import Indel

@@ -1,21 +1,26 @@
 """What became of the lines in doubt. Each hunk is worked out when first asked about."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ctx_lsp.core.relocation.alignment import Aligner, Match
-from ctx_lsp.core.relocation.likeness import Equality, Likeness
+from ctx_lsp.core.relocation.alignment import UNCHANGED, Aligner, Match
+from ctx_lsp.core.relocation.likeness import Likeness
 from ctx_lsp.core.relocation.reflow import pieces, rewrapped
+from ctx_lsp.core.relocation.renames import apply_renames, learn_renames
 from ctx_lsp.core.relocation.skeleton import Hunk, Skeleton
-from ctx_lsp.core.relocation.tokens import WORD
+from ctx_lsp.core.relocation.tokens import MAX_WIDTH, WORD, squeeze
 
-_MOVE = 0.2  # what a move must gain over leaving every line as it was paired in place
-_SURE = 0.55  # the gain of a line that is unchanged
+# The farther a move, the more lines it could have chosen from and the likelier a chance likeness.
+_MOVE_COST = 0.08  # for each factor of e in its distance
+_FARTHEST = 100  # lines; beyond this every move costs the same
 _NEIGHBOURS = 3  # lines on each side whose look-alikes suggest where a block went
 _BLOCK = 6  # lines on each side that are compared there
 _LOOK_ALIKE = 0.6
+_MAX_LOOK_ALIKES = 3
+_RENAME_LINES = 2000
 
 
 class _Pairing(NamedTuple):
@@ -27,38 +32,64 @@ class Edits:
     def __init__(
         self, old: Sequence[str], new: Sequence[str], skeleton: Skeleton, fuzzy: bool
     ) -> None:
-        self._old, self._new, self._skeleton, self._fuzzy = old, new, skeleton, fuzzy
-        self._aligner = Aligner(old, new, Likeness(old, new) if fuzzy else Equality())
-        self._pieces: dict[int, list[Hunk]] = {}
+        self._old = _renamed(old, new, skeleton) if fuzzy else old
+        self._new, self._skeleton, self._fuzzy = new, skeleton, fuzzy
+        self._likeness = Likeness(self._old, new, fuzzy)
+        self._aligner = Aligner(self._old, new, self._likeness)
+        self._pieces: dict[Hunk, list[Hunk]] = {}
         self._pairings: dict[tuple[int, int], _Pairing] = {}
-        self._look_alikes: dict[str, list[int]] = {}
+        self._look_alikes: dict[int, list[int]] = {}
+        self._matches: dict[int, Match | None] = {}
 
     def match(self, line: int) -> Match | None:
         """What an old line in doubt became, in place or elsewhere."""
-        here = self.in_place(line)
-        if here and here.gain >= _SURE:
-            return here
-        return self._elsewhere(line) or here
+        if line not in self._matches:
+            here = self._in_place(line)
+            is_sure = here and here.gain >= UNCHANGED
+            self._matches[line] = here if is_sure else self._elsewhere(line) or here
+        return self._matches[line]
 
-    def in_place(self, line: int) -> Match | None:
-        cut = self._cut(self._skeleton.hunk_at_old(line))
-        piece = cut[bisect_right(cut, line, key=lambda h: h.old.start) - 1]
-        return self._pairing(piece).by_old.get(line)
+    def gap(self, line: int) -> int:
+        """The new line that follows the last survivor above an old line in doubt."""
+        piece = self._piece_at(line)
+        above = (match for i, match in self._pairing(piece).by_old.items() if i < line)
+        return max((match.new.stop for match in above), default=piece.new.start)
+
+    def is_new(self, new_line: int) -> bool:
+        """Whether no old line has become this one."""
+        if new_line not in self._unsettled:
+            return False
+        claim = self._claim_on(new_line)
+        kept = claim and self.match(claim.old[0])
+        return not kept or new_line not in kept.new
+
+    def likeness(self, line: int, new_line: int) -> float:
+        profile = self._likeness.profile
+        return self._likeness.between(profile(self._old[line]), profile(self._new[new_line]))
+
+    def _in_place(self, line: int) -> Match | None:
+        return self._pairing(self._piece_at(line)).by_old.get(line)
 
     def _claim_on(self, new_line: int) -> Match | None:
         cut = self._cut(self._skeleton.hunk_at_new(new_line))
         piece = cut[bisect_right(cut, new_line, key=lambda h: h.new.start) - 1]
         return self._pairing(piece).by_new.get(new_line)
 
+    def _piece_at(self, line: int) -> Hunk:
+        cut = self._cut(self._skeleton.hunk_at_old(line))
+        return cut[bisect_right(cut, line, key=lambda h: h.old.start) - 1]
+
     def _cut(self, hunk: Hunk) -> list[Hunk]:
-        if hunk.old.start not in self._pieces:
-            self._pieces[hunk.old.start] = pieces(self._old, self._new, hunk)
-        return self._pieces[hunk.old.start]
+        if not (hunk.old and hunk.new):
+            return [hunk]
+        if hunk not in self._pieces:
+            self._pieces[hunk] = pieces(self._old, self._new, hunk)
+        return self._pieces[hunk]
 
     def _pairing(self, piece: Hunk) -> _Pairing:
         key = piece.old.start, piece.new.start
         if key not in self._pairings:
-            matches = self._pair(piece)
+            matches = self._pair(piece) if piece.old and piece.new else []
             self._pairings[key] = _Pairing(
                 {i: match for match in matches for i in match.old},
                 {j: match for match in matches for j in match.new},
@@ -69,12 +100,12 @@ class Edits:
         moved, moved_from = self._skeleton.moved, self._skeleton.moved_from
         matches: list[Match] = []
         i, j = piece.old.start, piece.new.start
-        groups = list(rewrapped(self._old, self._new, piece)) if self._fuzzy else []
+        groups = rewrapped(self._old, self._new, piece) if self._fuzzy else []
         end = Hunk(piece.old[len(piece.old) :], piece.new[len(piece.new) :])
         for group in [*groups, end]:
             olds = [k for k in range(i, group.old.start) if k not in moved]
             news = [k for k in range(j, group.new.start) if k not in moved_from]
-            matches += [*self._aligner.align(olds, news), Match(*group, _SURE)]
+            matches += [*self._aligner.align(olds, news), Match(*group, UNCHANGED)]
             i, j = group.old.stop, group.new.stop
         return matches
 
@@ -82,52 +113,67 @@ class Edits:
         """The line's part in the best move of the block around it, if one is worth making."""
         skeleton = self._skeleton
         hunk = skeleton.hunk_at_old(line)
-        here = self.in_place(line)
         targets: dict[int, Hunk] = {}
         for near in _around(line, _NEIGHBOURS, hunk.old):
-            held = self.in_place(near)
+            held = self._in_place(near)
             for j in [skeleton.moved[near]] if near in skeleton.moved else self._resembling(near):
                 if not (held and j in held.new):
                     targets[j + line - near] = skeleton.hunk_at_new(j)
-        best, best_total = None, _MOVE
-        olds = _around(line, _BLOCK, hunk.old)
+        best, best_profit = None, 0.0
+        olds, home = _around(line, _BLOCK, hunk.old), self.gap(line)
         for centre, target in targets.items():
-            matches = self._aligner.align(
-                olds, _around(centre, _BLOCK + 2, target.new), self._price
-            )
-            total = sum(match.gain for match in matches)
-            mine = next((match for match in matches if line in match.old), None)
-            if mine and total > best_total and not (here and mine.new == here.new):
-                best, best_total = mine, total
+            news = _around(centre, _BLOCK + 2, target.new)
+            matches = self._aligner.align(olds, news, self._price)
+            for mine in (match for match in matches if line in match.old and match.gain > 0):
+                distance = min(abs(mine.new[0] - home), _FARTHEST)
+                # Braces and blank lines line up anywhere, so they are no evidence.
+                gain = sum(m.gain for m in matches if WORD.search(self._old[m.old[0]]))
+                profit = gain - _MOVE_COST * math.log(4 + distance)
+                if profit > best_profit:
+                    best, best_profit = mine, profit
         return best
 
     def _price(self, i: int, j: int) -> float:
+        """What the two lines give up to be paired with each other."""
         skeleton = self._skeleton
         if i in skeleton.moved or j in skeleton.moved_from:
-            return 0 if skeleton.moved.get(i) == j else 10
-        return max((m.gain for m in (self.in_place(i), self._claim_on(j)) if m), default=0)
+            return 0 if skeleton.moved.get(i) == j else math.inf
+        return max((m.gain for m in (self._in_place(i), self._claim_on(j)) if m), default=0)
 
     @cached_property
     def _unsettled(self) -> dict[int, str]:
         skeleton = self._skeleton
         free = (j for j in skeleton.doubtful_new if j not in skeleton.moved_from)
-        return {j: skeleton.new[j][:200] for j in free}
+        return {j: skeleton.new[j][:MAX_WIDTH] for j in free}
 
     def _resembling(self, line: int) -> list[int]:
+        """The unsettled new lines most like this one; of equals, the nearest."""
         from rapidfuzz.distance import Indel
         from rapidfuzz.process import extract
 
-        text = self._skeleton.old[line][:200]
-        if text not in self._look_alikes and WORD.search(text):
+        text = squeeze(self._old[line])[:MAX_WIDTH]
+        if line not in self._look_alikes and WORD.search(text):
             found = extract(
                 text,
                 self._unsettled,
                 scorer=Indel.normalized_similarity,
                 score_cutoff=_LOOK_ALIKE if self._fuzzy else 1,
-                limit=2,
+                limit=10 * _MAX_LOOK_ALIKES,
             )
-            self._look_alikes[text] = [j for _, _, j in found]
-        return self._look_alikes.get(text, [])
+            home = self.gap(line)
+            ranked = sorted((-score, abs(j - home), j) for _, score, j in found)
+            self._look_alikes[line] = [j for _, _, j in ranked[:_MAX_LOOK_ALIKES]]
+        return self._look_alikes.get(line, [])
+
+
+def _renamed(old: Sequence[str], new: Sequence[str], skeleton: Skeleton) -> list[str]:
+    """The old text under the new names."""
+    olds, news = skeleton.doubtful_old[:_RENAME_LINES], skeleton.doubtful_new[:_RENAME_LINES]
+    renames = learn_renames([old[i] for i in olds], [new[j] for j in news])
+    lines = list(old)
+    for i in olds if renames else []:
+        lines[i] = apply_renames(old[i][:MAX_WIDTH], renames)
+    return lines
 
 
 def _around(line: int, reach: int, within: range) -> range:

@@ -10,8 +10,10 @@ from ctx_lsp.core.relocation.tokens import WORD, squeeze
 
 # A diff pairs braces, blank lines and boilerplate beside a change almost at random, so up to this
 # many such lines on each side of one are left in doubt.
-DOUBT = 10
-_SURE_LENGTH = 20  # characters; a shorter line may turn up elsewhere by chance
+_DOUBT = 10
+# A line with fewer characters than this may turn up farther away than that by chance.
+_SURE_LENGTH = 16
+_NEAR = 30
 
 
 class Hunk(NamedTuple):
@@ -50,8 +52,9 @@ class Skeleton:
             return self.moved.get(line)
         return line - hunk.old.stop + hunk.new.stop
 
-    def is_unique(self, line: int) -> bool:
-        return line in self._unique
+    @cached_property
+    def doubtful_old(self) -> list[int]:
+        return [i for hunk in self.hunks for i in hunk.old]
 
     @cached_property
     def doubtful_new(self) -> list[int]:
@@ -60,7 +63,7 @@ class Skeleton:
     @cached_property
     def moved(self) -> dict[int, int]:
         """Old to new, for the blocks that changed place around a line that is one of a kind."""
-        free_old = {i for hunk in self.hunks for i in hunk.old}
+        free_old = set(self.doubtful_old)
         free_new = set(self.doubtful_new)
         moved: dict[int, int] = {}
 
@@ -77,7 +80,9 @@ class Skeleton:
         for i in sorted(free_old & self._unique.keys()):
             j = self._unique[i]
             block = dict(grow(i, j, 1) + grow(i, j, -1))
-            if sum(len(self.old[k]) for k in block if k in self._unique) >= _SURE_LENGTH:
+            length = sum(len(self.old[k]) for k in block if k in self._unique)
+            hunk = self.hunk_at_old(i)
+            if length >= _SURE_LENGTH or abs(j - hunk.new.start - (i - hunk.old.start)) <= _NEAR:
                 moved |= block
                 free_old.difference_update(block)
                 free_new.difference_update(block.values())
@@ -89,8 +94,8 @@ class Skeleton:
 
     def _sure_part(self, run: Run) -> Run:
         def doubtful(lines: range) -> int:
-            sure = (k for k, line in enumerate(lines[:DOUBT]) if line in self._unique)
-            return next(sure, DOUBT)
+            sure = (k for k, line in enumerate(lines[:_DOUBT]) if line in self._unique)
+            return next(sure, _DOUBT)
 
         lines = range(run.old, run.old + run.size)
         head, tail = doubtful(lines), doubtful(lines[::-1])

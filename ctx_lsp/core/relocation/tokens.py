@@ -4,10 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from ctx_lsp.core.relocation.diff import common_length, matching_runs
+from ctx_lsp.core.relocation.diff import equal_ends, matching_runs
 
 Position = tuple[int, int]
 
+MAX_WIDTH = 400  # of a longer line, only this much is compared
 WORD = re.compile(r"\w+")
 _TOKEN = re.compile(r"\w+|\S")
 _REACH = 2000  # characters compared on each side of a position in a minified line
@@ -52,10 +53,10 @@ def follow_position(old: Sequence[str], new: Sequence[str], row: int, column: in
 def _follow_offset(old: str, new: str, offset: int) -> int:
     if max(len(old), len(new)) <= 2 * _REACH:
         return _follow_token(old, new, offset)
-    shorter = min(len(old), len(new))
-    if offset < common_length(old, new, shorter):
+    head, tail = equal_ends(old, new)
+    if offset < head:
         return offset
-    if len(old) - offset <= common_length(reversed(old), reversed(new), shorter):
+    if len(old) - offset <= tail:
         return offset + len(new) - len(old)
     nearby = old[offset : offset + 40]
     guess = new.find(nearby) if new.count(nearby) == 1 else offset * len(new) // len(old)

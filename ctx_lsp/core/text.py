@@ -1,0 +1,121 @@
+"""One version of a file, with its secrets blanked, and columns in each encoding."""
+
+import hashlib
+import zlib
+from collections.abc import Sequence
+from typing import Literal
+
+from ctx_lsp.core.secrets import blank
+
+Encoding = Literal["utf-8", "utf-16", "utf-32"]
+
+MAX_TEXT = 8 * 1024 * 1024
+BOM = "\ufeff"
+_DIGESTED = 2000  # characters of a line; a minified file is one line
+
+
+class Text:
+    """`lines` are safe to store and show. `raw` has the same shape, and serves only to count
+    columns. A text over `MAX_TEXT` has no `id`, is not blanked, and must not be stored or shown.
+    A `hashed` text came from another machine, and its lines are their `line_digest`."""
+
+    __slots__ = ("hashed", "id", "lines", "raw", "size")
+
+    def __init__(self, id: str, lines: list[str], raw: list[str], hashed: bool = False) -> None:
+        self.id, self.lines, self.raw, self.hashed = id, lines, raw, hashed
+        self.size = sum(map(len, lines)) + len(lines)
+
+    @classmethod
+    def of(cls, source: str) -> "Text":
+        if "\r" in source:
+            source = source.replace("\r\n", "\n").replace("\r", "\n")
+        raw = source.split("\n")
+        if len(source) > MAX_TEXT or len(_utf8(source)) > MAX_TEXT:
+            return cls("", raw, raw)
+        safe = blank(source)
+        id = hashlib.blake2b(_utf8(safe), digest_size=12).hexdigest()
+        return cls(id, raw if safe == source else safe.split("\n"), raw)
+
+    @classmethod
+    def unpack(cls, id: str, packed: bytes, hashed: bool) -> "Text":
+        lines = zlib.decompress(packed).decode("utf-8", "surrogatepass").split("\n")
+        return cls(id, lines, lines, hashed)
+
+    def pack(self) -> bytes:
+        return zlib.compress(_utf8("\n".join(self.lines)))
+
+    def digest(self, line: int) -> str:
+        if self.id:
+            return line_digest(self.lines[line])
+        return digest_of_raw(self.raw, line)
+
+    def preview(self, line: int) -> str | None:
+        shown = self.lines[line][:_DIGESTED].strip().lstrip(BOM)[:160] if self.id else ""
+        return None if "\0" in shown else shown or None
+
+    def clamp(self, line: int, column: int) -> tuple[int, int]:
+        line = max(0, min(line, len(self.lines) - 1))
+        return line, min(column, len(self.lines[line]))
+
+
+def line_digest(line: str) -> str:
+    """Equal for lines that differ only in white space."""
+    return f"{zlib.crc32(_utf8(''.join(line[:_DIGESTED].split()).lstrip(BOM))):08x}"
+
+
+def digest_of_raw(lines: Sequence[str], line: int) -> str:
+    """Blanks first, since even the hash of a weak password gives it away. The lines above may
+    hold the name that makes this one a secret."""
+    around = (text[:_DIGESTED].rstrip("\r\n") for text in lines[max(0, line - 2) : line + 1])
+    return line_digest(blank("\n".join(around)).rpartition("\n")[2])
+
+
+def to_character(line: str, column: int, encoding: Encoding) -> int:
+    """A column in code points, as the client counts it."""
+    before = line[:column]
+    if encoding == "utf-32" or before.isascii():
+        return len(before)
+    return sum(_width(char, encoding) for char in before)
+
+
+def to_column(line: str, character: int, encoding: Encoding) -> int:
+    """The client's offset in code points, kept inside the line."""
+    before = line[:character]
+    if encoding == "utf-32" or before.isascii():
+        return len(before)
+    for column, char in enumerate(before):
+        character -= _width(char, encoding)
+        if character < 0:
+            return column
+    return len(before)
+
+
+def grapheme_column(line: str, count: int) -> int:
+    """The code points in the first `count` characters as a person sees them."""
+    if line.isascii():
+        return min(count, len(line))
+    import unicodedata
+
+    flag_is_open = False
+    for column, char in enumerate(line):
+        is_flag_half = "\U0001f1e6" <= char <= "\U0001f1ff"
+        continues = column > 0 and (
+            unicodedata.category(char).startswith("M")
+            or "\u200d" in (char, line[column - 1])
+            or "\U0001f3fb" <= char <= "\U0001f3ff"  # skin tones
+            or (is_flag_half and flag_is_open)
+        )
+        flag_is_open = is_flag_half and not flag_is_open
+        if not continues:
+            if count == 0:
+                return column
+            count -= 1
+    return len(line)
+
+
+def _width(char: str, encoding: Encoding) -> int:
+    return len(_utf8(char)) if encoding == "utf-8" else 1 + (char > "\uffff")
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")

@@ -1,0 +1,119 @@
+"""The rolling backup of a store, and putting it to use when the store is damaged."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ctx_lsp.store import rows, schema
+
+
+def backup_path(path: Path) -> Path:
+    return path.with_suffix(".backup")
+
+
+def damaged_copies(path: Path) -> list[Path]:
+    return sorted(path.parent.glob(f"{path.stem}.damaged-*"))
+
+
+def report_path(path: Path) -> Path:
+    """What the last recovery did, for `ctx-lsp doctor`."""
+    return path.with_suffix(".recovered")
+
+
+def maintenance_lock(path: Path, seconds: float) -> AbstractContextManager[object]:
+    """One process at a time recovers, backs up, compacts or scrubs. Raises TimeoutError."""
+    from filelock import FileLock
+
+    return FileLock(path.with_suffix(".lock"), timeout=seconds, mode=0o600)
+
+
+def connect(path: Path, seconds: float) -> sqlite3.Connection:
+    if not path.exists():
+        path.touch(0o600)  # SQLite would let everyone read it
+    connection = sqlite3.connect(path, seconds, isolation_level=None, check_same_thread=False)
+    connection.execute("PRAGMA secure_delete = ON")
+    return connection
+
+
+def require_sound(connection: sqlite3.Connection) -> None:
+    if connection.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+        raise sqlite3.DatabaseError("malformed store")
+
+
+def back_up(connection: sqlite3.Connection, path: Path) -> None:
+    """Call with the maintenance lock. A damaged store never replaces a good backup."""
+    draft = path.with_suffix(".backup-draft")
+    draft.unlink(missing_ok=True)
+    try:
+        with closing(connect(draft, 0)) as copy, connection:
+            # Holding the read lock first: `backup` would wait for it without end.
+            connection.execute("BEGIN")
+            rows.read_state(connection)
+            connection.backup(copy)
+            require_sound(copy)
+        os.replace(draft, backup_path(path))
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def recover(path: Path) -> str:
+    """Set the damaged file aside, and put in its place the backup plus the rows that can still be
+    read. Call with the maintenance lock. Returns what to tell the user."""
+    aside = path.with_suffix(f".damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
+    draft = path.with_suffix(".recovery-draft")
+    draft.unlink(missing_ok=True)
+    with closing(connect(draft, 0)) as fresh:
+        backed_up = _load_backup(backup_path(path), fresh)
+        schema.migrate(fresh)
+        with fresh:
+            fresh.execute("BEGIN")
+            _salvage(path, fresh)
+            fresh.execute(
+                """UPDATE state SET generation = hex(randomblob(8)),
+                   seq = (SELECT coalesce(max(seq), 0) + 1 FROM records),
+                   clock = (SELECT coalesce(max(stamp), 0) FROM records)"""
+            )
+        count = fresh.execute("SELECT count(*) FROM records").fetchall()[0][0]
+    os.replace(path, aside)
+    path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+    os.replace(draft, path)
+    origin = f"the backup of {backed_up}" if backed_up else "no usable backup"
+    report = (
+        f"The store was damaged and has been set aside as {aside}. "
+        f"Recovered {count} records, with {origin}."
+    )
+    report_path(path).write_text(report, encoding="utf-8")
+    return report
+
+
+def _load_backup(backup: Path, into: sqlite3.Connection) -> str | None:
+    with suppress(sqlite3.Error, OSError):
+        made = time.localtime(backup.stat().st_mtime)
+        with closing(connect(backup, 0)) as source:
+            require_sound(source)
+            source.backup(into)
+            return time.strftime("%Y-%m-%d %H:%M", made)
+    return None
+
+
+def _salvage(damaged: Path, into: sqlite3.Connection) -> None:
+    for body, seq in _readable(damaged, "body, seq", "records"):
+        with suppress(msgspec.DecodeError, TypeError, UnicodeError):
+            rows.write(into, [rows.decode(body)], int(seq))
+    for row in _readable(damaged, "id, hashed, git_commit, body", "texts"):
+        into.execute("INSERT OR IGNORE INTO texts VALUES (?, ?, ?, ?)", row)
+
+
+def _readable(damaged: Path, columns: str, table: str) -> Iterator[Any]:
+    """From both ends, up to the damage."""
+    for direction in ("ASC", "DESC"):
+        with suppress(sqlite3.Error), closing(connect(damaged, 1)) as source:
+            source.execute("PRAGMA writable_schema = ON")  # reads a file that was cut short
+            yield from source.execute(f"SELECT {columns} FROM {table} ORDER BY rowid {direction}")
+            return

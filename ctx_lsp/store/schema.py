@@ -1,0 +1,48 @@
+"""The tables, and the steps from each format version to the next."""
+
+import sqlite3
+
+from ctx_lsp.core.errors import StoreUnavailable
+
+# MIGRATIONS[n] takes version n to n + 1. A released step is never edited.
+MIGRATIONS: list[list[str]] = [
+    [
+        """CREATE TABLE records (
+            id TEXT PRIMARY KEY, kind TEXT NOT NULL, parent TEXT NOT NULL,
+            born INTEGER NOT NULL, stamp INTEGER NOT NULL, writer TEXT NOT NULL,
+            seq INTEGER NOT NULL, texts TEXT NOT NULL, body TEXT NOT NULL)""",
+        "CREATE INDEX records_by_kind ON records (kind, parent)",
+        "CREATE INDEX records_by_seq ON records (seq)",
+        """CREATE TABLE texts (
+            id TEXT PRIMARY KEY, hashed INTEGER NOT NULL, git_commit TEXT, body BLOB NOT NULL)""",
+        """CREATE TABLE state (
+            seq INTEGER NOT NULL, clock INTEGER NOT NULL, generation TEXT NOT NULL)""",
+        "INSERT INTO state VALUES (0, 0, hex(randomblob(8)))",
+    ],
+]
+
+
+class NewerStore(StoreUnavailable):
+    pass
+
+
+def version_of(connection: sqlite3.Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchall()[0][0]
+    if version > len(MIGRATIONS):
+        raise NewerStore(
+            f"it is from a newer ctx-lsp (format {version}; this one reads {len(MIGRATIONS)}), "
+            "and was left untouched. Upgrade ctx-lsp"
+        )
+    return version
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """All steps in one transaction, so that a crash or a second process finds all or none."""
+    if version_of(connection) == len(MIGRATIONS):
+        return
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        for step in MIGRATIONS[version_of(connection) :]:
+            for statement in step:
+                connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

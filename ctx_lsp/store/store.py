@@ -1,0 +1,244 @@
+"""A process's view of one store: records it has read, plus its own changes not yet saved.
+
+Reads come from memory and are kept fresh from the store's change feed, so they work through an
+outage. Writes are per record, so processes never overwrite one another's.
+"""
+
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar, cast
+
+from msgspec.structs import replace
+
+from ctx_lsp.core.errors import StoreUnavailable
+from ctx_lsp.core.records import PROJECT, Deleted, Erasure, Record, kind_of
+from ctx_lsp.store import rows
+from ctx_lsp.store.database import Database
+
+R = TypeVar("R", bound=Record)
+T = TypeVar("T")
+
+PATIENCE = 10.0  # seconds that a command waits for another process's lock
+
+
+class Store:
+    def __init__(self, path: Path, tell: Callable[[str], None], read_wait: float = 1.5) -> None:
+        self.database = Database(path, tell)
+        self.read_failure: StoreUnavailable | None = None  # while reads may be incomplete
+        self.changed: set[type[Record]] = set()  # for the owner to read and clear
+        self.seq = 0
+        self.has_written = False
+        self._read_wait = read_wait
+        self._writer = os.urandom(3).hex()
+        self._clock = 0
+        self._generation = ""
+        self._recoveries = 0
+        self._tables: dict[tuple[type[Record], str], dict[str, Record]] = {}
+        self._loaded: set[tuple[type[Record], str]] = set()
+        self._known: dict[str, Record] = {}
+        self._unsaved: dict[str, Record] = {}
+        self._unsaved_texts: dict[str, rows.KeptText] = {}
+        self._dropped: set[str] = set()
+
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self._unsaved or self._dropped or self._unsaved_texts)
+
+    def tick(self) -> int:
+        """Microseconds since the epoch, but later than everything seen, whatever the clock says."""
+        self._clock = max(self._clock + 1, int(time.time() * 1e6))
+        return self._clock
+
+    def table(self, kind: type[R], parent: str = PROJECT) -> Mapping[str, R]:
+        """Records by id. It is live: copy it to change the store while iterating."""
+        key = kind, parent
+        if key not in self._loaded and self.database.exists:
+            with suppress(StoreUnavailable):
+                found = self._read(
+                    lambda db: rows.select(db, "kind = ? AND parent = ?", kind_of(kind), parent)
+                )
+                self._loaded.add(key)
+                for record in found:
+                    if record.id not in self._dropped:
+                        self._accept(record)
+        return cast(Mapping[str, R], self._tables.setdefault(key, {}))
+
+    def everything(self, kind: type[R], after_seq: int = -1) -> list[R]:
+        """Saves, then reads every record of a kind (`Record`: of all kinds, deletions too) that
+        changed after `after_seq`, without keeping them in memory. Raises StoreUnavailable."""
+        self.save()
+        if kind is Record:
+            return cast(list[R], self._read(lambda db: rows.select(db, "seq > ?", after_seq)))
+        where = "kind = ? AND +seq > ?"
+        return cast(
+            list[R], self._read(lambda db: rows.select(db, where, kind_of(kind), after_seq))
+        )
+
+    def put(self, record: R) -> R:
+        """A record with no `born` is new, and replaces whatever has its id."""
+        stamp = self.tick()
+        record = replace(record, born=record.born or stamp, stamp=stamp, writer=self._writer)
+        self.refine(record)
+        return record
+
+    def refine(self, record: Record) -> None:
+        """Change how a record is written but not what it says: any real change still wins."""
+        if self._accept(record):
+            self._unsaved[record.id] = record
+
+    def delete(self, record: Record) -> None:
+        self.put(Deleted(id=record.id))
+
+    def drop(self, record: Record) -> None:
+        """Let old or local records go without leaving a deletion to be synced."""
+        self._evict(record.id)
+        self._unsaved.pop(record.id, None)
+        self._dropped.add(record.id)
+
+    def merge(self, records: Iterable[Record]) -> int:
+        """Save records from elsewhere, ranks and all. Returns how many were news."""
+        incoming = list(records)
+
+        def newer(connection: sqlite3.Connection) -> int:
+            count = 0
+            for record in incoming:
+                self._clock = max(self._clock, record.stamp, record.born)
+                held = rows.select(connection, "id = ?", record.id)
+                if all(record.rank > own.rank for own in held) and self._accept(record):
+                    self._unsaved[record.id] = record
+                    count += 1
+            return count
+
+        return self._transact(newer, PATIENCE)
+
+    def text(self, id: str) -> rows.KeptText | None:
+        with suppress(StoreUnavailable, zlib.error):
+            return self._unsaved_texts.get(id) or self._read(lambda db: rows.read_text(db, id))
+        return None
+
+    def has_text(self, id: str) -> bool:
+        with suppress(StoreUnavailable):
+            return self._read(lambda db: rows.has_text(db, id))
+        return False
+
+    def put_text(self, kept: rows.KeptText) -> None:
+        """It is saved with the next records, if one of them needs it."""
+        self._unsaved_texts[kept.text.id] = kept
+
+    def refresh(self, wait: float | None = None) -> None:
+        """Take in what other processes have saved."""
+        if self.database.exists:
+            with suppress(StoreUnavailable):
+                self._read(self._pull, wait)
+
+    def save(self, wait: float = PATIENCE) -> None:
+        """Raises StoreUnavailable, and then keeps the changes for the next try."""
+        if self.has_unsaved:
+            self._transact(lambda _: None, wait)
+
+    def atomically(self, change: Callable[[], T], wait: float = PATIENCE) -> T:
+        """Run `change` on the latest records and save it, with no other writer in between. If
+        that fails, the change is taken back."""
+        self.save(wait)
+        try:
+            return self._transact(lambda _: change(), wait)
+        except BaseException:
+            if self._unsaved:
+                self._unsaved.clear()
+                self._start_afresh()
+            raise
+
+    def close(self) -> None:
+        self.database.close()
+
+    def _read(self, work: Callable[[sqlite3.Connection], T], wait: float | None = None) -> T:
+        try:
+            result = self.database.use(work, self._read_wait if wait is None else wait)
+        except StoreUnavailable as failure:
+            self.read_failure = failure
+            raise
+        self.read_failure = None
+        return result
+
+    def _transact(self, change: Callable[[sqlite3.Connection], T], wait: float) -> T:
+        def work(connection: sqlite3.Connection) -> T:
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                self._pull(connection)
+                result = change(connection)
+                if not self.has_unsaved:
+                    return result
+                self._write(connection)
+            self.seq += 1
+            self.has_written = True
+            self._unsaved, self._unsaved_texts, self._dropped = {}, {}, set()
+            return result
+
+        return self.database.use(work, wait, writes=True)
+
+    def _write(self, connection: sqlite3.Connection) -> None:
+        erasures = list(self.table(Erasure).values())
+        self._erase(list(self._unsaved.values()), erasures)
+        if fresh := [erasure for erasure in erasures if erasure.id in self._unsaved]:
+            self._erase(rows.select(connection, "kind != 'deleted'"), fresh)
+        connection.executemany("DELETE FROM records WHERE id = ?", zip(self._dropped))
+        rows.write(connection, self._unsaved.values(), self.seq + 1)
+        if self._unsaved_texts:
+            needed = {a.text for record in self._unsaved.values() for a in record.anchors()}
+            for id in needed & self._unsaved_texts.keys():
+                rows.write_text(connection, self._unsaved_texts[id])
+        if fresh:
+            rows.drop_unused_texts(connection)
+        connection.execute("UPDATE state SET seq = ?, clock = ?", (self.seq + 1, self._clock))
+
+    def _erase(self, records: list[Record], erasures: list[Erasure]) -> None:
+        for erasure in erasures:
+            for record in filter(erasure.covers, records):
+                self.refine(
+                    Deleted(id=record.id, born=erasure.born, stamp=erasure.born, erased=True)
+                )
+
+    def _pull(self, connection: sqlite3.Connection) -> None:
+        state = rows.read_state(connection)
+        self._clock = max(self._clock, state.clock)
+        if self._recoveries != self.database.recoveries:
+            # What this process remembers may be all that is left of it.
+            self._recoveries = self.database.recoveries
+            self._unsaved = self._known | self._unsaved
+        if state.generation != self._generation:
+            self._generation = state.generation
+            self._start_afresh()
+        elif state.seq != self.seq:
+            for record in rows.select(connection, "seq > ?", self.seq):
+                self._accept(record, only_if_wanted=True)
+                if isinstance(record, Erasure):
+                    self._erase(list(self._unsaved.values()), [record])
+        self.seq = state.seq
+
+    def _start_afresh(self) -> None:
+        for id in self._known.keys() - self._unsaved.keys():
+            self._evict(id)
+        self._loaded.clear()
+
+    def _accept(self, record: Record, only_if_wanted: bool = False) -> bool:
+        held = self._unsaved.get(record.id) or self._known.get(record.id)
+        if held and held.rank > record.rank:
+            return False
+        if held and held.rank < record.rank:
+            self._unsaved.pop(record.id, None)
+        self._evict(record.id)
+        self.changed.add(type(record))
+        key = type(record), record.parent
+        if not isinstance(record, Deleted) and (key in self._tables or not only_if_wanted):
+            self._tables.setdefault(key, {})[record.id] = self._known[record.id] = record
+        return True
+
+    def _evict(self, id: str) -> None:
+        if record := self._known.pop(id, None):
+            del self._tables[type(record), record.parent][id]
+            self.changed.add(type(record))

@@ -1,0 +1,76 @@
+"""Work on a store as a whole, one process at a time. Each raises StoreUnavailable."""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from ctx_lsp.store import recovery, rows
+from ctx_lsp.store.store import PATIENCE, Store
+
+_ERASED_KEPT = 30 * 86_400  # seconds
+
+
+def back_up(store: Store) -> None:
+    """Does nothing while another process is at it."""
+    path = store.database.path
+
+    def copy(connection: sqlite3.Connection) -> None:
+        with suppress(TimeoutError), recovery.maintenance_lock(path, seconds=0):
+            recovery.back_up(connection, path)
+
+    store.database.use(copy, wait=0.2, writes=True)
+
+
+def backup_age(store: Store) -> float:
+    """Seconds since the last backup; 0 if nothing has changed since."""
+    path = store.database.path
+    backup = recovery.backup_path(path)
+    if not backup.exists():
+        return float("inf") if path.exists() else 0
+    made = backup.stat().st_mtime
+    return abs(time.time() - made) if path.exists() and path.stat().st_mtime >= made else 0
+
+
+def collect_garbage(store: Store, drop_texts: bool = False) -> None:
+    """Remove what no record needs, and have every process read the store afresh."""
+
+    def collect(connection: sqlite3.Connection) -> None:
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            connection.execute(
+                "DELETE FROM records WHERE kind = 'deleted' AND born < ? "
+                "AND json_extract(body, '$.erased')",
+                ((time.time() - _ERASED_KEPT) * 1e6,),
+            )
+            if drop_texts:
+                connection.execute("DELETE FROM texts")
+            rows.drop_unused_texts(connection)
+            connection.execute("UPDATE state SET generation = hex(randomblob(8))")
+
+    store.save()
+    _alone(store, collect)
+
+
+def scrub(store: Store) -> None:
+    """Leave no byte of deleted records in the store, its backup or its damaged copies."""
+    path = store.database.path
+
+    def rewrite(connection: sqlite3.Connection) -> None:
+        for copy in (*recovery.damaged_copies(path), recovery.backup_path(path)):
+            copy.unlink(missing_ok=True)
+        path.with_suffix(".recovery-draft").unlink(missing_ok=True)
+        rows.drop_unused_texts(connection)
+        connection.execute("VACUUM")
+        recovery.back_up(connection, path)
+
+    store.save()
+    _alone(store, rewrite)
+
+
+def _alone(store: Store, work: Callable[[sqlite3.Connection], None]) -> None:
+    def locked(connection: sqlite3.Connection) -> None:
+        with recovery.maintenance_lock(store.database.path, PATIENCE):
+            work(connection)
+
+    store.database.use(locked, PATIENCE, writes=True)

@@ -1,0 +1,90 @@
+from collections import Counter, defaultdict
+
+from ctx_lsp.core.records import Tally, Task
+from ctx_lsp.service import journal
+from ctx_lsp.service.commands.navigation import Limited
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.wire import Message
+
+
+class Entry(Message, frozen=True, rename={"source": "from", "target": "to"}):
+    time: float
+    event: str
+    subject: str
+    source: str
+    target: str
+    trigger: str
+    confidence: float
+    reasons: tuple[str, ...]
+    undone: bool
+
+
+class Stats(Message, frozen=True):
+    seconds_by_task: dict[str, int]
+    seconds_by_mode: dict[str, int]
+    suggestions: dict[str, int]
+    switches: dict[str, int]
+    restored_files: dict[str, int]
+    offered_menus: dict[str, int]
+
+
+@command("ctx.log")
+def log(project: Project, arguments: Limited) -> list[Entry]:
+    """Switches and suggestions with their reasons, newest first."""
+    names = {id: task.name for id, task in project.store.table(Task).items()}
+
+    def shown(subject: str, key: str) -> str:
+        return names.get(key, "(removed)") if subject == "task" else key
+
+    return [
+        Entry(
+            each.time,
+            each.event,
+            each.subject,
+            shown(each.subject, each.source),
+            shown(each.subject, each.target),
+            each.trigger,
+            each.confidence,
+            each.reasons,
+            each.undone,
+        )
+        for each in journal.entries(project)[: arguments.limit]
+    ]
+
+
+@command("ctx.stats")
+def stats(project: Project, _: Arguments) -> Stats:
+    """Time per task and mode, what became of suggestions, and how often what was restored or
+    offered was then used."""
+    journal.stage_counts(project)
+    by_task: dict[str, float] = defaultdict(float)
+    by_mode: dict[str, float] = defaultdict(float)
+    totals: dict[str, float] = defaultdict(float)
+    for task in list(project.store.table(Task).values()):
+        for tally in project.store.table(Tally, task.id).values():
+            by_task[task.name] += tally.counts.get("seconds", 0)
+            by_mode[tally.mode] += tally.counts.get("seconds", 0)
+            for what, amount in tally.counts.items():
+                totals[what] += amount
+    entries = journal.entries(project)
+    events = Counter(entry.event for entry in entries)
+    switches = [entry for entry in entries if entry.event == "switch"]
+    accepted = [entry for entry in switches if entry.trigger in ("suggestion", "auto")]
+    return Stats(
+        _longest_first(by_task),
+        _longest_first(by_mode),
+        {
+            "made": events["suggestion"] + sum(entry.trigger == "auto" for entry in accepted),
+            "accepted": len(accepted),
+            "dismissed": events["dismissal"],
+            "undone": sum(entry.undone for entry in accepted),
+        },
+        {"made": len(switches), "undone": sum(entry.undone for entry in switches)},
+        {"total": round(totals["restored"]), "used": round(totals["restoredUsed"])},
+        {"total": round(totals["offered"]), "used": round(totals["offeredUsed"])},
+    )
+
+
+def _longest_first(seconds: dict[str, float]) -> dict[str, int]:
+    return {name: round(seconds[name]) for name in sorted(seconds, key=lambda name: -seconds[name])}

@@ -1,0 +1,59 @@
+from ctx_lsp.core.errors import CtxError
+from ctx_lsp.core.switching import Suggestion
+from ctx_lsp.service import switching
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.status import status
+from ctx_lsp.service.wire import Message, Name, Status
+
+
+class Named(Arguments, frozen=True, kw_only=True):
+    name: Name | None = None
+
+
+class ModeInfo(Message, frozen=True):
+    name: str
+    description: str
+    active: bool
+
+
+def _suggestion(project: Project) -> Suggestion:
+    found = switching.suggestion(project)
+    if found is None:
+        raise CtxError("Nothing is being suggested.")
+    return found
+
+
+@command("ctx.status")
+def get_status(project: Project, _: Arguments) -> Status:
+    """The project, task and mode, and any suggestion."""
+    return status(project)
+
+
+@command("ctx.mode.switch", writes=True, choices=lambda p: [*p.settings.modes, switching.AUTO])
+def switch(project: Project, arguments: Named) -> Status:
+    """Pick a mode. It holds until you pick `auto`."""
+    assert arguments.name
+    switching.pick_mode(project, arguments.name)
+    return status(project)
+
+
+@command("ctx.mode.list")
+def list_modes(project: Project, _: Arguments) -> list[ModeInfo]:
+    """The modes."""
+    active, modes = status(project).mode, project.settings.modes
+    return [ModeInfo(name, mode.description, name == active) for name, mode in modes.items()]
+
+
+@command("ctx.suggestion.accept", writes=True, needs_editor=True)
+def accept(project: Project, _: Arguments) -> Status:
+    """Switch to the suggested task or mode."""
+    switching.accept(project, _suggestion(project), "suggestion")
+    return status(project)
+
+
+@command("ctx.suggestion.dismiss", writes=True, needs_editor=True)
+def dismiss(project: Project, _: Arguments) -> Status:
+    """Turn the suggestion down. It is not repeated."""
+    switching.dismiss(project, _suggestion(project))
+    return status(project)

@@ -1,0 +1,105 @@
+import os
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.records import Note
+from ctx_lsp.core.secrets import blank
+from ctx_lsp.service.commands.marks import spot_to_keep
+from ctx_lsp.service.locator import locate
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.wire import Message, Name, Place, Position, Uri
+
+NoteText = Annotated[str, Meta(min_length=1, max_length=20_000)]
+
+
+class Add(Arguments, frozen=True, kw_only=True):
+    text: NoteText
+    pinned: bool = False
+    here: bool = False
+    uri: Uri | None = None
+    position: Position | None = None
+
+
+class Chosen(Arguments, frozen=True, kw_only=True):
+    id: Name
+
+
+class Change(Chosen, frozen=True, kw_only=True):
+    text: NoteText | None = None
+    pinned: bool | None = None
+
+
+class NoteInfo(Message, frozen=True):
+    id: str
+    text: str
+    pinned: bool
+    time: float
+    place: Place | None = None
+
+
+def of_task(project: Project, task: str) -> list[NoteInfo]:
+    notes = sorted(project.store.table(Note, task).values(), key=lambda note: note.born)
+    return [_info(project, note) for note in notes]
+
+
+def _info(project: Project, note: Note) -> NoteInfo:
+    place = locate(project, note.path, note.anchor, note.time).place() if note.path else None
+    return NoteInfo(note.id, note.text, note.pinned, note.time, place)
+
+
+def _require(project: Project, id: str) -> Note:
+    """By its id, or the start of it."""
+    table = project.store.table(Note, project.task_id)
+    matches = [note for note in table.values() if note.id.startswith(id)]
+    if len(matches) != 1:
+        raise InvalidArgument(
+            f"`id`: this task has {len(matches) or 'no'} notes with the id {id!r}."
+        )
+    return matches[0]
+
+
+@command("ctx.note.add", writes=True)
+def add(project: Project, arguments: Add) -> NoteInfo:
+    """Add a note to the task, with secrets blanked. A pinned note is a constraint: no brief drops
+    it. `here` ties it to the cursor, and `uri` with `position` to any place."""
+    path = anchor = None
+    if arguments.here or arguments.uri:
+        spot = spot_to_keep(project.session, arguments.uri, arguments.position)
+        project, path, anchor = spot.target.project, spot.target.path, spot.anchor_to_store()
+    note = Note(
+        id=os.urandom(10).hex(),
+        parent=project.task_id,
+        time=project.session.now(),
+        text=blank(arguments.text),
+        pinned=arguments.pinned,
+        path=path,
+        anchor=anchor,
+    )
+    return _info(project, project.store.put(note))
+
+
+@command("ctx.note.list")
+def list_notes(project: Project, _: Arguments) -> list[NoteInfo]:
+    """The task's notes, oldest first."""
+    return of_task(project, project.task_id)
+
+
+@command("ctx.note.edit", writes=True)
+def edit(project: Project, arguments: Change) -> NoteInfo:
+    """Change a note's text, or pin or unpin it."""
+    note = _require(project, arguments.id)
+    text = blank(arguments.text or note.text)
+    pinned = note.pinned if arguments.pinned is None else arguments.pinned
+    return _info(project, project.store.put(replace(note, text=text, pinned=pinned)))
+
+
+@command("ctx.note.remove", writes=True)
+def remove(project: Project, arguments: Chosen) -> NoteInfo:
+    """Remove a note."""
+    note = _require(project, arguments.id)
+    project.store.delete(note)
+    return _info(project, note)

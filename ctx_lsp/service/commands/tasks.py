@@ -1,0 +1,180 @@
+from msgspec.structs import replace
+
+from ctx_lsp.core.errors import CtxError, InvalidArgument
+from ctx_lsp.core.records import Mark, Switch, Task
+from ctx_lsp.service import journal, switching, tasks
+from ctx_lsp.service.commands import marks, notes
+from ctx_lsp.service.locator import locate_all
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.status import status
+from ctx_lsp.service.wire import Message, Name, Place, Status
+
+
+class Named(Arguments, frozen=True, kw_only=True):
+    name: Name | None = None
+
+
+class SwitchTo(Named, frozen=True, kw_only=True):
+    keep: bool = False
+
+
+class Renamed(Named, frozen=True, kw_only=True):
+    to: Name
+
+
+class ListTasks(Arguments, frozen=True, kw_only=True):
+    archived: bool = False
+
+
+class TaskInfo(Message, frozen=True):
+    name: str
+    active: bool
+    archived: bool
+    mode: str | None
+    files: int
+    last_used: float
+
+
+class TaskContents(Message, frozen=True):
+    name: str
+    files: list[Place]
+    marks: list[Place]
+    notes: list[notes.NoteInfo]
+
+
+def _others(project: Project) -> list[str]:
+    return [task.name for task in tasks.by_last_use(project.store) if task.id != project.task_id]
+
+
+def _info(project: Project, task: Task) -> TaskInfo:
+    files = sum(file.open for file in project.files(task.id))
+    last_used = tasks.last_used(project.store, task)
+    return TaskInfo(
+        task.name, task.id == project.task_id, task.archived, task.mode, files, last_used
+    )
+
+
+def _require_free(project: Project, name: str, field: str) -> None:
+    if tasks.find(project.store, name):
+        raise InvalidArgument(f"`{field}`: there is already a task called {name!r}.")
+
+
+def _inactive(project: Project, name: str | None) -> Task:
+    task = tasks.require(project, name)
+    if task.id == project.task_id:
+        raise InvalidArgument(f"`name`: {task.name!r} is the active task. Switch to another first.")
+    return task
+
+
+def _arrivals(project: Project) -> list[tuple[Switch, Task]]:
+    """Switches into the active task, newest first, each with the task that it left."""
+    known = project.store.table(Task)
+    return [
+        (entry, known[entry.source])
+        for entry in journal.entries(project)
+        if (entry.event, entry.subject, entry.target) == ("switch", "task", project.task_id)
+        and entry.source in known
+    ]
+
+
+@command("ctx.task.switch", writes=True, choices=_others)
+def switch(project: Project, arguments: SwitchTo) -> Status:
+    """Switch to a task. A new one starts clean, or with the open files if `keep` is true."""
+    assert arguments.name
+    task = tasks.find(project.store, arguments.name)
+    if task is None:
+        task = tasks.create(project.store, arguments.name, project.session.now())
+        tasks.copy_into(project.store, task.id, tasks.on_screen(project) if arguments.keep else ())
+    switching.switch_task(project, task, "command")
+    return status(project)
+
+
+@command("ctx.task.new", writes=True)
+def new(project: Project, arguments: SwitchTo) -> Status:
+    """Start a new task. Without a name, it is numbered."""
+    names = [task.name for task in project.store.table(Task).values()]
+    name = arguments.name or tasks.unused_name("task", names)
+    _require_free(project, name, "name")
+    return switch(project, replace(arguments, name=name))
+
+
+@command("ctx.task.previous", writes=True)
+def previous(project: Project, _: Arguments) -> Status:
+    """Switch to the task before this one."""
+    for _entry, task in _arrivals(project):
+        switching.switch_task(project, task, "previous")
+        return status(project)
+    raise CtxError("There is no previous task.")
+
+
+@command("ctx.task.undo", writes=True)
+def undo(project: Project, _: Arguments) -> Status:
+    """Take the last switch back, whatever caused it. It will not be made again by itself."""
+    for entry, task in _arrivals(project):
+        if not entry.undone and entry.trigger != "undo":
+            left = tasks.require(project, None)
+            project.store.put(replace(entry, undone=True))
+            switching.switch_task(project, task, "undo")
+            project.task_detector.dismiss(left.name)
+            return status(project)
+    raise CtxError("There is no switch to take back.")
+
+
+@command("ctx.task.list")
+def list_tasks(project: Project, arguments: ListTasks) -> list[TaskInfo]:
+    """The tasks, last used first. Archived ones are listed if `archived` is true."""
+    return [_info(project, task) for task in tasks.by_last_use(project.store, arguments.archived)]
+
+
+@command("ctx.task.show")
+def show(project: Project, arguments: Named) -> TaskContents:
+    """A task's open files, those that matter most first, with its marks and notes."""
+    from ctx_lsp.core.interest import interest
+
+    task = tasks.require(project, arguments.name)
+    visits = ((stop.path, stop.time, stop.edited) for stop in project.trail(task.id))
+    scores = interest(visits, project.session.now())
+    files = [file for file in project.files(task.id) if file.open]
+    files.sort(key=lambda file: scores.get(file.path, 0), reverse=True)
+    places = locate_all(
+        project,
+        files[: project.settings.restore.max_files],
+        lambda file, found: replace(found.place(), interest=round(scores.get(file.path, 0), 3)),
+    )
+    own = sorted(project.store.table(Mark, task.id).values(), key=lambda mark: mark.name)
+    marked = locate_all(project, own, marks.place_of)
+    return TaskContents(task.name, places, marked, notes.of_task(project, task.id))
+
+
+@command("ctx.task.rename", writes=True)
+def rename(project: Project, arguments: Renamed) -> TaskInfo:
+    """Rename a task, by default the active one."""
+    task = tasks.require(project, arguments.name)
+    if arguments.to != task.name:
+        _require_free(project, arguments.to, "to")
+    return _info(project, project.store.put(replace(task, name=arguments.to)))
+
+
+@command("ctx.task.copy", writes=True)
+def copy(project: Project, arguments: Renamed) -> TaskInfo:
+    """Copy a task whole, by default the active one."""
+    task = tasks.require(project, arguments.name)
+    _require_free(project, arguments.to, "to")
+    return _info(project, tasks.copy(project, task, arguments.to, with_history=True))
+
+
+@command("ctx.task.archive", writes=True, choices=_others)
+def archive(project: Project, arguments: Named) -> TaskInfo:
+    """Archive a task. It leaves lists and suggestions until you switch to it."""
+    task = _inactive(project, arguments.name)
+    return _info(project, project.store.put(replace(task, archived=True)))
+
+
+@command("ctx.task.remove", writes=True, choices=_others)
+def remove(project: Project, arguments: Named) -> TaskInfo:
+    """Remove a task and all that it owns."""
+    task = _inactive(project, arguments.name)
+    info = _info(project, task)
+    tasks.remove(project, task)
+    return info

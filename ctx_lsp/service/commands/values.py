@@ -1,0 +1,130 @@
+import json
+import time
+from contextlib import suppress
+from typing import Annotated, Any
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from ctx_lsp.core.activity import DAY
+from ctx_lsp.core.errors import StoreUnavailable, VersionConflict
+from ctx_lsp.core.records import Value, natural_id
+from ctx_lsp.core.secrets import blank, mask_value
+from ctx_lsp.service import values
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.values import Scope
+from ctx_lsp.service.wire import Message
+
+Key = Annotated[str, Meta(max_length=1024)]
+
+
+class Scoped(Arguments, frozen=True, kw_only=True):
+    scope: Scope | None = None
+
+
+class Get(Scoped, frozen=True, kw_only=True):
+    key: Key
+
+
+class Unset(Arguments, frozen=True, kw_only=True):
+    key: Key
+    scope: Scope
+
+
+class Set(Unset, frozen=True, kw_only=True):
+    value: Any
+    ttl: Annotated[float, Meta(gt=0, le=1e12)] | None = None
+    if_version: Annotated[int, Meta(ge=0)] | None = None
+
+
+class Version(Message, frozen=True):
+    version: int
+
+
+class Removed(Message, frozen=True):
+    removed: bool
+
+
+class ValueInfo(Message, frozen=True):
+    key: str
+    value: Any
+    scope: Scope
+    version: int
+    expires: float | None = None
+
+
+def _scopes(project: Project, arguments: Scoped) -> list[Scope]:
+    return [arguments.scope] if arguments.scope else values.scopes(project)
+
+
+@command("ctx.value.set", writes=True)
+def set_value(project: Project, arguments: Set) -> Version:
+    """Remember a JSON value. `ttl` is its lifetime in seconds, renewed by each read. With
+    `ifVersion`, it is set only if that is still its version; 0 stands for no value."""
+    encoded = values.encode(arguments.key, arguments.value)
+    store, parent = values.home_of(project, arguments.scope)
+
+    def put() -> Version:
+        old = values.find(project, arguments.scope, arguments.key)
+        version, now = old.version if old else 0, time.time() * 1000
+        if arguments.if_version not in (None, version):
+            raise VersionConflict(
+                f"`ifVersion` is {arguments.if_version}, but the version is {version}."
+            )
+        # Past the store's count too, so a key that is unset and set again repeats no version.
+        version = max(version, store.seq) + 1
+        id = natural_id(Value, parent, arguments.key)
+        new = Value(
+            id=id, parent=parent, time=now, key=arguments.key, json=encoded, version=version
+        )
+        if ttl := arguments.ttl:
+            deadline = now + project.settings.values.max_lifetime_days * DAY
+            new = replace(new, ttl=ttl, deadline=deadline, expires=min(deadline, now + ttl * 1000))
+        return Version(store.put(new).version)
+
+    try:
+        project.save()
+        return store.atomically(put)
+    except StoreUnavailable:
+        if arguments.if_version is not None or not project.session.editor:
+            raise
+        return put()
+
+
+@command("ctx.value.get")
+def get_value(project: Project, arguments: Get) -> ValueInfo | None:
+    """A value, secret or not. With no scope, the narrowest that has the key."""
+    values.sweep(project)
+    for scope in _scopes(project, arguments):
+        if value := values.find(project, scope, arguments.key):
+            if value.ttl and value.deadline:
+                store = values.home_of(project, scope)[0]
+                expires = min(value.deadline, time.time() * 1000 + value.ttl * 1000)
+                value = store.put(replace(value, expires=expires))
+                with suppress(StoreUnavailable):
+                    project.save(wait=1)
+                    store.save(wait=1)
+            return ValueInfo(value.key, json.loads(value.json), scope, value.version, value.expires)
+    return None
+
+
+@command("ctx.value.list")
+def list_values(project: Project, arguments: Scoped) -> list[ValueInfo]:
+    """The values, narrowest scope first, with secrets masked."""
+    values.sweep(project)
+    listed = []
+    for scope in _scopes(project, arguments):
+        store, parent = values.home_of(project, scope)
+        for value in sorted(store.table(Value, parent).values(), key=lambda value: value.key):
+            masked = mask_value(value.key, json.loads(value.json))
+            listed.append(ValueInfo(blank(value.key), masked, scope, value.version, value.expires))
+    return listed
+
+
+@command("ctx.value.unset", writes=True)
+def unset_value(project: Project, arguments: Unset) -> Removed:
+    """Remove a value."""
+    if value := values.find(project, arguments.scope, arguments.key):
+        values.home_of(project, arguments.scope)[0].delete(value)
+    return Removed(value is not None)

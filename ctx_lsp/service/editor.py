@@ -1,0 +1,33 @@
+"""What the service needs of an editor."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from ctx_lsp.core.text import Encoding
+from ctx_lsp.service.wire import LayoutOrder, Message, Place
+
+
+class Abilities(Message, frozen=True):
+    """The client capability `experimental.ctx`."""
+
+    cursor: bool = False
+    layout: bool = False
+    tabs: bool = False
+
+
+class Editor(Protocol):
+    """No call waits for the editor's answer."""
+
+    encoding: Encoding
+    plugin: Abilities | None
+
+    def show(self, place: Place) -> None: ...
+
+    def apply_layout(self, order: LayoutOrder, then: Callable[[], None]) -> None:
+        """`then` runs on the answer, or when none has come in time."""
+
+    def pick(self, question: str, choices: Sequence[str], then: Callable[[str], None]) -> None: ...
+
+    def tell(self, message: str) -> None: ...
+
+    def notify(self, method: str, params: object) -> None: ...

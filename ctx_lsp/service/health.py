@@ -1,0 +1,49 @@
+"""The state of the stores, for `ctx-lsp doctor`."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from ctx_lsp.core.errors import StoreUnavailable
+from ctx_lsp.project.home import data_dir
+from ctx_lsp.project.roots import find_checkout, project_id
+from ctx_lsp.store import recovery
+from ctx_lsp.store.database import Database
+
+Level = Literal["ok", "warning", "error"]
+Report = tuple[Level, str, str | None]  # with a message and a fix
+
+_FIX = "Free disk space, check who owns the folder, or set CTX_LSP_HOME to another."
+
+
+def check_stores(folder: Path) -> list[Report]:
+    """A damaged store is recovered on the way."""
+    try:
+        home = data_dir()
+    except StoreUnavailable as error:
+        return [("error", str(error), _FIX)]
+    names = {"project": project_id(find_checkout(folder), home), "global": "global"}
+    return [
+        found for what, name in names.items() for found in _check(what, home / f"{name}.sqlite")
+    ]
+
+
+def _check(what: str, path: Path) -> list[Report]:
+    if not path.exists():
+        return [("ok", f"The {what} store has nothing in it yet.", None)]
+    database = Database(path, tell=lambda _: None)
+    try:
+        database.use(recovery.require_sound, wait=5)
+    except StoreUnavailable as error:
+        return [("error", str(error), None if "newer" in str(error) else _FIX)]
+    finally:
+        database.close()
+    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+        return [("error", f"The {what} store {path} is read-only.", _FIX)]
+    size = path.stat().st_size / 1e6
+    found: list[Report] = [("ok", f"The {what} store is sound: {path} ({size:.1f} MB).", None)]
+    report, copies = recovery.report_path(path), recovery.damaged_copies(path)
+    if copies and report.exists():
+        fix = f"If nothing is missing, delete {', '.join(map(str, copies))}."
+        found.append(("warning", report.read_text(encoding="utf-8"), fix))
+    return found

@@ -1,0 +1,130 @@
+"""Looks for a file that was renamed, and for code that moved to another file. Nothing stored is
+changed, so when the old checkout returns, so does the place."""
+
+import posixpath
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar, cast
+
+from ctx_lsp.core.records import Anchor
+from ctx_lsp.core.relocation import Landing, find_moved
+from ctx_lsp.core.text import Text
+from ctx_lsp.project.git import Change
+from ctx_lsp.service.project import Project
+
+T = TypeVar("T")
+
+_MOST_FILES = 300
+_SEARCH_SECONDS = 1
+_REMEMBERED_SECONDS = 20
+
+
+def find_renamed(project: Project, path: str, anchor: Anchor | None, seen: float) -> str | None:
+    if (known := project.renames.get(path)) and project.text(known):
+        return known
+    if path.startswith("/"):
+        return None
+    found = _remembered(project, path, path, lambda: _search_renamed(project, path, anchor, seen))
+    if found:
+        project.renames[path] = found
+    return found
+
+
+def find_elsewhere(
+    project: Project, path: str, anchor: Anchor, seen: float
+) -> tuple[str, Text, Landing] | None:
+    if path.startswith("/") or anchor.below:
+        return None
+    key = path, anchor
+    moved = _remembered(project, path, key, lambda: _search_moved(project, path, anchor, seen))
+    if moved and (now := project.text(moved[0])) and now.id != moved[1].id:
+        return _search_moved(project, path, anchor, seen)
+    return moved
+
+
+def _search_renamed(project: Project, path: str, anchor: Anchor | None, seen: float) -> str | None:
+    kept = project.texts.get(anchor.text) if anchor else None
+    commit = (kept and kept.commit) or project.git.last_commit_with(path)
+    changes = [change for change in _changes(project, path, commit, seen) if change.is_new]
+    for change in changes:
+        if change.renamed_from == path and not project.config.exclusions.matches(change.path):
+            return change.path
+    if kept is None or kept.text.hashed:
+        return None
+    # Git knows nothing of a plain `mv`, nor of a file that was never committed.
+    old = _telling_lines(kept.text)
+    best, best_share = None, 0.6 if len(old) >= 3 else 1.0
+    unexplained = [change for change in changes if _arrived_after(project, change.path, seen)]
+    for change, text in _texts(project, path, unexplained):
+        new = _telling_lines(text)
+        if (share := len(old & new) / max(len(old), len(new), 1)) > best_share:
+            best, best_share = change.path, share
+    return best
+
+
+def _search_moved(
+    project: Project, path: str, anchor: Anchor, seen: float
+) -> tuple[str, Text, Landing] | None:
+    kept = project.texts.get(anchor.text)
+    if kept is None or kept.text.hashed:
+        return None
+    old, (line, column) = kept.text.lines, kept.text.clamp(anchor.line, anchor.column)
+    for change, text in _texts(project, path, _changes(project, path, kept.commit, seen)):
+        if landing := find_moved(old, line, column, text.lines, None):
+            source = project.git.show(kept.commit or "HEAD", change.renamed_from or change.path)
+            before = None if source is None else Text.of(source).lines
+            if before is None or find_moved(old, line, column, text.lines, before):
+                return change.path, text, landing
+    return None
+
+
+def _changes(project: Project, path: str, commit: str | None, seen: float) -> list[Change]:
+    if project.git.checkout.git_dir:
+        since = commit or "HEAD"
+        return _remembered(project, path, (since,), lambda: project.git.changes_since(since))
+    folder = posixpath.dirname(path)
+    names = project.session.disk.names_in(project.absolute(folder))[:_MOST_FILES]
+    siblings = (posixpath.join(folder, name) for name in names)
+    return [Change(other, True) for other in siblings if _changed_after(project, other, seen)]
+
+
+def _changed_after(project: Project, path: str, seen: float) -> bool:
+    found = project.session.disk.stat(project.absolute(path))
+    return found is not None and max(found.st_ctime, found.st_mtime) * 1000 > seen - 10
+
+
+def _arrived_after(project: Project, path: str, seen: float) -> bool:
+    """A twin that was there all along is not the renamed file."""
+    known = project.file(path)
+    return not (known and known.first <= seen) and _changed_after(project, path, seen)
+
+
+def _texts(project: Project, path: str, changes: list[Change]) -> Iterator[tuple[Change, Text]]:
+    """Of the same type as `path`, the nearest first."""
+    suffix = posixpath.splitext(path)[1]
+    alike = [c for c in changes if c.path != path and posixpath.splitext(c.path)[1] == suffix]
+    alike.sort(key=lambda change: -len(posixpath.commonprefix([change.path, path])))
+    deadline = time.monotonic() + _SEARCH_SECONDS
+    for change in alike[:_MOST_FILES]:
+        if time.monotonic() > deadline:
+            return
+        excluded = project.config.exclusions.matches(change.path)
+        if not excluded and (text := project.text(change.path)) and text.id:
+            yield change, text
+
+
+def _telling_lines(text: Text) -> set[str]:
+    return {stripped for line in text.lines if len(stripped := line.strip()) > 3}
+
+
+def _remembered(project: Project, path: str, key: object, search: Callable[[], T]) -> T:
+    """A search runs git and reads files, so its answer stands for a while, unless git or the
+    file's folder shows a change."""
+    folder = project.absolute(posixpath.dirname(path))
+    disk = project.session.disk
+    version = project.git.version_of("HEAD", "index", "logs/HEAD"), disk.changed_at(folder)
+    key, now = (key, version, disk.changed_at(project.absolute(path))), time.monotonic()
+    if key not in project.searches or project.searches[key][0] < now:
+        project.searches = {k: found for k, found in project.searches.items() if found[0] >= now}
+        project.searches[key] = now + _REMEMBERED_SECONDS, search()
+    return cast(T, project.searches[key][1])

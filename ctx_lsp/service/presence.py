@@ -1,0 +1,64 @@
+"""What windows and the command line know of one another."""
+
+import os
+
+from ctx_lsp.core.records import Summons, Value, Window
+from ctx_lsp.project.liveness import is_alive
+from ctx_lsp.service.project import Project
+
+
+def announce(project: Project, is_active: bool = False) -> None:
+    session = project.session
+    known = project.store.table(Window).get(session.id)
+    state = project.git.checkout.key, project.task_id, project.mode_name, session.private
+    if is_active or not known or (known.checkout, known.task, known.mode, known.private) != state:
+        checkout, task, mode, private = state
+        time = session.now() if is_active or not known else known.time
+        window = Window(
+            id=session.id, time=time, checkout=checkout, task=task, mode=mode, private=private
+        )
+        project.store.put(window)
+
+
+def live_windows(project: Project) -> list[Window]:
+    """In all of the project's checkouts, the one last used first."""
+    own = project.session
+    windows = sorted(project.store.table(Window).values(), key=lambda w: w.time, reverse=True)
+    return [window for window in windows if window.id == own.id or is_alive(own.home, window.id)]
+
+
+def last_used_window(project: Project) -> Window | None:
+    here = project.git.checkout.key
+    return next((window for window in live_windows(project) if window.checkout == here), None)
+
+
+def ended_in_private(project: Project) -> list[Window]:
+    """While there is one of these, new windows start in `private`."""
+    own = project.session
+    private = [window for window in project.store.table(Window).values() if window.private]
+    return [w for w in private if w.id != own.id and not is_alive(own.home, w.id)]
+
+
+def summon(project: Project, task: str | None = None, mode: str | None = None) -> bool:
+    """Ask the window last used to switch. Returns whether there is one."""
+    if window := last_used_window(project):
+        project.store.put(Summons(id=os.urandom(10).hex(), parent=window.id, task=task, mode=mode))
+    return window is not None
+
+
+def withdraw(project: Project, window: Window) -> None:
+    """Clear up after a window that has ended."""
+    store = project.store
+    for record in [
+        *store.table(Value, window.id).values(),
+        *store.table(Summons, window.id).values(),
+    ]:
+        store.drop(record)
+    if not window.private:
+        store.drop(window)
+
+
+def withdraw_dead(project: Project) -> None:
+    alive = {window.id for window in live_windows(project)}
+    for window in [w for w in project.store.table(Window).values() if w.id not in alive]:
+        withdraw(project, window)

@@ -1,0 +1,62 @@
+"""Every command is declared once, here with `@command`: name, arguments, result and help."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.wire import Count, Message, Uri
+
+Run = TypeVar("Run", bound=Callable[[Project, Any], object])
+
+
+class At(Message, frozen=True, forbid_unknown_fields=True):
+    """The cursor as a key binding can give it: 1-based, the column in graphemes."""
+
+    path: Uri
+    line: Count
+    column: Count = 1
+
+
+class Arguments(Message, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    project: Uri | None = None
+    at: At | None = None
+
+
+class Command(NamedTuple):
+    name: str
+    run: Callable[[Project, Any], object]
+    arguments: type[Arguments]
+    result: object
+    help: str
+    writes: bool  # the reply waits until the change is on disk
+    needs_editor: bool
+    choices: Callable[[Project], list[str]] | None  # to pick from when `name` is left out
+
+
+_declared: dict[str, Command] = {}
+
+
+def command(
+    name: str,
+    writes: bool = False,
+    needs_editor: bool = False,
+    choices: Callable[[Project], list[str]] | None = None,
+) -> Callable[[Run], Run]:
+    def declare(run: Run) -> Run:
+        _, arguments, result = run.__annotations__.values()
+        help = " ".join((run.__doc__ or "").split())
+        _declared[name] = Command(name, run, arguments, result, help, writes, needs_editor, choices)
+        return run
+
+    return declare
+
+
+@cache
+def commands() -> dict[str, Command]:
+    package = importlib.import_module("ctx_lsp.service.commands")
+    for module in pkgutil.iter_modules(package.__path__):
+        importlib.import_module(f"{package.__name__}.{module.name}")
+    return dict(sorted(_declared.items()))

@@ -1,0 +1,120 @@
+"""Brings a task's or a snapshot's files back on screen."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ctx_lsp.core.records import File
+from ctx_lsp.service import breakpoints, splits, tracking
+from ctx_lsp.service.locator import Found, locate_record, place_with_view
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.session import Cursor, Session
+from ctx_lsp.service.wire import LayoutOrder, Message, Place, Reason
+
+
+class Restored(Message, frozen=True):
+    opened: list[Place]
+    missing: list[str]
+
+
+class Reopened(NamedTuple):
+    file: File
+    found: Found
+    place: Place
+
+
+def restorable(project: Project) -> int:
+    """How many files a restore would bring that are not open, going by the records alone."""
+    files = [file for file in project.files() if file.open][: project.settings.restore.max_files]
+    return len(files) if any(file.path not in project.buffers for file in files) else 0
+
+
+def restore(
+    projects: Sequence[Project],
+    reason: Reason,
+    parent: str | None = None,
+    leaving: Sequence[str] = (),
+) -> Restored:
+    """`parent` is a snapshot of the one project; `leaving` are its files that may be closed."""
+    session = projects[0].session
+    opened: list[Reopened] = []
+    missing: list[str] = []
+    for project in projects:
+        _gather(project, parent, opened, missing)
+        project.owns_layout, project.offers_restore = True, False
+    opened.sort(key=lambda each: each.file.order)
+    if session.abilities.layout:
+        _send_layout(projects, reason, parent, opened, leaving)
+    else:
+        for each in opened:
+            tracking.show(session, each.found.path, each.place)
+    if opened:
+        _set_cursor(session, opened[-1].found)
+    return Restored([each.place for each in opened], missing)
+
+
+def _gather(
+    project: Project, parent: str | None, opened: list[Reopened], missing: list[str]
+) -> None:
+    paths: set[str] = set()
+    for file in project.files(parent):
+        if len(paths) == project.settings.restore.max_files:
+            break
+        if not file.open or project.config.exclusions.matches(file.path):
+            continue
+        found = locate_record(project, file)
+        buffer = project.buffers.get(found.path)
+        is_stale_tab = (
+            buffer and not buffer.document.has_drafts and not project.is_on_disk(found.path)
+        )
+        if found.status == "missing" or is_stale_tab:
+            missing.append(project.uri(file.path))
+        elif found.path not in paths:
+            paths.add(found.path)
+            opened.append(Reopened(file, found, place_with_view(found, file.view)))
+    project.count("restored", len(paths))
+    project.restored_unused = paths
+
+
+def _send_layout(
+    projects: Sequence[Project],
+    reason: Reason,
+    parent: str | None,
+    opened: list[Reopened],
+    leaving: Sequence[str],
+) -> None:
+    session = projects[0].session
+    staying = {each.place.uri for each in opened}
+    order = LayoutOrder(
+        reason=reason,
+        files=[each.place for each in opened],
+        close=[uri for uri in map(projects[0].uri, leaving) if uri not in staying],
+        breakpoints=[each for project in projects for each in breakpoints.to_apply(project)],
+    )
+    # One repository's switch must not rearrange the tabs of another.
+    others_show = any(project.buffers for project in session.projects if project not in projects)
+    if opened and not others_show:
+        project = opened[-1].found.project
+        own = [(each.file, each.place) for each in opened if each.found.project is project]
+        if arranged := splits.arrange(project, parent or project.task_id, own):
+            order = replace(order, layout=arranged.layout, pages=arranged.pages, page=arranged.page)
+
+    def done() -> None:
+        session.layouts_in_flight -= 1
+
+    assert session.editor
+    session.tabs = None
+    session.layouts_in_flight += 1
+    session.editor.apply_layout(order, done)
+
+
+def _set_cursor(session: Session, found: Found) -> None:
+    spot, step = found.spot(), session.back.current
+    assert spot
+    session.cursor = Cursor(spot, in_task=tracking.is_recorded(spot.target))
+    session.last_project = found.project
+    if step and step.project is found.project and (stop := step.stop):
+        last = locate_record(found.project, stop)
+        is_near = abs(last.line - found.line) <= found.project.settings.trail.jump_lines
+        session.cursor.on_stop = last.path == found.path and is_near

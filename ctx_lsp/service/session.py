@@ -1,0 +1,163 @@
+"""The state of one window, or of one run of the command line."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from ctx_lsp.core.errors import StoreUnavailable
+from ctx_lsp.core.records import Anchor, Stop
+from ctx_lsp.core.text import Encoding, Text
+from ctx_lsp.core.trail import BackStack
+from ctx_lsp.project import uris
+from ctx_lsp.project.disk import Disk
+from ctx_lsp.project.home import data_dir, data_path
+from ctx_lsp.project.roots import find_checkout
+from ctx_lsp.service.editor import Abilities, Editor
+from ctx_lsp.service.project import Buffer, Project, Target
+from ctx_lsp.store.store import PATIENCE, Store
+
+
+class Spot(NamedTuple):
+    """A position in a file as it is now."""
+
+    target: Target
+    row: int
+    column: int
+    anchor: Anchor
+    text: Text  # that `anchor` is set in
+
+    def anchor_to_store(self) -> Anchor:
+        self.target.project.texts.offer(self.target.path, self.text)
+        return self.anchor
+
+
+@dataclass
+class Cursor:
+    spot: Spot
+    on_stop: bool = False  # the back stack's current one
+    in_task: bool = True  # false in a tab left over from another task, or one that is not recorded
+    edited: bool = False  # during this stay in the file
+
+
+@dataclass
+class Step:
+    project: Project
+    id: str
+    unrecorded: Stop | None = None
+
+    @property
+    def stop(self) -> Stop | None:
+        return self.unrecorded or self.project.store.table(Stop, self.project.task_id).get(self.id)
+
+
+class Echo(NamedTuple):
+    """A report that the editor may send because it was told to show something."""
+
+    path: str
+    row: int
+    until: float
+
+
+class Session:
+    def __init__(self, editor: Editor | None, warn: Callable[[str], None]) -> None:
+        self.id = os.urandom(8).hex()
+        self.editor, self.warn = editor, warn
+        self.encoding: Encoding = editor.encoding if editor else "utf-32"
+        self.abilities = (editor and editor.plugin) or Abilities()
+        self.home = data_path()
+        with suppress(StoreUnavailable):  # the stores say so when they are used
+            data_dir()
+        self._outage_told_until = 0.0
+        self.disk = Disk(warn)
+        self.globals = self.open_store("global")
+        self.projects: list[Project] = []
+        self.buffers: dict[str, Buffer] = {}
+
+        self.cursor: Cursor | None = None
+        self.last_project: Project | None = None
+        self.back: BackStack[Step] = BackStack()
+        self.reports_cursor = self.abilities.cursor
+        self.echoes: list[Echo] = []
+        self.reported_time: float | None = None
+        self.last_active = 0.0
+        self.offered: set[str] = set()  # commands in the last menu of code actions
+
+        self.private = False
+        self.has_picked_mode = False
+        self.events: frozenset[str] = frozenset()
+        self.tabs: set[str] | None = (
+            None  # None until the next layout report, which changes nothing
+        )
+        self.layouts_in_flight = 0
+
+    @property
+    def project(self) -> Project:
+        """The current file's."""
+        return self.last_project or self.projects[0]
+
+    @property
+    def stores(self) -> list[Store]:
+        return [self.globals, *(project.store for project in self.projects)]
+
+    def now(self) -> float:
+        """The window's present, in ms since the epoch."""
+        return time.time() * 1000 if self.reported_time is None else self.reported_time
+
+    def open_store(self, name: str) -> Store:
+        path = self.home / f"{name}.sqlite"
+        return Store(path, self._tell_of_store, read_wait=1.5 if self.editor else PATIENCE)
+
+    def add_folder(self, uri: str) -> Project | None:
+        """Returns the folder's project, if the session did not have it yet."""
+        folder = uris.from_uri(uri)
+        if folder is None:
+            return None
+        checkout = find_checkout(Path(uris.to_native(folder)))
+        known = next((p for p in self.projects if p.git.checkout.root == checkout.root), None)
+        project = known or Project(self, checkout)
+        inside = uris.relative(self.disk.real(folder), project.root) or ""
+        project.spellings[uri[:-1] if uri.endswith("/") else uri] = inside
+        if known:
+            return None
+        self.projects.append(project)
+        return project
+
+    def target(self, uri: str) -> Target | None:
+        """None for what is not a file. A file outside every project belongs to the first."""
+        if buffer := self.buffers.get(uri):
+            return buffer.target
+        spelled = uris.from_uri(uri)
+        if spelled is None:
+            return None
+        real = self.disk.real(spelled)
+        for project in sorted(self.projects, key=lambda project: -len(project.root)):
+            if (path := uris.relative(real, project.root)) is not None:
+                return Target(project, path, _alias(project, spelled) or path)
+        project = next((p for p in self.projects if _alias(p, spelled)), self.projects[0])
+        return Target(project, spelled, _alias(project, spelled) or real)
+
+    def buffer(self, uri: str) -> Buffer | None:
+        """Under any spelling."""
+        target = self.target(uri)
+        return self.buffers.get(uri) or (
+            target.project.buffers.get(target.path) if target else None
+        )
+
+    def _tell_of_store(self, message: str) -> None:
+        """One fault, such as a full disk, hits every store, and is worth one warning."""
+        if message.startswith("Cannot"):
+            if time.monotonic() < self._outage_told_until:
+                return
+            self._outage_told_until = time.monotonic() + 10
+        self.warn(message)
+
+
+def _alias(project: Project, spelled: str) -> str | None:
+    for spelling, folder in project.spellings.items():
+        if rest := uris.relative(spelled, uris.from_uri(spelling) or "/"):
+            return f"{folder}/{rest}" if folder else rest
+    return None

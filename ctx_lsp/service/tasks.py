@@ -1,0 +1,146 @@
+"""Tasks as records: finding, creating, copying and removing them."""
+
+import itertools
+import os
+from collections.abc import Iterable, Iterator, Mapping
+
+from msgspec.structs import replace
+
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.records import (
+    CONTENTS,
+    PROJECT,
+    Edit,
+    Erasure,
+    File,
+    Layout,
+    Record,
+    Snapshot,
+    Stop,
+    Task,
+    Used,
+    copy_of,
+    natural_id,
+)
+from ctx_lsp.service.project import Project
+from ctx_lsp.store.store import Store
+
+RECENT_STOPS = 100
+RECENT_FILES = 200
+_RIVALS = 12  # other tasks that activity is compared with
+
+
+def find(store: Store, name: str) -> Task | None:
+    named = (task for task in store.table(Task).values() if task.name == name)
+    return min(named, key=lambda task: task.id, default=None)
+
+
+def require(project: Project, name: str | None) -> Task:
+    """The active task if `name` is None."""
+    task = project.task if name is None else find(project.store, name)
+    if task is None:
+        raise InvalidArgument(f"`name`: there is no task called {name!r}.")
+    return task
+
+
+def last_used(store: Store, task: Task) -> float:
+    used = store.table(Used).get(natural_id(Used, PROJECT, task.id))
+    return used.time if used else task.time
+
+
+def by_last_use(store: Store, archived: bool = False) -> list[Task]:
+    wanted = [task for task in store.table(Task).values() if archived or not task.archived]
+    order = {used.task: used.stamp for used in store.table(Used).values()}
+    return sorted(wanted, key=lambda task: order.get(task.id, task.born), reverse=True)
+
+
+def touch(project: Project) -> None:
+    id = natural_id(Used, PROJECT, project.task_id)
+    project.store.put(Used(id=id, task=project.task_id, time=project.session.now()))
+
+
+def create(store: Store, name: str, now: float) -> Task:
+    """Its id comes from its name, so windows and machines that both create it agree."""
+    ids = (natural_id(Task, PROJECT, f"{name}\0{attempt}") for attempt in itertools.count())
+    id = next(id for id in ids if id not in store.table(Task))
+    # If the store cannot be read, it may have this task already, and then that one wins.
+    return store.put(Task(id=id, name=name, time=now, born=1 if store.read_failure else 0))
+
+
+def unused_name(stem: str, taken: Iterable[str], first: str | None = None) -> str:
+    names = set(taken)
+    numbered = (f"{stem} {number}" for number in itertools.count(2 if first else 1))
+    return next(
+        name for name in itertools.chain(filter(None, [first]), numbered) if name not in names
+    )
+
+
+def contents(store: Store, parent: str) -> list[Record]:
+    """Oldest first, so that a copy keeps the trail's order."""
+    found: list[Record] = [r for kind in CONTENTS for r in store.table(kind, parent).values()]
+    return sorted(found, key=lambda record: record.born)
+
+
+def history(project: Project, task: str) -> list[Record]:
+    """What a task can do without: its older stops, and files long since closed."""
+    stops = sorted(project.store.table(Stop, task).values(), key=lambda stop: stop.born)
+    files = [file for file in project.files(task)[RECENT_FILES:] if not file.open]
+    paths = {file.path for file in files}
+    edits = [edit for edit in project.store.table(Edit, task).values() if edit.path in paths]
+    return [*stops[:-RECENT_STOPS], *files, *edits]
+
+
+def copy_into(store: Store, parent: str, records: Iterable[Record]) -> None:
+    for record in records:
+        copy = store.put(copy_of(record, parent))
+        if isinstance(record, Snapshot):
+            copy_into(store, copy.id, contents(store, record.id))
+
+
+def on_screen(project: Project) -> list[Record]:
+    """The active task's open files and layout."""
+    layout = project.store.table(Layout, project.task_id).values()
+    return [*(file for file in project.files() if file.open), *layout]
+
+
+def reopen(project: Project, task: str, file: File) -> None:
+    """Make `file`, from elsewhere, the task's latest, without touching the task's counts for it."""
+    own = FilesByPath(project.store, task).get(file.path) or copy_of(file, task)
+    order = project.store.tick()
+    project.store.put(
+        replace(own, open=True, order=order, view=file.view, other_views=file.other_views)
+    )
+
+
+def copy(project: Project, source: Task, name: str, with_history: bool) -> Task:
+    store = project.store
+    left_out = set() if with_history else {record.id for record in history(project, source.id)}
+    task = store.put(replace(create(store, name, project.session.now()), mode=source.mode))
+    copy_into(store, task.id, (r for r in contents(store, source.id) if r.id not in left_out))
+    return task
+
+
+def remove(project: Project, task: Task) -> None:
+    snapshots = list(project.store.table(Snapshot, task.id))
+    for id in (*snapshots, task.id):
+        project.store.put(Erasure(id=os.urandom(10).hex(), task=id))
+
+
+def usage(project: Project) -> Mapping[str, Mapping[str, File]]:
+    """The files of the active task and of those used last, by task name and path."""
+    rivals = [*by_last_use(project.store)[:_RIVALS], *filter(None, [project.task])]
+    return {task.name: FilesByPath(project.store, task.id) for task in rivals}
+
+
+class FilesByPath(Mapping[str, File]):
+    def __init__(self, store: Store, task: str) -> None:
+        self._task, self._files = task, store.table(File, task)
+
+    def __getitem__(self, path: str) -> File:
+        return self._files[natural_id(File, self._task, path)]
+
+    def __iter__(self) -> Iterator[str]:
+        return (file.path for file in self._files.values())
+
+    def __len__(self) -> int:
+        return len(self._files)

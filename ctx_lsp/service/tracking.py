@@ -1,0 +1,258 @@
+"""Turns the cursor's moves and the user's edits into stops, visits and edit places."""
+
+import os
+import time
+
+from msgspec.structs import replace
+
+from ctx_lsp.core.records import Edit, File, Stop, View, natural_id
+from ctx_lsp.core.trail import makes_stop
+from ctx_lsp.service import modes, tasks
+from ctx_lsp.service.locator import Found, locate_record, spot_of
+from ctx_lsp.service.project import Project, Target
+from ctx_lsp.service.session import Cursor, Echo, Session, Spot, Step
+from ctx_lsp.service.wire import CursorReport, Place
+
+_ECHO_SECONDS = 3
+_LONGEST_PAUSE = 5 * 60_000  # ms; a longer one is not time spent in the task
+
+
+def report(session: Session, message: CursorReport, inferred: bool = False) -> None:
+    if not inferred:
+        session.reports_cursor = True
+        session.reported_time = message.time
+    target = session.target(message.uri)
+    spot = spot_of(target, message.position) if target else None
+    if spot is None:
+        session.cursor = None
+        return
+    if _is_echo(session, spot) and not message.jump:
+        return
+    # These come with every command, and must not draw a leftover tab into the task.
+    repeats = inferred or session.abilities.layout
+    if repeats and not message.jump and is_at_cursor(session, spot):
+        assert session.cursor
+        if inferred or not (session.cursor.in_task and session.cursor.on_stop):
+            return
+    other_end = None
+    if (selection := message.selection) and selection.start != selection.end:
+        start = selection.end if selection.start == message.position else selection.start
+        other_end = spot_of(spot.target, start)
+    lines_above = None if message.top_line is None else max(0, spot.row - message.top_line)
+    move(session, spot, message.jump, other_end, lines_above)
+
+
+def move(
+    session: Session,
+    spot: Spot,
+    jump: bool | None = None,
+    other_end: Spot | None = None,
+    lines_above: int | None = None,
+) -> None:
+    before, project = session.cursor, spot.target.project
+    distance = _distance(before, spot) if before and before.in_task else None
+    cursor = _arrive(session, spot, other_end, lines_above)
+    recorded = cursor.in_task and project.records("stops")
+    if spot.target.is_excluded or not (recorded or session.private):
+        return
+    limit: int | None = project.settings.trail.jump_lines
+    step = session.back.current
+    stop = step.stop if step and step.project is project else None
+    if project.mode.stops == "jumps" and stop and stop.mode == project.mode_name:
+        limit = None
+    elif project.mode.stops == "jumps":
+        jump = True  # the place before the mode began stays as it was
+    if before and before.on_stop:
+        distance = _distance(before, spot)
+    elif before and before.in_task and makes_stop(distance, jump, limit):
+        _add_stop(session, before.spot, before.spot.target.project.records("stops"))
+    elif stop:
+        found = locate_record(project, stop)
+        distance = abs(found.line - spot.row) if found.path == spot.target.path else None
+        jump = jump or None
+    if step is None or stop is None or makes_stop(distance, jump, limit):
+        _add_stop(session, spot, recorded)
+    else:
+        _update_stop(step, stop, spot, recorded)
+    cursor.on_stop = True
+
+
+def jump_to(session: Session, found: Found, index: int | None = None) -> Place:
+    """Move the editor: to the step at `index` of the back stack, or else to a new stop."""
+    spot, place = found.spot(), found.place()
+    assert spot
+    if index is None:
+        move(session, spot, jump=not is_at_cursor(session, spot, same_column=False))
+    else:
+        session.back.index = index
+        _arrive(session, spot, None, None).on_stop = True
+    show(session, found.path, place)
+    return place
+
+
+def show(session: Session, path: str, place: Place) -> None:
+    assert session.editor
+    now = time.monotonic()
+    session.echoes = [echo for echo in session.echoes if echo.until > now]
+    session.echoes.append(Echo(path, place.position.line, now + _ECHO_SECONDS))
+    session.editor.show(place)
+
+
+def edited(session: Session, spot: Spot) -> None:
+    if not session.reports_cursor:
+        move(session, spot)
+    target, project = spot.target, spot.target.project
+    if not is_recorded(target):
+        return
+    _count_activity(project)
+    cursor = session.cursor
+    if cursor is None or _distance(cursor, spot) is None:
+        join(target)
+    elif not cursor.in_task:
+        move(session, spot)
+        cursor = session.cursor
+    if not project.records("edits"):
+        return
+    store, task, now = project.store, project.task_id, session.now()
+    id = natural_id(Edit, task, target.path)
+    store.put(Edit(id=id, parent=task, time=now, path=target.path, anchor=spot.anchor_to_store()))
+    if cursor is None or _distance(cursor, spot) is None:
+        return
+    step = session.back.current
+    if cursor.on_stop and step and not step.unrecorded and (stop := step.stop) and not stop.edited:
+        store.put(replace(stop, edited=True, time=now))
+    if not cursor.edited and (file := project.file(target.path)):
+        cursor.edited = True
+        store.put(replace(file, edits=file.edits + 1))
+        project.task_detector.edit(target.path, now)
+
+
+def join(target: Target) -> None:
+    """The file was opened, which says nothing of the cursor."""
+    project = target.project
+    if not (is_recorded(target) and project.records("files")):
+        return
+    known = project.file(target.path)
+    if known and known.open and project.session.reports_cursor:
+        return
+    file = known or _new_file(project, target.path)
+    order = project.store.tick()
+    cursor = project.session.cursor
+    if project.session.reports_cursor and cursor and cursor.spot.target.project is project:
+        current = project.file(cursor.spot.target.path)
+        order = current.order - 1 if current else order  # it opened behind the current one
+    project.store.put(replace(file, open=True, order=max(order, file.order)))
+
+
+def is_recorded(target: Target) -> bool:
+    project = target.project
+    return project.is_recording and target.path not in project.unrecorded and not target.is_excluded
+
+
+def is_at_cursor(session: Session, spot: Spot, same_column: bool = True) -> bool:
+    cursor = session.cursor
+    if cursor is None or _distance(cursor, spot) != 0:
+        return False
+    return not same_column or cursor.spot.column == spot.column
+
+
+def cursor_row(cursor: Cursor) -> int:
+    """Where edits have since pushed it."""
+    spot = cursor.spot
+    buffer = spot.target.project.buffers.get(spot.target.path)
+    row = buffer.document.row_of(spot.anchor.pin, near=spot.row) if buffer else None
+    return spot.row if row is None else row
+
+
+def _distance(cursor: Cursor, spot: Spot) -> int | None:
+    was, now = cursor.spot.target, spot.target
+    if was.project is not now.project or was.path != now.path:
+        return None
+    return abs(cursor_row(cursor) - spot.row)
+
+
+def _arrive(
+    session: Session, spot: Spot, other_end: Spot | None, lines_above: int | None
+) -> Cursor:
+    before, target, project = session.cursor, spot.target, spot.target.project
+    stays = before is not None and before.in_task and _distance(before, spot) is not None
+    cursor = session.cursor = Cursor(spot, edited=bool(stays and before and before.edited))
+    session.last_project = project
+    modes.update(project)  # first, since the file may call for a mode that records nothing
+    cursor.in_task = is_recorded(target)
+    if not cursor.in_task:
+        return cursor
+    _count_activity(project)
+    if target.path in project.restored_unused:
+        project.restored_unused.remove(target.path)
+        project.count("restoredUsed")
+    if not stays and project.settings.tasks.switching != "off" and (task := project.task):
+        project.task_detector.enter(target.path, session.now(), task.name, tasks.usage(project))
+    if project.records("files"):
+        file = project.file(target.path) or _new_file(project, target.path)
+        view = View(spot.anchor_to_store(), other_end and other_end.anchor_to_store(), lines_above)
+        visited = replace(
+            file,
+            open=True,
+            order=project.store.tick(),
+            time=session.now(),
+            first=file.first if file.visits else session.now(),
+            visits=file.visits + (not stays),
+            reviewed=file.reviewed or project.records("reviewed"),
+            view=view,
+        )
+        project.store.put(visited)
+    return cursor
+
+
+def _new_file(project: Project, path: str) -> File:
+    task, now = project.task_id, project.session.now()
+    return File(id=natural_id(File, task, path), parent=task, path=path, time=now, first=now)
+
+
+def _add_stop(session: Session, spot: Spot, recorded: bool) -> None:
+    project, mode = spot.target.project, spot.target.project.mode
+    stop = Stop(
+        id=os.urandom(10).hex(),
+        parent=project.task_id,
+        time=session.now(),
+        path=spot.target.path,
+        anchor=spot.anchor_to_store() if recorded else spot.anchor,
+        mode=project.mode_name if mode.max_stops or mode.stops == "jumps" else None,
+    )
+    if recorded:
+        project.store.put(stop)
+    step = Step(project, stop.id, None if recorded else stop)
+    session.back.push(step, project.settings.trail.max_stops)
+
+
+def _update_stop(step: Step, stop: Stop, spot: Spot, recorded: bool) -> None:
+    stop = replace(stop, path=spot.target.path, time=step.project.session.now())
+    if recorded and not step.unrecorded:
+        step.project.store.put(replace(stop, anchor=spot.anchor_to_store()))
+    elif step.unrecorded:
+        step.unrecorded = replace(stop, anchor=spot.anchor)
+    else:
+        _add_stop(step.project.session, spot, recorded)
+
+
+def _is_echo(session: Session, spot: Spot) -> bool:
+    now = time.monotonic()
+    for index, echo in enumerate(session.echoes):
+        if (echo.path, echo.row) == (spot.target.path, spot.row) and echo.until > now:
+            del session.echoes[: index + 1]
+            # The last echo may really be the user's first step along that line.
+            return bool(session.echoes) or not _moved_along_line(session, spot)
+    return False
+
+
+def _moved_along_line(session: Session, spot: Spot) -> bool:
+    return is_at_cursor(session, spot, same_column=False) and not is_at_cursor(session, spot)
+
+
+def _count_activity(project: Project) -> None:
+    session, now = project.session, project.session.now()
+    if 0 < now - session.last_active < _LONGEST_PAUSE:
+        project.count("seconds", (now - session.last_active) / 1000)
+    session.last_active = now
+    project.was_active = True

@@ -1,0 +1,88 @@
+"""Values in their four scopes, and the `editor.*` settings among them."""
+
+import json
+import time
+from typing import Literal
+
+import msgspec
+
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.records import PROJECT, Value, natural_id
+from ctx_lsp.core.settings import EditorSettings
+from ctx_lsp.service.project import Project
+from ctx_lsp.store.store import Store
+
+Scope = Literal["window", "task", "project", "global"]
+
+MAX_BYTES = 1024 * 1024
+MAX_DEPTH = 64
+_EDITOR_KEYS = {f"editor.{name}": name for name in EditorSettings.__struct_encode_fields__}
+
+
+def scopes(project: Project) -> list[Scope]:
+    """Narrowest first."""
+    return [*(["window"] if project.session.editor else []), "task", "project", "global"]  # type: ignore[list-item]
+
+
+def home_of(project: Project, scope: Scope) -> tuple[Store, str]:
+    """The store and the parent of the scope's values."""
+    session = project.session
+    if scope not in scopes(project):
+        raise InvalidArgument("`scope`: only an editor has a window. Use task, project or global.")
+    parent = {"window": session.id, "task": project.task_id}.get(scope, PROJECT)
+    return session.globals if scope == "global" else project.store, parent
+
+
+def find(project: Project, scope: Scope, key: str) -> Value | None:
+    store, parent = home_of(project, scope)
+    value = store.table(Value, parent).get(natural_id(Value, parent, key))
+    return None if value is None or is_expired(value) else value
+
+
+def is_expired(value: Value) -> bool:
+    return value.expires is not None and value.expires <= time.time() * 1000
+
+
+def sweep(project: Project) -> None:
+    for scope in scopes(project):
+        store, parent = home_of(project, scope)
+        for value in list(filter(is_expired, store.table(Value, parent).values())):
+            store.delete(value)
+
+
+def encode(key: str, value: object) -> str:
+    """Checks the limits, and the type of an editor setting."""
+    level, depth = [value], 0
+    while containers := [item for item in level if isinstance(item, dict | list | tuple)]:
+        if (depth := depth + 1) > MAX_DEPTH:
+            raise InvalidArgument(f"`value` is nested more than {MAX_DEPTH} levels deep.")
+        level = [
+            c for item in containers for c in (item.values() if isinstance(item, dict) else item)
+        ]
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    except (TypeError, ValueError) as error:
+        raise InvalidArgument(f"`value` is not JSON: {error}.") from None
+    encoded = text.encode(errors="backslashreplace")  # a lone surrogate becomes its JSON escape
+    if len(encoded) > MAX_BYTES:
+        raise InvalidArgument(f"`value` is {len(encoded):,} bytes as JSON; the limit is 1 MiB.")
+    if key in _EDITOR_KEYS:
+        try:
+            msgspec.convert({_EDITOR_KEYS[key]: value}, EditorSettings)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise InvalidArgument(f"`value` does not suit {key}: {error}.") from None
+    return encoded.decode()
+
+
+def editor_settings(project: Project) -> dict[str, object]:
+    """Later wins: configuration, values from the widest scope to the narrowest, the mode."""
+    settings: dict[str, object] = msgspec.to_builtins(project.settings.editor)
+    for scope in reversed(scopes(project)):
+        store, parent = home_of(project, scope)
+        for value in store.table(Value, parent).values():
+            if value.key in _EDITOR_KEYS and not is_expired(value):
+                settings[_EDITOR_KEYS[value.key]] = json.loads(value.json)
+    settings |= msgspec.to_builtins(project.mode.editor)
+    if isinstance(numbers := settings.get("lineNumbers"), bool):
+        settings["lineNumbers"] = "on" if numbers else "off"
+    return {name: setting for name, setting in settings.items() if setting is not None}

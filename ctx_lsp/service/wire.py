@@ -1,0 +1,143 @@
+"""The shapes that commands and plugins exchange, as in docs/protocol.md."""
+
+import re
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.switching import Suggestion
+
+T = TypeVar("T")
+
+Index = Annotated[int, Meta(ge=0, lt=2**31)]
+Count = Annotated[int, Meta(ge=1, lt=2**31)]
+Time = Annotated[float, Meta(ge=0, le=1e14)]
+Name = Annotated[str, Meta(min_length=1, max_length=255)]
+Uri = Annotated[str, Meta(max_length=16_384)]
+Code = Annotated[str, Meta(max_length=10_000)]
+PlaceStatus = Literal["exact", "similar", "gone", "missing"]
+Reason = Literal["restore", "switch", "start", "branch", "auto", "remote"]
+
+
+class Message(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
+    pass
+
+
+class Position(Message, frozen=True):
+    line: Index
+    character: Index
+
+
+class Range(Message, frozen=True):
+    start: Position
+    end: Position
+
+
+class Place(Message, frozen=True):
+    uri: str
+    path: str
+    position: Position
+    status: PlaceStatus
+    preview: str | None = None
+    symbol: str | None = None
+    selection: Range | None = None
+    top_line: int | None = None
+    name: str | None = None
+    scope: str | None = None
+    time: float | None = None
+    interest: float | None = None
+
+    def describe(self) -> str:
+        where = f"{self.path.rpartition('/')[2]}:{self.position.line + 1}"
+        return f"{where} in {self.symbol}" if self.symbol else where
+
+
+class RootSettings(Message, frozen=True):
+    root: str
+    settings: dict[str, object]
+
+
+class Status(Message, frozen=True):
+    project: str
+    task: str
+    mode: str
+    suggestion: Suggestion | None
+    branch: str | None
+    recording: bool
+    restorable: int
+    editor_settings: list[RootSettings]
+
+
+class CursorReport(Message, frozen=True, kw_only=True):
+    uri: Uri
+    position: Position
+    selection: Range | None = None
+    top_line: Index | None = None
+    jump: bool | None = None
+    time: Time | None = None
+
+
+class TabView(Message, frozen=True, kw_only=True):
+    uri: Uri
+    pinned: bool = False
+    position: Position | None = None
+    selection: Range | None = None
+    top_line: Index | None = None
+
+
+class Node(Message, frozen=True, kw_only=True):
+    kind: Literal["row", "column", "group"]
+    size: Annotated[float, Meta(ge=0, le=1e6)] | None = None
+    children: list["Node"] | None = None
+    tabs: list[TabView] | None = None
+    active: int | None = None
+    focused: bool = False
+
+
+class LayoutReport(Message, frozen=True, kw_only=True):
+    layout: Node | None = None
+    pages: list[Node] | None = None
+    page: Index | None = None
+
+
+class BreakpointView(Message, frozen=True, kw_only=True):
+    line: Index
+    enabled: bool | None = None
+    condition: Code | None = None
+    hit_condition: Code | None = None
+    log_message: Code | None = None
+
+
+class FileBreakpoints(Message, frozen=True):
+    uri: Uri
+    breakpoints: Annotated[list[BreakpointView], Meta(max_length=1000)]
+
+
+class LayoutOrder(LayoutReport, frozen=True, kw_only=True):
+    reason: Reason
+    files: list[Place]
+    close: list[str]
+    breakpoints: list[FileBreakpoints]
+
+
+def parse(raw: object, shape: type[T]) -> T:
+    """Strictly, with an error that names the field. Lua sends an empty table as a list."""
+    try:
+        return msgspec.convert({} if raw is None or raw == [] else raw, shape)
+    except msgspec.ValidationError as error:
+        problem, _, field = str(error).partition(" - at `$.")
+        raise InvalidArgument(f"`{field}: {problem}" if field else problem) from None
+    except RecursionError:
+        raise InvalidArgument("The argument is nested too deeply.") from None
+    except UnicodeEncodeError:
+        raise InvalidArgument(f"`{broken_field(raw)}` is not valid Unicode.") from None
+
+
+def broken_field(fields: Any) -> str | None:
+    """The first field with half a surrogate pair in it: JSON can spell one, but UTF-8 cannot."""
+    for name, value in fields.items() if isinstance(fields, dict) else ():
+        if re.search("[\ud800-\udfff]", name + value if isinstance(value, str) else name):
+            return ascii(name)[1:-1]
+    return None

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.workspace import Workspace
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
@@ -21,6 +23,13 @@ def isolated(tmp_path, monkeypatch):
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+
+
+@pytest.fixture
+def workspace(tmp_path, isolated):
+    made = Workspace(tmp_path / "project", tmp_path / "ctx-home")
+    yield made
+    made.close()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,0 +1,77 @@
+"""What the subcommands share: running a command here, and reading a place from an argument."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ctx_lsp.cli.output import print_table, say
+from ctx_lsp.project import uris
+from ctx_lsp.service import headless
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.wire import Place
+
+
+@contextmanager
+def project_here() -> Iterator[Project]:
+    """The project around the current folder. Warnings go to standard error."""
+
+    def warn(message: str) -> None:
+        if not message.startswith("Cannot use the store"):  # that one ends the command, as an error
+            say(f"Warning: {message}", err=True)
+
+    with headless.open_project(Path.cwd(), warn) as project:
+        yield project
+
+
+def call(command: str, **argument: object) -> Any:
+    """Arguments that are None are left out."""
+    with project_here() as project:
+        return headless.run(project, command, {k: v for k, v in argument.items() if v is not None})
+
+
+def uri_of(path: str) -> str:
+    return uris.to_uri(uris.from_native(os.path.abspath(path)))
+
+
+def cursor_at(where: str) -> dict[str, object]:
+    """From FILE, FILE:LINE or FILE:LINE:COLUMN."""
+    parts = re.fullmatch(r"(.+?)(?::(\d+))?(?::(\d+))?", where, re.DOTALL)
+    path, line, column = (
+        (where, "1", "1") if os.path.isfile(where) or not parts else parts.groups("1")
+    )
+    if not os.path.isfile(path):
+        raise click.BadParameter(f"there is no file {path!r}")
+    return {
+        "path": uris.from_native(os.path.abspath(path)),
+        "line": int(line),
+        "column": int(column),
+    }
+
+
+def local_path(place: Place) -> str:
+    """From the current folder, so that it can be handed to an editor."""
+    path = uris.to_native(uris.from_uri(place.uri) or place.path)
+    return path if place.path.startswith("/") else os.path.relpath(path)
+
+
+def print_places(places: Iterable[Place], empty: str, named: bool = False) -> None:
+    rows = (
+        [
+            *([place.name, place.scope] if named else []),
+            f"{local_path(place)}:{place.position.line + 1}",
+            place.symbol,
+            place.preview if place.status == "exact" else f"({place.status}) {place.preview or ''}",
+        ]
+        for place in places
+    )
+    print_table([*(["mark", "scope"] if named else []), "place", "in", "line"], rows, empty)
+
+
+def when(milliseconds: float) -> str:
+    return datetime.fromtimestamp(milliseconds / 1000).strftime("%Y-%m-%d %H:%M")

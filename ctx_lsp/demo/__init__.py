@@ -1,0 +1,1 @@
+"""`ctx-lsp demo`: a scripted editor at work on the real server."""

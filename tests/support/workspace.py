@@ -1,0 +1,176 @@
+"""A scratch project, with scripted editors and the command line on the real server."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+import zlib
+from contextlib import closing
+from pathlib import Path
+
+from ctx_lsp.demo.editor import ScriptedEditor
+from ctx_lsp.project import uris
+
+PLUGIN = {"cursor": True, "layout": True, "tabs": True}
+
+
+def code(name, lines=120):
+    """Source in which no two lines are alike, also between files."""
+    return "".join(f"{name}_{n} = load_{name}({n * 37}, 'row {n}')\n" for n in range(lines))
+
+
+def point(line, character=0):
+    return {"line": line, "character": character}
+
+
+def where(place):
+    return place and (place["path"], place["position"]["line"])
+
+
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.03)
+    return result
+
+
+class Editor(ScriptedEditor):
+    def edit(self, name, text, start=None, end=None):
+        """`start` and `end` are (line, character). Without them, the whole document."""
+        self.open(name)
+        span = {"range": {"start": point(*start), "end": point(*(end or start))}} if start else {}
+        change = {
+            "textDocument": {"uri": self.uri(name)},
+            "contentChanges": [{"text": text, **span}],
+        }
+        self.notify("textDocument/didChange", change)
+
+    def save(self, name, text):
+        Path(uris.to_native(uris.from_uri(self.uri(name)))).write_bytes(text.encode())
+        self.notify("textDocument/didSave", {"textDocument": {"uri": self.uri(name)}})
+
+    def close(self, name):
+        self.open_uris.remove(self.uri(name))
+        self.notify("textDocument/didClose", {"textDocument": {"uri": self.uri(name)}})
+
+    def mark(self, label, name, line, character=0, **extra):
+        self.open(name)
+        position = point(line, character)
+        return self.run("ctx.mark.set", name=label, uri=self.uri(name), position=position, **extra)
+
+    def marks(self):
+        return {mark["name"]: mark for mark in self.run("ctx.mark.list")}
+
+    def go(self, command, **argument):
+        """The file's name and the line that the editor was really sent to, or None."""
+        before = len(self.shown)
+        self.run(command, **argument)
+        return self.shown_since(before)[-1] if len(self.shown) > before else None
+
+    def shown_since(self, count=0):
+        return [
+            (uris.from_uri(uri).rpartition("/")[2], line) for uri, line, _ in self.shown[count:]
+        ]
+
+    def trail(self):
+        return [where(place) for place in self.run("ctx.trail")]
+
+    def status(self):
+        return self.run("ctx.status")
+
+    def wait_for_task(self, name):
+        wait_for(lambda: self.status()["task"] == name)
+
+    def sent(self, method):
+        """The parameters of each such message from the server so far."""
+        self.status()
+        return [message["params"] for message in self.heard if message["method"] == method]
+
+    def warnings(self):
+        return [params["message"] for params in self.sent("window/showMessage")]
+
+    def actions(self, name, line, **context):
+        self.open(name)
+        span = {"start": point(line), "end": point(line)}
+        params = {"textDocument": {"uri": self.uri(name)}, "range": span, "context": context}
+        return self.request("textDocument/codeAction", params)
+
+
+class Workspace:
+    def __init__(self, root, home):
+        """`home` is CTX_LSP_HOME: another one is another machine."""
+        self.root, self.home, self.editors = root, home, []
+        self.env = {**os.environ, "CTX_LSP_HOME": str(home)}
+        root.mkdir(parents=True, exist_ok=True)
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+
+    def files(self, *names):
+        for name in names:
+            self.write(name, code(Path(name).stem))
+
+    def configure(self, toml):
+        self.home.mkdir(exist_ok=True)
+        (self.home / "config.toml").write_text(toml)
+
+    def git(self, *arguments):
+        done = subprocess.run(
+            ["git", *arguments], cwd=self.root, env=self.env, capture_output=True, check=True
+        )
+        return done.stdout.decode().strip()
+
+    def commit(self):
+        if not (self.root / ".git").exists():
+            self.git("init", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "--allow-empty", "-m", "work")
+
+    def editor(self, *roots, encoding="utf-16", plugin=None, kind=Editor, **initialize):
+        capabilities = {
+            "general": {"positionEncodings": [encoding]},
+            "experimental": {"ctx": plugin},
+        }
+        self.editors.append(
+            kind(roots or [self.root], self.env, capabilities=capabilities, **initialize)
+        )
+        return self.editors[-1]
+
+    def cli(self, *arguments, check=True, **options):
+        command = [sys.executable, "-P", "-m", "ctx_lsp", *map(str, arguments)]
+        options = {"cwd": self.root, "env": self.env, "encoding": "utf-8", **options}
+        done = subprocess.run(command, capture_output=True, check=False, **options)
+        assert done.returncode == 0 or not check, done.stderr
+        return done
+
+    def run(self, command, /, **argument):
+        return json.loads(self.cli("run", command, json.dumps(argument)).stdout)
+
+    @property
+    def store(self):
+        (path,) = (path for path in self.home.rglob("*.sqlite") if path.stem != "global")
+        return path
+
+    def query(self, sql):
+        with closing(sqlite3.connect(self.store, timeout=30)) as database, database:
+            return database.execute(sql).fetchall()
+
+    def stored_bytes(self):
+        """Every byte under the home, and every stored text unpacked."""
+        found = []
+        for path in filter(Path.is_file, self.home.rglob("*")):
+            found.append(path.read_bytes())
+            if found[-1].startswith(b"SQLite format"):
+                with closing(sqlite3.connect(path, timeout=30)) as database:
+                    texts = database.execute("SELECT body FROM texts").fetchall()
+                found += [zlib.decompress(body) for (body,) in texts]
+        return b"".join(found)
+
+    def close(self):
+        for editor in self.editors:
+            editor.kill()

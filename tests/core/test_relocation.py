@@ -182,6 +182,15 @@ def test_a_line_deleted_from_a_moved_function_lands_in_that_function():
     check(before + FILLER, FILLER + "def total(items):\n    $0return sum(items)\n", "gone")
 
 
+def test_a_deleted_function_is_not_swapped_for_a_look_alike_that_moved_in():
+    deleted = "def save(path):\n    return write_bytes(path, encode(state))\n"
+    kept = "def load(path, codec):\n    return decode(read_bytes(path), codec)\n"
+    edited = kept.replace("codec)", "codec, strict)")
+    relocation = Relocation(lines_of(deleted + FILLER + kept), lines_of(edited + FILLER))
+    assert [relocation.find(line, 0).status for line in (0, 1)] == ["gone", "gone"]
+    assert [relocation.find(line, 0).line for line in (152, 153)] == [0, 1]
+
+
 def test_a_common_line_far_away_is_another_line():
     check("$0return None\n" + FILLER, "$0" + FILLER + "return None", "gone")
 

@@ -11,7 +11,7 @@ from ctx_lsp.core.relocation.likeness import Likeness
 from ctx_lsp.core.relocation.reflow import pieces, rewrapped
 from ctx_lsp.core.relocation.renames import apply_renames, learn_renames
 from ctx_lsp.core.relocation.skeleton import Hunk, Skeleton
-from ctx_lsp.core.relocation.tokens import MAX_WIDTH, WORD, squeeze
+from ctx_lsp.core.relocation.tokens import MAX_WIDTH, WORD
 
 # The farther a move, the more lines it could have chosen from and the likelier a chance likeness.
 _MOVE_COST = 0.08  # for each factor of e in its distance
@@ -20,6 +20,7 @@ _NEIGHBOURS = 3  # lines on each side whose look-alikes suggest where a block we
 _BLOCK = 6  # lines on each side that are compared there
 _LOOK_ALIKE = 0.6
 _MAX_LOOK_ALIKES = 3
+_MAX_TARGETS = 8
 _RENAME_LINES = 2000
 
 
@@ -32,22 +33,23 @@ class Edits:
     def __init__(
         self, old: Sequence[str], new: Sequence[str], skeleton: Skeleton, fuzzy: bool
     ) -> None:
-        self._old = _renamed(old, new, skeleton) if fuzzy else old
-        self._new, self._skeleton, self._fuzzy = new, skeleton, fuzzy
-        self._likeness = Likeness(self._old, new, fuzzy)
-        self._aligner = Aligner(self._old, new, self._likeness)
+        if fuzzy:
+            old, skeleton = _under_new_names(old, new, skeleton)
+        self._old, self._new, self._skeleton, self._fuzzy = old, new, skeleton, fuzzy
+        self._likeness = Likeness(old, new, fuzzy)
+        self._aligner = Aligner(old, new, self._likeness)
         self._pieces: dict[Hunk, list[Hunk]] = {}
         self._pairings: dict[tuple[int, int], _Pairing] = {}
         self._look_alikes: dict[int, list[int]] = {}
-        self._matches: dict[int, Match | None] = {}
+        self._choices: dict[int, Match | None] = {}
 
     def match(self, line: int) -> Match | None:
         """What an old line in doubt became, in place or elsewhere."""
-        if line not in self._matches:
-            here = self._in_place(line)
-            is_sure = here and here.gain >= UNCHANGED
-            self._matches[line] = here if is_sure else self._elsewhere(line) or here
-        return self._matches[line]
+        survivor = self._skeleton.survivor(line)
+        if survivor is not None:
+            return Match(range(line, line + 1), range(survivor, survivor + 1), UNCHANGED)
+        match = self._choice(line)
+        return None if match and self._is_outbid(match) else match
 
     def gap(self, line: int) -> int:
         """The new line that follows the last survivor above an old line in doubt."""
@@ -57,7 +59,7 @@ class Edits:
 
     def is_new(self, new_line: int) -> bool:
         """Whether no old line has become this one."""
-        if new_line not in self._unsettled:
+        if new_line not in self._unsettled_new:
             return False
         claim = self._claim_on(new_line)
         kept = claim and self.match(claim.old[0])
@@ -66,6 +68,26 @@ class Edits:
     def likeness(self, line: int, new_line: int) -> float:
         profile = self._likeness.profile
         return self._likeness.between(profile(self._old[line]), profile(self._new[new_line]))
+
+    def _choice(self, line: int) -> Match | None:
+        if line not in self._choices:
+            here = self._in_place(line)
+            is_sure = here and here.gain >= UNCHANGED
+            self._choices[line] = here if is_sure else self._elsewhere(line) or here
+        return self._choices[line]
+
+    def _is_outbid(self, match: Match) -> bool:
+        """Whether the new line came from another old line that is more like it."""
+        if len(match.old) + len(match.new) > 2 or match.gain >= UNCHANGED:
+            return False
+        (i,), (j,) = match.old, match.new
+        for rival in self._search(self._skeleton.new[j], self._unsettled_old, i):
+            # Neighbours may share a line, having been joined.
+            if abs(rival - i) > _NEIGHBOURS and self.likeness(rival, j) > self.likeness(i, j):
+                choice = self._choice(rival)
+                if choice and j in choice.new:
+                    return True
+        return False
 
     def _in_place(self, line: int) -> Match | None:
         return self._pairing(self._piece_at(line)).by_old.get(line)
@@ -114,14 +136,14 @@ class Edits:
         skeleton = self._skeleton
         hunk = skeleton.hunk_at_old(line)
         targets: dict[int, Hunk] = {}
-        for near in _around(line, _NEIGHBOURS, hunk.old):
+        for near in sorted(_around(line, _NEIGHBOURS, hunk.old), key=lambda i: abs(i - line)):
             held = self._in_place(near)
             for j in [skeleton.moved[near]] if near in skeleton.moved else self._resembling(near):
                 if not (held and j in held.new):
                     targets[j + line - near] = skeleton.hunk_at_new(j)
         best, best_profit = None, 0.0
         olds, home = _around(line, _BLOCK, hunk.old), self.gap(line)
-        for centre, target in targets.items():
+        for centre, target in list(targets.items())[:_MAX_TARGETS]:
             news = _around(centre, _BLOCK + 2, target.new)
             matches = self._aligner.align(olds, news, self._price)
             for mine in (match for match in matches if line in match.old and match.gain > 0):
@@ -141,39 +163,54 @@ class Edits:
         return max((m.gain for m in (self._in_place(i), self._claim_on(j)) if m), default=0)
 
     @cached_property
-    def _unsettled(self) -> dict[int, str]:
+    def _unsettled_new(self) -> dict[int, str]:
         skeleton = self._skeleton
         free = (j for j in skeleton.doubtful_new if j not in skeleton.moved_from)
         return {j: skeleton.new[j][:MAX_WIDTH] for j in free}
 
+    @cached_property
+    def _unsettled_old(self) -> dict[int, str]:
+        skeleton = self._skeleton
+        free = (i for i in skeleton.doubtful_old if i not in skeleton.moved)
+        return {i: skeleton.old[i][:MAX_WIDTH] for i in free}
+
     def _resembling(self, line: int) -> list[int]:
-        """The unsettled new lines most like this one; of equals, the nearest."""
+        """The unsettled new lines most like this one."""
+        if line not in self._look_alikes:
+            text = self._skeleton.old[line]
+            self._look_alikes[line] = self._search(text, self._unsettled_new, self.gap(line))
+        return self._look_alikes[line]
+
+    def _search(self, text: str, lines: dict[int, str], home: int) -> list[int]:
+        """The few lines most like `text`; of equals, the nearest to `home`."""
         from rapidfuzz.distance import Indel
         from rapidfuzz.process import extract
 
-        text = squeeze(self._old[line])[:MAX_WIDTH]
-        if line not in self._look_alikes and WORD.search(text):
-            found = extract(
-                text,
-                self._unsettled,
-                scorer=Indel.normalized_similarity,
-                score_cutoff=_LOOK_ALIKE if self._fuzzy else 1,
-                limit=10 * _MAX_LOOK_ALIKES,
-            )
-            home = self.gap(line)
-            ranked = sorted((-score, abs(j - home), j) for _, score, j in found)
-            self._look_alikes[line] = [j for _, _, j in ranked[:_MAX_LOOK_ALIKES]]
-        return self._look_alikes.get(line, [])
+        if not WORD.search(text):
+            return []
+        found = extract(
+            text[:MAX_WIDTH],
+            lines,
+            scorer=Indel.normalized_similarity,
+            score_cutoff=_LOOK_ALIKE if self._fuzzy else 1,
+            limit=10 * _MAX_LOOK_ALIKES,
+        )
+        ranked = sorted((-score, abs(number - home), number) for _, score, number in found)
+        return [number for _, _, number in ranked[:_MAX_LOOK_ALIKES]]
 
 
-def _renamed(old: Sequence[str], new: Sequence[str], skeleton: Skeleton) -> list[str]:
-    """The old text under the new names."""
+def _under_new_names(
+    old: Sequence[str], new: Sequence[str], skeleton: Skeleton
+) -> tuple[Sequence[str], Skeleton]:
+    """The old text with the renames done, and its skeleton, in which more lines are sure."""
     olds, news = skeleton.doubtful_old[:_RENAME_LINES], skeleton.doubtful_new[:_RENAME_LINES]
     renames = learn_renames([old[i] for i in olds], [new[j] for j in news])
+    if not renames:
+        return old, skeleton
     lines = list(old)
-    for i in olds if renames else []:
-        lines[i] = apply_renames(old[i][:MAX_WIDTH], renames)
-    return lines
+    for i in olds:
+        lines[i] = apply_renames(old[i][:MAX_WIDTH], renames) + old[i][MAX_WIDTH:]
+    return lines, Skeleton(lines, new)
 
 
 def _around(line: int, reach: int, within: range) -> range:

@@ -7,7 +7,7 @@ from ctx_lsp.core.relocation.diff import longest_chain, matching_runs, unique_pa
 from ctx_lsp.core.relocation.skeleton import Hunk
 from ctx_lsp.core.relocation.tokens import WORD
 
-MAX_CELLS = 10_000  # pairs of lines that one alignment may compare
+_MAX_CELLS = 64 * 64  # pairs of lines that one alignment may compare
 
 
 def _words(lines: Sequence[str], numbers: range) -> tuple[list[str], list[int]]:
@@ -43,7 +43,7 @@ def rewrapped(old: Sequence[str], new: Sequence[str], hunk: Hunk) -> Iterator[Hu
 
 def pieces(old: Sequence[str], new: Sequence[str], hunk: Hunk) -> list[Hunk]:
     """The hunk in pieces small enough to align, cut at words that occur once on each side."""
-    if _cells(hunk) <= MAX_CELLS:
+    if _cells(hunk) <= _MAX_CELLS:
         return [hunk]
     (old_words, old_rows), (new_words, new_rows) = _words(old, hunk.old), _words(new, hunk.new)
     cuts = [(hunk.old.start, hunk.new.start)]
@@ -62,7 +62,7 @@ def pieces(old: Sequence[str], new: Sequence[str], hunk: Hunk) -> list[Hunk]:
 
 
 def _halves(hunk: Hunk) -> list[Hunk]:
-    if _cells(hunk) <= MAX_CELLS:
+    if _cells(hunk) <= _MAX_CELLS:
         return [hunk]
     i, j = len(hunk.old) // 2, len(hunk.new) // 2
     return _halves(Hunk(hunk.old[:i], hunk.new[:j])) + _halves(Hunk(hunk.old[i:], hunk.new[j:]))

@@ -18,7 +18,13 @@ def learn_renames(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
         if len(lines) == len(after.get(shape, [])):
             for was, now in zip(lines, after[shape], strict=True):
                 votes.update(list(dict.fromkeys(zip(was, now, strict=False))))
-    return dict(pair for pair, count in reversed(votes.most_common()) if count > 1)
+    # A name that lives on inside other names is still recognised, and better without a guess.
+    parts = set("_".join(new_words).split("_")) | {""}
+    return {
+        was: now
+        for (was, now), count in reversed(votes.most_common())
+        if count > 1 and not parts.issuperset(was.split("_"))
+    }
 
 
 def apply_renames(line: str, renames: dict[str, str]) -> str:

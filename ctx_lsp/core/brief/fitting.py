@@ -1,0 +1,165 @@
+"""Cuts a brief down to a budget of tokens, by size and in order of worth."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence, Sized
+from typing import Literal, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from ctx_lsp.core.brief import markdown
+from ctx_lsp.core.brief.content import Content, Lasting, Moment, Remark, Site, Touched, Work
+from ctx_lsp.core.brief.tokens import estimate
+
+Format = Literal["markdown", "json"]
+T = TypeVar("T")
+
+OVER_BUDGET = "The pinned notes alone exceed the budget."
+
+# For each kind of entry, the turn of its first and the turns between two. Kinds take turns, so
+# that a hundred marks cannot crowd out the files.
+_TURNS = {
+    "place": (-20, 0),
+    "placeSymbol": (-19, 0),
+    "notice": (-18, 0),
+    "stops": (-10, 0),
+    "headings": (-9, 0),
+    "constraintPlaces": (0, 1),
+    "selection": (0, 0),
+    "notes": (0, 2),
+    "marks": (0, 0.7),
+    "edited": (0, 0.7),
+    "read": (1, 1.5),
+    "values": (2, 3),
+    "taskValues": (2, 3),
+    "previews": (4, 5),
+    "editedSymbols": (5, 1),
+    "earlier": (14, 5),
+}
+
+
+def fit(content: Content, budget: int, format: Format = "markdown") -> str:
+    """Within `budget`, unless the constraints alone are not: they are never cut."""
+
+    def text_with(turns: Sequence[str]) -> str:
+        return _render(_cut(content, Counter(turns)), format)
+
+    if estimate(text_with([])) > budget:
+        return _constraints_alone(_cut(content, Counter()), budget, format)
+    taken: list[str] = []
+    waiting = _in_turn(content, budget)
+    while waiting:
+        fitting = bisect_left(
+            range(len(waiting)),
+            True,
+            key=lambda last: estimate(text_with(taken + waiting[: last + 1])) > budget,
+        )
+        taken += waiting[:fitting]
+        # A kind ends at its first entry that is too large; others may still fill the room.
+        waiting = [kind for kind in waiting[fitting:] if kind != waiting[fitting]]
+    return text_with(taken)
+
+
+def lean(content: Content, notice: str) -> Content:
+    """The constraints and the latest stop."""
+    latest = content.moment.place or next(iter(content.moment.stops), None)
+    return Content(
+        notice, task=Work(constraints=content.task.constraints), moment=Moment(place=latest)
+    )
+
+
+def _render(content: Content, format: Format) -> str:
+    if format == "markdown":
+        return markdown.render(content)
+    layers = {name: layer for name, layer in msgspec.to_builtins(content).items() if layer}
+    return msgspec.json.encode(layers).decode()
+
+
+def _constraints_alone(content: Content, budget: int, format: Format) -> str:
+    bare = "\n".join(note.text for note in content.task.constraints)
+    if format == "markdown" and estimate(bare) <= budget:
+        return bare
+    return _render(replace(content, notice=OVER_BUDGET), format)
+
+
+def _lists(content: Content) -> dict[str, Sized]:
+    task = content.task
+    return {
+        "values": content.project.values,
+        "notes": task.notes,
+        "taskValues": task.values,
+        "marks": task.marks,
+        "edited": task.edited,
+    }
+
+
+def _in_turn(content: Content, budget: int) -> list[str]:
+    task, stops = content.task, content.moment.stops
+    counts = {kind: len(entries) for kind, entries in _lists(content).items()} | {
+        "stops": len(stops),
+        "constraintPlaces": len(task.constraints),
+        "read": len(task.read),
+        "previews": 1 + len(stops) + len(task.marks),
+        "editedSymbols": len(task.edited),
+        "earlier": len(task.earlier),
+    }
+    turns = [
+        (first + index * step, kind)
+        for kind, (first, step) in _TURNS.items()
+        for index in range(min(counts.get(kind, 1), budget))
+    ]
+    return [kind for _, kind in sorted(turns, key=lambda turn: turn[0])]
+
+
+def _cut(content: Content, taken: Counter[str]) -> Content:
+    """With the first `taken[kind]` entries of each kind."""
+    project, task, moment = content.project, content.task, content.moment
+
+    def first(kind: str, value: T) -> T | None:
+        return value if taken[kind] else None
+
+    def previewed(sites: Sequence[Site], after: int) -> tuple[Site, ...]:
+        return tuple(
+            site if index < taken["previews"] else replace(site, preview=None)
+            for index, site in enumerate(sites, after)
+        )
+
+    place = first("place", moment.place and previewed([moment.place], 0)[0])
+    if place and not taken["placeSymbol"]:
+        place = Site(place.path, place.line)
+    stops = previewed(moment.stops[: taken["stops"]], 1)
+    named = {site.path for site in (place, *stops) if site}
+    shown = Content(
+        first("notice", content.notice),
+        Lasting(
+            first("headings", project.name),
+            first("headings", project.branch),
+            project.values[: taken["values"]],
+        ),
+        Work(
+            first("headings", task.name),
+            first("headings", task.mode),
+            tuple(
+                note if index < taken["constraintPlaces"] else Remark(note.text)
+                for index, note in enumerate(task.constraints)
+            ),
+            task.notes[: taken["notes"]],
+            task.values[: taken["taskValues"]],
+            previewed(task.marks[: taken["marks"]], 1 + len(moment.stops)),
+            tuple(
+                file if index < taken["editedSymbols"] else Touched(file.path)
+                for index, file in enumerate(task.edited[: taken["edited"]])
+            ),
+            tuple([path for path in task.read if path not in named][: taken["read"]]),
+            task.earlier[: taken["earlier"]],
+        ),
+        Moment(
+            first("headings", moment.last_active),
+            place,
+            first("selection", moment.selection) if place else None,
+            stops,
+        ),
+    )
+    totals = {kind: len(entries) for kind, entries in _lists(content).items()} | content.totals
+    return replace(shown, totals={k: n for k, n in totals.items() if 0 < taken[k] < n})

@@ -1,0 +1,98 @@
+"""Boils a long trail down: to stretches of related work, and to the files that matter."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from ctx_lsp.core.activity import MINUTE, SECOND, Usage, Visit
+from ctx_lsp.core.brief.content import Touched
+from ctx_lsp.core.brief.wording import with_symbols
+from ctx_lsp.core.interest import EDIT_WEIGHT, interest
+
+V = TypeVar("V", bound=Visit)
+
+_BREAK = 30 * MINUTE
+_GLANCE = 3 * SECOND
+_NEIGHBOURS = 8  # stops on each side of a change of subject
+_FILES_NAMED = 3  # of those edited in a stretch, and again of those read
+_SYMBOLS_NAMED = 3
+_VETERANS = 3
+
+
+class Stay(NamedTuple):
+    """A stop, where its code is now."""
+
+    path: str
+    symbol: str | None
+    edited: bool
+
+
+def stretches(trail: Sequence[V]) -> list[list[V]]:
+    """Oldest first. One ends at a break, or where the work moves on to other files altogether."""
+    stops = _telling(trail)
+    found: list[list[V]] = []
+    for index, stop in enumerate(stops):
+        ahead = stops[index : index + _NEIGHBOURS]
+        if not found or stop.time - found[-1][-1].time > _BREAK or _turns(found[-1], ahead):
+            found.append([])
+        found[-1].append(stop)
+    return found
+
+
+def _telling(trail: Sequence[V]) -> list[V]:
+    """Without the stops passed on the way to somewhere else. A stop's time is that of the last
+    move in it, so only its two neighbours bound how long it lasted."""
+    return [
+        stop
+        for index, stop in enumerate(trail)
+        if stop.edited
+        or not 0 < index < len(trail) - 1
+        or trail[index + 1].time - trail[index - 1].time >= _GLANCE
+    ]
+
+
+def _turns(stretch: Sequence[Visit], ahead: Sequence[Visit]) -> bool:
+    if min(len(stretch), len(ahead)) < _NEIGHBOURS:
+        return False
+    return {stop.path for stop in stretch[-_NEIGHBOURS:]}.isdisjoint(stop.path for stop in ahead)
+
+
+def touched(stays: Iterable[Stay]) -> list[Touched]:
+    """Each file once, with its functions; of both, those most returned to come first."""
+    symbols: dict[str, Counter[str | None]] = {}
+    for stay in stays:
+        symbols.setdefault(stay.path, Counter())[stay.symbol] += 1
+    return [
+        Touched(path, tuple(name for name, _ in counts.most_common() if name)[:_SYMBOLS_NAMED])
+        for path, counts in sorted(symbols.items(), key=lambda item: -item[1].total())
+    ]
+
+
+def summary(stays: Sequence[Stay], all_paths: Collection[str]) -> str:
+    """A file goes by its last name alone, unless another of `all_paths` has it too."""
+    names = Counter(map(posixpath.basename, {*all_paths, *(stay.path for stay in stays)}))
+
+    def listed(files: list[Touched], most_symbols: int) -> str:
+        named = []
+        for file in files[:_FILES_NAMED]:
+            name = posixpath.basename(file.path)
+            name = name if names[name] == 1 else file.path
+            named.append(with_symbols(name, file.symbols[:most_symbols]))
+        more = len(files) - len(named)
+        return ", ".join(named) + (f" and {more} more" if more else "")
+
+    edited = touched(stay for stay in stays if stay.edited)
+    changed = {file.path for file in edited}
+    read = touched(stay for stay in stays if stay.path not in changed)
+    clauses = (("edited", edited, 2), ("read", read, 1))
+    return "; ".join(f"{verb} {listed(files, most)}" for verb, files, most in clauses if files)
+
+
+def by_importance(files: Sequence[Usage], trail: Sequence[Visit], now: float) -> list[str]:
+    """By interest, except that the files most used over the task's life stay near the top,
+    however long ago that was. `files` come most recent first, which settles ties."""
+    scores = interest(((stop.path, stop.time, stop.edited) for stop in trail), now)
+    ranked = sorted((file.path for file in files), key=lambda path: -scores.get(path, 0))
+    veterans = sorted(files, key=lambda file: -file.visits - EDIT_WEIGHT * file.edits)[:_VETERANS]
+    return list(dict.fromkeys([*ranked[:_VETERANS], *(file.path for file in veterans), *ranked]))

@@ -1,0 +1,75 @@
+"""A brief as Markdown, to be read as it is or rendered."""
+
+from collections.abc import Iterable, Iterator
+
+from ctx_lsp.core.brief.content import Content, Moment, Remark, Setting, Site
+from ctx_lsp.core.brief.wording import code, fence_for, with_symbols
+
+_STATUS = {"gone": "that line was deleted", "missing": "file missing"}
+
+
+def render(content: Content) -> str:
+    blocks = [content.notice, *_project(content), *_task(content), *_moment(content)]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _project(content: Content) -> Iterator[str]:
+    project = content.project
+    if project.name:
+        branch = f" on branch {code(project.branch)}" if project.branch else ""
+        yield f"# {code(project.name)}{branch}"
+    yield _listed(content, "Values", "values", map(_value, project.values))
+
+
+def _task(content: Content) -> Iterator[str]:
+    task = content.task
+    if task.name:
+        yield f"## Task {code(task.name)}, {task.mode} mode"
+    yield _listed(content, "Constraints", "constraints", map(_remark, task.constraints))
+    yield _listed(content, "Notes", "notes", map(_remark, task.notes))
+    yield _listed(content, "Values", "taskValues", map(_value, task.values))
+    yield _listed(content, "Marks", "marks", map(_site, task.marks))
+    edited = (with_symbols(file.path, file.symbols) for file in task.edited)
+    yield _listed(content, "Edited", "edited", edited)
+    yield _listed(content, "Also read", "read", map(code, task.read))
+    earlier = (f"{stretch.when}: {stretch.summary}" for stretch in task.earlier)
+    yield _listed(content, "Earlier work", "earlier", earlier)
+
+
+def _moment(content: Content) -> Iterator[str]:
+    moment = content.moment
+    if content.task.name and moment != Moment():
+        yield f"## Last active {moment.last_active}" if moment.last_active else "## Now"
+    if moment.place:
+        yield f"At {_site(moment.place)}"
+    if selection := moment.selection:
+        first, last, fence = selection.first_line, selection.last_line, fence_for(selection.text, 3)
+        lines = f"in line {first}" if first == last else f"lines {first}-{last}"
+        yield f"Selected {lines}:\n{fence}\n{selection.text}\n{fence}"
+    label = "Before that" if moment.place else "Last stops"
+    yield _listed(content, f"{label}, newest first", "stops", map(_site, moment.stops))
+
+
+def _listed(content: Content, label: str, key: str, entries: Iterable[str]) -> str:
+    lines = [f"- {entry}" for entry in entries]
+    share = f" ({len(lines)} of {content.totals[key]})" if key in content.totals else ""
+    return "\n".join([f"{label}{share}:", *lines]) if lines else ""
+
+
+def _site(site: Site) -> str:
+    text = code(f"{site.path}:{site.line}")
+    if site.name:
+        text = f"{code(site.name)} at {text}"
+    if site.symbol and site.symbol != site.name:
+        text += f" in {code(site.symbol)}"
+    if remarks := ", ".join(filter(None, (site.edited and "edited", _STATUS.get(site.status)))):
+        text += f" ({remarks})"
+    return f"{text}: {code(site.preview)}" if site.preview else text
+
+
+def _remark(note: Remark) -> str:
+    return f"{note.text} (at {_site(note.place)})" if note.place else note.text
+
+
+def _value(value: Setting) -> str:
+    return code(f"{value.key} = {value.json}") + (" (global)" if value.scope == "global" else "")

@@ -1,0 +1,52 @@
+"""Small pieces of a brief's text."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime, tzinfo
+
+from ctx_lsp.core.activity import DAY, HOUR, MINUTE, SECOND
+from ctx_lsp.core.secrets import blank
+
+_BREAKS = re.compile("[\\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+
+
+def masked(text: str) -> str:
+    """Without secrets, and without the lone surrogates of a file name that is not UTF-8."""
+    return blank(text).encode(errors="replace").decode()
+
+
+def one_line(text: str, most: int = 500) -> str:
+    """Secrets go first, since half of one would not be recognised."""
+    return clipped(_BREAKS.sub(" ", masked(text)).strip(), most)
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most].rstrip()}…"
+
+
+def fence_for(text: str, shortest: int = 1) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def code(text: str) -> str:
+    """A code span, so that Markdown leaves `__init__` and `<b>` alone."""
+    if "`" not in text:
+        return f"`{text}`"
+    return f"{fence_for(text)} {text} {fence_for(text)}"
+
+
+def with_symbols(name: str, symbols: Iterable[str]) -> str:
+    listed = ", ".join(symbols)
+    return f"{code(name)} ({code(listed)})" if listed else code(name)
+
+
+def duration(milliseconds: float) -> str:
+    for unit, name in ((DAY, "days"), (HOUR, "hours")):
+        if milliseconds >= 2 * unit:
+            return f"{round(milliseconds / unit)} {name}"
+    return f"{max(1, round(milliseconds / MINUTE))} min"
+
+
+def period(start: float, end: float, zone: tzinfo | None) -> str:
+    began = datetime.fromtimestamp(start / SECOND, zone)
+    return f"{began:%b} {began.day} {began:%H:%M}, {duration(end - start)}"

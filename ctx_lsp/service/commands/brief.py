@@ -1,0 +1,28 @@
+from typing import Literal
+
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.wire import Count, Message
+
+
+class Wanted(Arguments, frozen=True, kw_only=True):
+    budget: Count | None = None
+    format: Literal["markdown", "json"] = "markdown"
+
+
+class Brief(Message, frozen=True):
+    text: str
+    tokens: int
+
+
+@command("ctx.brief")
+def brief(project: Project, arguments: Wanted) -> Brief:
+    """Where was I? The project, the task and the moment, within `budget` tokens. Pinned notes are
+    always there word for word."""
+    from ctx_lsp.core.brief.fitting import fit
+    from ctx_lsp.core.brief.tokens import estimate
+    from ctx_lsp.service.briefing import gather
+
+    budget = arguments.budget or project.settings.brief.budget
+    text = fit(gather(project, budget), budget, arguments.format)
+    return Brief(text, estimate(text))

@@ -3,6 +3,8 @@ at form feeds. Each line has a pin, a number that stays with it through edits.""
 
 import io
 from array import array
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ctx_lsp.core.records import Anchor
 from ctx_lsp.core.text import Text, digest_of_raw
@@ -10,6 +12,16 @@ from ctx_lsp.core.text import Text, digest_of_raw
 Point = tuple[int, int]  # line, and column in code points
 
 _LONGEST_DRAFT = 200  # unsaved new lines in a row, before the text is worth storing
+_STRIDE = 64  # compared at once; a minified line has a million characters
+
+
+class Difference(NamedTuple):
+    """What an edit really changed: the point just after the typing, and how many lines."""
+
+    row: int
+    column: int
+    removed: int
+    added: int
 
 
 class Document:
@@ -50,7 +62,7 @@ class Document:
         self._base_pins = self._pins[:]
         self._first_draft_pin = self._next_pin
 
-    def replace(self, start: Point, end: Point, inserted: str) -> None:
+    def replace(self, start: Point, end: Point, inserted: str) -> Difference | None:
         (first, column), (last, end_column) = start, end
         before, after = self._lines[first][:column], self._lines[last][end_column:]
         merged = before + inserted + after
@@ -60,34 +72,48 @@ class Document:
         new = _split(merged)
         if last < len(self._lines) - 1:
             new.pop()
-        self._splice(first, last + 1, new, bool(before.strip()), bool(after.strip()), column == 0)
+        keeps_head, keeps_tail = bool(before.strip()), bool(after.strip())
+        return self._splice(first, last + 1, new, keeps_head, keeps_tail, pushes=column == 0)
 
-    def replace_all(self, source: str) -> range:
-        """Returns the rows that differ."""
-        return self._splice(0, len(self._lines), _split(source), False, False, False)
+    def replace_all(self, source: str) -> Difference | None:
+        return self._splice(0, len(self._lines), _split(source), False, False, pushes=False)
 
     def _splice(
-        self, first: int, stop: int, new: list[str], keeps_head: bool, keeps_tail: bool, push: bool
-    ) -> range:
-        """`push` says that the edit began a line, so among twins the old line is the lower one."""
+        self,
+        first: int,
+        stop: int,
+        new: list[str],
+        keeps_head: bool,
+        keeps_tail: bool,
+        pushes: bool,
+    ) -> Difference | None:
+        """`pushes` says that the edit began a line, so among twins the old line is the lower."""
         old = self._lines[first:stop]
         if old == new:
-            return range(0)
-        head, tail = _common_ends(old, new, tail_first=push)
+            return None
+        head, tail = _common_ends(old, new, tail_first=pushes)
         dead = self._pins[first + head : stop - tail]
-        count = len(new) - head - tail
-        pins = array("q", range(self._next_pin, self._next_pin + count))
+        removed, added = len(dead), len(new) - head - tail
+        pins = array("q", range(self._next_pin, self._next_pin + added))
+        column = 0
         if dead and pins:
-            was_blank = len(dead) == count == 1 and not old[head].strip()
-            if (keeps_head and not head) or was_blank:
+            was, now = old[head].rstrip("\r\n"), new[head].rstrip("\r\n")
+            column, same_end = _common_ends(was, now, tail_first=False)
+            # Some editors send the whole line for each key.
+            kept = len((was[:column] + was[len(was) - same_end :]).strip())
+            is_retouched = removed == added == 1 and 2 * kept >= min(
+                len(was.strip()), len(now.strip())
+            )
+            if (keeps_head and not head) or is_retouched:
                 pins[0] = dead.pop(0)
             if dead and keeps_tail and not tail and pins[-1] >= self._next_pin:
                 pins[-1] = dead[-1]
-        self._next_pin += count
+            column = len(now) - same_end if added == 1 else column
+        self._next_pin += added
         self._pins[first + head : stop - tail] = pins
         self._lines[first:stop] = new
         self._text = None
-        return range(first + head, first + head + max(count, 1))
+        return Difference(first + head, column, removed, added)
 
     def anchor(self, row: int, column: int) -> Anchor:
         """Relative to `base`, so that typing never needs a new version of the text."""
@@ -134,14 +160,21 @@ def _split(source: str) -> list[str]:
     return lines
 
 
-def _common_ends(old: list[str], new: list[str], tail_first: bool) -> tuple[int, int]:
+def _common_ends(old: Sequence[str], new: Sequence[str], tail_first: bool) -> tuple[int, int]:
+    """How many lines, or characters, are the same at each end."""
     most = min(len(old), len(new))
 
     def same(index: int) -> bool:
         return old[index].rstrip("\r\n") == new[index].rstrip("\r\n")
 
-    head = next((count for count in range(most) if not same(count)), most)
-    tail = next((count for count in range(most) if not same(-1 - count)), most)
+    def run(part: Callable[[int, int], slice], index: Callable[[int], int]) -> int:
+        count = 0
+        while count + _STRIDE <= most and old[span := part(count, count + _STRIDE)] == new[span]:
+            count += _STRIDE
+        return next((n for n in range(count, most) if not same(index(n))), most)
+
+    head = run(slice, lambda n: n)
+    tail = run(lambda near, far: slice(-far, -near or None), lambda n: -1 - n)
     return (min(head, most - tail), tail) if tail_first else (head, min(tail, most - head))
 
 

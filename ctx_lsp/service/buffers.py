@@ -26,7 +26,7 @@ from ctx_lsp.core.records import (
 )
 from ctx_lsp.core.text import Encoding, to_column
 from ctx_lsp.project import uris
-from ctx_lsp.service import modes, tracking
+from ctx_lsp.service import forgetting, modes, tracking
 from ctx_lsp.service.locator import land, spot_at
 from ctx_lsp.service.project import Buffer, Project, Target
 from ctx_lsp.service.session import Session
@@ -47,7 +47,7 @@ def opened(session: Session, uri: str, language: str, source: str) -> None:
         return
     project, is_repeat = target.project, uri in session.buffers
     document = Document(source, first_pin=(int.from_bytes(os.urandom(3)) + 1) << 28)
-    buffer = Buffer(uri, target, document, language, _modified_on_disk(target))
+    buffer = Buffer(uri, target, document, language, _modified_on_disk(target), project.store.tick())
     session.buffers[uri] = project.buffers[target.path] = buffer
     if is_repeat:
         return
@@ -151,10 +151,11 @@ def reanchor(buffer: Buffer) -> None:
 def renamed(session: Session, old_uri: str, new_uri: str) -> None:
     """Of a file or a folder, by the editor."""
     old, new = session.target(old_uri), session.target(new_uri)
-    if old is None or new is None or old.project is not new.project or new.is_excluded:
+    if old is None or new is None:
         return
     project = old.project
-    if not project.is_recording:
+    forgetting.erase_renamed_to_excluded(old, new)
+    if project is not new.project or not project.is_recording:
         return
     project.save()
     paths: dict[str, str] = {}
@@ -189,20 +190,17 @@ def _move_record(project: Project, record: Record, path: str) -> None:
 def _apply(document: Document, change: Change, encoding: Encoding) -> Point | None:
     """Returns where the user typed, or None for a rewrite."""
     if change.range is None:
-        rows = document.replace_all(change.text)
-        return (rows.start, 0) if len(rows) == 1 else None
-    start, end = sorted(
-        _point(document, p, encoding) for p in (change.range.start, change.range.end)
-    )
-    is_rewrite = bool(change.text) and (
-        end[0] - start[0] > _BY_HAND or (start == (0, 0) and end[0] >= max(2, len(document) - 1))
-    )
-    document.replace(start, end, change.text)
-    if is_rewrite:
+        difference, is_whole = document.replace_all(change.text), True
+    else:
+        ends = change.range.start, change.range.end
+        start, end = sorted(_point(document, position, encoding) for position in ends)
+        is_whole = start == (0, 0) and end[0] >= max(2, len(document) - 1)
+        difference = document.replace(start, end, change.text)
+    if difference is None:
         return None
-    if change.text[:1] in ("\n", "\r"):
-        return start[0] + 1, len(change.text.splitlines()[-1])
-    return start if "\n" in change.text else (start[0], start[1] + len(change.text))
+    row, column, removed, added = difference
+    is_rewrite = max(removed, added) > 1 if is_whole else added and removed > _BY_HAND
+    return None if is_rewrite else (row, column)
 
 
 def _point(document: Document, position: Position, encoding: Encoding) -> Point:

@@ -1,8 +1,10 @@
 """What the subcommands share: running a command here, and reading a place from an argument."""
 
+import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -10,22 +12,18 @@ from typing import Any
 
 import click
 
-from ctx_lsp.cli.output import print_table, say
+from ctx_lsp.cli.output import json_option, print_json, print_table, printable, say
+from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.project import uris
 from ctx_lsp.service import headless
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.wire import Place
+from ctx_lsp.service.wire import Place, Status
 
 
 @contextmanager
 def project_here() -> Iterator[Project]:
     """The project around the current folder. Warnings go to standard error."""
-
-    def warn(message: str) -> None:
-        if not message.startswith("Cannot use the store"):  # that one ends the command, as an error
-            say(f"Warning: {message}", err=True)
-
-    with headless.open_project(Path.cwd(), warn) as project:
+    with headless.open_project(Path(), lambda text: say(f"Warning: {text}", err=True)) as project:
         yield project
 
 
@@ -33,6 +31,27 @@ def call(command: str, **argument: object) -> Any:
     """Arguments that are None are left out."""
     with project_here() as project:
         return headless.run(project, command, {k: v for k, v in argument.items() if v is not None})
+
+
+def listing_group(function: Callable[[], None]) -> click.Group:
+    """A group that runs its `list` when it is given no subcommand."""
+
+    @click.group(help=function.__doc__, invoke_without_command=True)
+    @json_option
+    @click.pass_context
+    def group(context: click.Context, as_json: bool) -> None:
+        if context.invoked_subcommand is None:
+            context.invoke(group.commands["list"], as_json=as_json)
+
+    return group
+
+
+def parse_json(argument: str) -> Any:
+    """`-` stands for standard input."""
+    try:
+        return json.loads(sys.stdin.buffer.read() if argument == "-" else argument)
+    except (ValueError, RecursionError) as error:
+        raise InvalidArgument(f"The argument is not JSON: {error}") from None
 
 
 def uri_of(path: str) -> str:
@@ -71,6 +90,17 @@ def print_places(places: Iterable[Place], empty: str, named: bool = False) -> No
         for place in places
     )
     print_table([*(["mark", "scope"] if named else []), "place", "in", "line"], rows, empty)
+
+
+def print_status(status: Status, as_json: bool) -> None:
+    if as_json:
+        print_json(status)
+        return
+    mode = status.mode if status.recording else f"{status.mode} (not recording)"
+    rows = {"project": status.project, "branch": status.branch, "task": status.task, "mode": mode}
+    for label, text in rows.items():
+        if text:
+            say(f"{label:<9}{printable(text)}")
 
 
 def when(milliseconds: float) -> str:

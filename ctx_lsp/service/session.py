@@ -138,7 +138,7 @@ class Session:
             if (path := uris.relative(real, project.root)) is not None:
                 return Target(project, path, _alias(project, spelled) or path)
         project = next((p for p in self.projects if _alias(p, spelled)), self.projects[0])
-        return Target(project, spelled, _alias(project, spelled) or real)
+        return Target(project, spelled, _alias(project, spelled) or spelled, real)
 
     def buffer(self, uri: str) -> Buffer | None:
         """Under any spelling."""
@@ -147,13 +147,14 @@ class Session:
             target.project.buffers.get(target.path) if target else None
         )
 
-    def _tell_of_store(self, message: str) -> None:
-        """One fault, such as a full disk, hits every store, and is worth one warning."""
-        if message.startswith("Cannot"):
-            if time.monotonic() < self._outage_told_until:
-                return
+    def _tell_of_store(self, news: str | StoreUnavailable) -> None:
+        """One fault, such as a full disk, hits every store, and is worth one warning. Without an
+        editor it is worth none: the command fails."""
+        if isinstance(news, str):
+            self.warn(news)
+        elif self.editor and time.monotonic() > self._outage_told_until:
             self._outage_told_until = time.monotonic() + 10
-        self.warn(message)
+            self.warn(f"{news} Work goes on in memory, and is saved as soon as possible.")
 
 
 def _alias(project: Project, spelled: str) -> str | None:

@@ -17,13 +17,14 @@ from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.store import recovery, schema
 
 T = TypeVar("T")
+Tell = Callable[[str | StoreUnavailable], None]  # of a recovery, or once of each outage
 
 _BUSY_GRACE = 3  # seconds; a shorter wait for the lock is other windows at work
 _FAILURES = (sqlite3.Error, OSError, msgspec.DecodeError, schema.NewerStore)
 
 
 class Database:
-    def __init__(self, path: Path, tell: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, tell: Tell) -> None:
         self.path = path
         self.recoveries = 0
         self._tell = tell
@@ -108,7 +109,7 @@ class Database:
         failure = StoreUnavailable(f"Cannot use the store {self.path}: {cause}.")
         if not self._told and (not busy or seconds > _BUSY_GRACE):
             self._told = True
-            self._tell(f"{failure} Work goes on in memory, and is saved as soon as possible.")
+            self._tell(failure)
         return failure
 
 

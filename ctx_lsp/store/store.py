@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.core.records import PROJECT, Deleted, Erasure, Record, kind_of
 from ctx_lsp.store import rows
-from ctx_lsp.store.database import Database
+from ctx_lsp.store.database import Database, Tell
 
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
@@ -27,12 +27,13 @@ PATIENCE = 10.0  # seconds that a command waits for another process's lock
 
 
 class Store:
-    def __init__(self, path: Path, tell: Callable[[str], None], read_wait: float = 1.5) -> None:
+    def __init__(self, path: Path, tell: Tell, read_wait: float = 1.5) -> None:
         self.database = Database(path, tell)
         self.read_failure: StoreUnavailable | None = None  # while reads may be incomplete
         self.changed: set[type[Record]] = set()  # for the owner to read and clear
         self.seq = 0
         self.has_written = False
+        self.before_write: Callable[[], None] = lambda: None  # runs with the store locked
         self._read_wait = read_wait
         self._writer = os.urandom(3).hex()
         self._clock = 0
@@ -99,6 +100,12 @@ class Store:
         self._evict(record.id)
         self._unsaved.pop(record.id, None)
         self._dropped.add(record.id)
+
+    def take_back(self, is_unwanted: Callable[[Record], bool]) -> None:
+        """Let unsaved records go, as if they had never been put."""
+        for record in list(filter(is_unwanted, self._unsaved.values())):
+            self._evict(record.id)
+            del self._unsaved[record.id]
 
     def merge(self, records: Iterable[Record]) -> int:
         """Save records from elsewhere, ranks and all. Returns how many were news."""
@@ -182,6 +189,7 @@ class Store:
         return self.database.use(work, wait, writes=True)
 
     def _write(self, connection: sqlite3.Connection) -> None:
+        self.before_write()
         erasures = list(self.table(Erasure).values())
         self._erase(list(self._unsaved.values()), erasures)
         if fresh := [erasure for erasure in erasures if erasure.id in self._unsaved]:

@@ -1,11 +1,7 @@
-import json
-import sys
-
 import click
 
-from ctx_lsp.cli.calls import project_here
+from ctx_lsp.cli.calls import parse_json, project_here
 from ctx_lsp.cli.output import print_json
-from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.service import headless
 from ctx_lsp.service.registry import commands
 
@@ -26,9 +22,6 @@ def command(name: str, argument: str) -> None:
     \b
     ctx-lsp run ctx.trail '{"limit": 5}'
     """
-    try:
-        parsed = json.loads(sys.stdin.buffer.read() if argument == "-" else argument)
-    except (ValueError, RecursionError) as error:
-        raise InvalidArgument(f"The argument is not JSON: {error}") from None
+    parsed = parse_json(argument)
     with project_here() as project:
         print_json(headless.run(project, name, parsed))

@@ -1,0 +1,108 @@
+import click
+
+from ctx_lsp.cli.calls import call, listing_group, print_places, print_status, when
+from ctx_lsp.cli.output import json_option, print_json, print_table, say
+
+
+def _complete(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+    names = (task.name for task in call("ctx.task.list", archived=True))
+    return [name for name in names if name.startswith(start) and name.isprintable()]
+
+
+name_argument = click.argument("name", shell_complete=_complete)
+
+
+@listing_group
+def command() -> None:
+    """List, switch and manage tasks."""
+
+
+@command.command("list")
+@click.option("--archived", is_flag=True, help="Archived tasks too.")
+@json_option
+def list_tasks(archived: bool, as_json: bool) -> None:
+    """List the tasks, last used first."""
+    tasks = call("ctx.task.list", archived=archived)
+    if as_json:
+        print_json(tasks)
+        return
+    rows = (
+        (
+            f"{'*' if task.active else ' '} {task.name}{' (archived)' * task.archived}",
+            task.files,
+            when(task.last_used),
+            task.mode,
+        )
+        for task in tasks
+    )
+    print_table(["  task", "open files", "last used", "mode"], rows, "No tasks yet.")
+
+
+@command.command()
+@click.argument("name", required=False, shell_complete=_complete)
+@json_option
+def show(name: str | None, as_json: bool) -> None:
+    """Show a task's open files, marks and notes."""
+    task = call("ctx.task.show", name=name)
+    if as_json:
+        print_json(task)
+        return
+    print_places(task.files, f"The task {task.name} has no open files.")
+    if task.marks:
+        say("")
+        print_places(task.marks, "", named=True)
+    for note in task.notes:
+        say(f"\n{'Pinned: ' * note.pinned}{note.text}")
+
+
+@command.command()
+@name_argument
+@click.option("--keep", is_flag=True, help="A new task starts with the open files.")
+@json_option
+def switch(name: str, keep: bool, as_json: bool) -> None:
+    """Switch to a task, creating it if it is new. The window last used follows."""
+    print_status(call("ctx.task.switch", name=name, keep=keep), as_json)
+
+
+@command.command()
+@json_option
+def previous(as_json: bool) -> None:
+    """Switch to the task before this one."""
+    print_status(call("ctx.task.previous"), as_json)
+
+
+@command.command()
+@json_option
+def undo(as_json: bool) -> None:
+    """Take the last switch back."""
+    print_status(call("ctx.task.undo"), as_json)
+
+
+@command.command()
+@name_argument
+@click.argument("to")
+def rename(name: str, to: str) -> None:
+    """Rename a task."""
+    say(f"Renamed {name} to {call('ctx.task.rename', name=name, to=to).name}.")
+
+
+@command.command()
+@name_argument
+@click.argument("to")
+def copy(name: str, to: str) -> None:
+    """Copy a task whole."""
+    say(f"Copied {name} to {call('ctx.task.copy', name=name, to=to).name}.")
+
+
+@command.command()
+@name_argument
+def archive(name: str) -> None:
+    """Put a task away until you switch to it again."""
+    say(f"Archived {call('ctx.task.archive', name=name).name}.")
+
+
+@command.command()
+@name_argument
+def remove(name: str) -> None:
+    """Remove a task and all that it owns."""
+    say(f"Removed {call('ctx.task.remove', name=name).name}.")

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -45,3 +46,13 @@ def chromium():
     names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
     return Path(found or pytest.skip("Chromium is missing: install it, or set CHROMIUM"))
+
+
+if __name__ == "__main__":
+    try:
+        wanted = require(sys.argv[1])
+    except pytest.skip.Exception as skipped:
+        print(f"SKIPPED `{' '.join(sys.argv[1:])}`: {skipped}")
+        sys.exit(os.environ.get("CI") == "true")
+    os.environ["PATH"] = f"{wanted.parent}{os.pathsep}{os.environ['PATH']}"
+    sys.exit(subprocess.call([wanted, *sys.argv[2:]]))

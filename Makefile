@@ -1,0 +1,58 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest
+# Runs npm, from conda-forge if the machine has none.
+NPM := $(BIN)/python -m tests.support.programs npm --prefix vscode-client
+
+.PHONY: demo test lint test-editors soak bench vsix docs
+
+demo: .venv/.installed
+	@$(BIN)/ctx-lsp demo
+
+test: lint
+	$(PYTEST) -n 2 --dist loadgroup
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(NPM) ci --no-audit --no-fund
+	$(NPM) run check
+
+test-editors: .venv/.installed-dev
+	$(PYTEST) tests/editors
+
+soak: .venv/.installed-dev
+	CTX_LSP_KILLS=1000 $(PYTEST) --timeout 0 tests/faults/test_kills.py
+
+# PLACES, CLONES and TRACES name outside data: see docs/benchmarks.md.
+bench: .venv/.installed-dev
+	$(BIN)/python -m tests.bench.speed
+	$(BIN)/python -m tests.bench.neovim_startup
+	$(BIN)/python -m tests.bench.relocation $(if $(PLACES),--places $(PLACES) --clones $(CLONES))
+	$(if $(TRACES),$(BIN)/python -m tests.bench.traces $(TRACES))
+	$(if $(TRACES),$(BIN)/python -m tests.bench.brief $(TRACES))
+	$(BIN)/python -m tests.bench.sync
+	$(BIN)/python -m tests.bench.year
+
+vsix: .venv/.installed-dev
+	$(NPM) ci --no-audit --no-fund
+	$(NPM) run package
+	cp vscode-client/ctx-lsp.vsix ctx_lsp/editors/vscode/
+
+# The references that are generated from declarations.
+docs: .venv/.installed-dev
+	$(BIN)/python -m tests.support.generate_settings
+	$(BIN)/python -m tests.support.generate_commands
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ctx-lsp needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@

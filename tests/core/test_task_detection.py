@@ -1,7 +1,7 @@
 import pytest
 
 from ctx_lsp.core.activity import DAY
-from tests.support.activity import Window
+from tests.support.activity import Use, Window
 
 CART = "cart/view.py cart/total.py cart/tax.py "
 LOGIN = "auth/form.py auth/session.py auth/token.py "
@@ -110,6 +110,7 @@ def test_a_copy_is_suggested_for_the_work_that_only_it_did():
 
 def test_a_new_task_may_begin_in_another_tasks_files(window):
     window.switch("fresh")
+    window.files["fresh"]["auth/form.py"] = Use("auth/form.py", window.now)  # opened, not entered
     assert not any(window.walk(LOGIN * 5))
     assert window.walk(DOCS * 2)[-1] == "docs"
 

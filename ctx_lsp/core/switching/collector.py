@@ -62,8 +62,10 @@ class WorkingSet:
     SIZE = 50
 
     def __init__(self, files: Mapping[str, Usage]) -> None:
-        latest = sorted(files.values(), key=attrgetter("time"))[-self.SIZE :]
-        self.visits = {usage.path: max(usage.visits, 1) for usage in latest}
+        # A file that is only open may be the very one that a drift is about to enter.
+        entered = filter(attrgetter("visits"), files.values())
+        latest = sorted(entered, key=attrgetter("time"))[-self.SIZE :]
+        self.visits = {usage.path: usage.visits for usage in latest}
         self.last_used = latest[-1].time if latest else 0.0
 
     def add(self, path: str) -> None:

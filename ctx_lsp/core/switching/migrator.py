@@ -158,7 +158,7 @@ class TaskDetector:
         files = tasks.get(current, {})
         if self._own is None:
             self._own = WorkingSet(files)
-            self._founding_stays = 0 if files else FOUNDING_STAYS
+            self._founding_stays = 0 if self._own.visits else FOUNDING_STAYS
         if self._founding_stays:
             self._founding_stays -= 1
             self._own.add(path)
@@ -171,7 +171,8 @@ class TaskDetector:
         fit = self._own.fit(path)
         for name, rival in self._rivals.items():
             usage = tasks[name].get(path)
-            if usage and usage.time > rival.working_set.last_used:  # by another window
+            # Another window may have worked on that task since.
+            if usage and usage.visits and usage.time > rival.working_set.last_used:
                 rival.working_set = WorkingSet(tasks[name])
             inherited = is_inherited(files.get(path), usage)
             rival.votes.append(vote(path, fit, rival.working_set.fit(path), inherited))

@@ -253,11 +253,34 @@ class Purged(Local, frozen=True, kw_only=True, tag="purged"):
     rules: tuple[str, ...]
 
 
+class Summary(Local, frozen=True, kw_only=True, tag="summary"):
+    """What the user's summarizer made of one stretch of work in a task (its parent)."""
+
+    text: str
+    files: tuple[str, ...]  # the `stable_id(path)` of each file in that stretch
+
+
+class Spending(Local, frozen=True, kw_only=True, tag="spending"):
+    """The tokens that assistants read in one mode, on the last day that they read any."""
+
+    mode: str
+    day: str
+    tokens: int
+
+
+class Ceiling(Local, frozen=True, kw_only=True, tag="ceiling"):
+    """The modes that bound an assistant when it switched task, and so still do."""
+
+    modes: tuple[str, ...]
+
+
 # What a task owns.
 CONTENTS = (File, Stop, Edit, Mark, Breakpoint, Note, Value, Layout, Snapshot)
 Content = File | Stop | Edit | Mark | Breakpoint | Note | Value | Layout | Snapshot
 Shared = Content | Task | Used | Deleted | Erasure
-AnyRecord = Shared | Start | Window | Summons | Switch | Tally | Purged
+AnyRecord = (
+    Shared | Start | Window | Summons | Switch | Tally | Purged | Summary | Spending | Ceiling
+)
 
 
 def kind_of(record_type: type[Record]) -> str:

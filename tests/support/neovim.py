@@ -12,12 +12,12 @@ Leaving the block quits as a user would, so the next Neovim finds everything sto
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import msgspec
 
 from tests.support.programs import require
+from tests.support.terminal import eventually, make_project
 
 PATIENCE = 60
 
@@ -121,11 +121,20 @@ class Neovim:
         self.keys(f":Ctx {arguments.replace('<', '<lt>')}<CR>")
         self.ready()
 
+    def visit(self, *places):
+        """Types `:edit +LINE NAME` for each "NAME:LINE"."""
+        for place in places:
+            name, line = place.split(":")
+            self.keys(f":edit +{line} {name}<CR>")
+            self.ready()
+
+    def trail(self):
+        """The stops as "NAME:LINE", oldest first."""
+        stops = reversed(self.run("ctx.trail"))
+        return [f"{stop['path']}:{stop['position']['line'] + 1}" for stop in stops]
+
     def wait_for(self, probe, expected=True):
-        deadline = time.monotonic() + PATIENCE
-        while (seen := probe()) != expected:
-            assert time.monotonic() < deadline, f"{seen!r} is not {expected!r}\n{self.messages()}"
-            time.sleep(0.03)
+        eventually(probe, expected, self.messages)
 
     def _relative(self, name):
         return os.path.relpath(name, self.folder) if os.path.isabs(name) else name
@@ -159,3 +168,24 @@ class Neovim:
     def quit(self, keys=":qa!<CR>"):
         self._send(2, "nvim_input", ["<C-\\><C-n>" + keys])
         assert self.process.wait(PATIENCE) == 0
+
+
+class Desk:
+    """One user's Neovim and a repository (see `make_project`), for any number of sittings."""
+
+    def __init__(self, folder):
+        self.home = folder / "nvim-home"
+        self.project = make_project(folder / "my café")
+
+    def start(self, *arguments, init=""):
+        nvim = Neovim(self.home, self.project, *arguments, init=init)
+        nvim.ready()
+        return nvim
+
+    def git(self, *arguments):
+        subprocess.run(["git", *arguments], cwd=self.project, check=True, capture_output=True)
+
+    def add_imports(self, name, count):
+        """Moves all of a file's code down, as a pull might."""
+        path = self.project / name
+        path.write_text("".join(f"import m{n}\n" for n in range(count)) + path.read_text())

@@ -129,10 +129,12 @@ local function build_pages(request)
   end, api.nvim_list_tabpages())
   if #pages == 0 or (#trees == 1 and #windows.editing(0) > 0) then
     local current = api.nvim_get_current_tabpage()
-    pages =
-      { current, unpack(vim.tbl_filter(function(page)
+    pages = {
+      current,
+      unpack(vim.tbl_filter(function(page)
         return page ~= current
-      end, pages)) }
+      end, pages)),
+    }
   end
   local focused = {}
   for index, tree in ipairs(trees) do

@@ -19,7 +19,7 @@ M.paused = false
 ---@type {buf: integer, tick: integer, report: table, sent: boolean}?
 local seen
 --- What moves the cursor until the next typed key.
----@type 'paging'|'debugger'|nil
+---@type 'paging'|'code'|'debugger'|nil
 local mover
 
 local function selection(buf)
@@ -43,17 +43,17 @@ end
 
 local function look()
   local buf = buffers.in_window(api.nvim_get_current_win())
-  return buf
-    and {
-      buf = buf,
-      tick = api.nvim_buf_get_changedtick(buf),
-      report = {
-        uri = vim.uri_from_bufnr(buf),
-        position = buffers.position(buf, unpack(api.nvim_win_get_cursor(0))),
-        selection = selection(buf),
-        topLine = fn.line('w0') - 1,
-      },
-    }
+  if not buf then
+    return nil
+  end
+  local range = selection(buf)
+  local report = {
+    uri = vim.uri_from_bufnr(buf),
+    position = range and range['end'] or buffers.position(buf, unpack(api.nvim_win_get_cursor(0))),
+    selection = range,
+    topLine = fn.line('w0') - 1,
+  }
+  return { buf = buf, tick = api.nvim_buf_get_changedtick(buf), report = report }
 end
 
 --- Sends what was last seen, without looking again.
@@ -88,7 +88,7 @@ local function observe()
   if from then
     local distance = from.report.uri ~= now.report.uri and math.huge
       or math.abs(now.report.position.line - from.report.position.line)
-    if distance <= 1 or (mover == 'paging' and distance < math.huge) then
+    if distance <= 1 or ((mover == 'paging' or mover == 'code') and distance < math.huge) then
       -- Steps and pages add up to no jump, but do not undo one that is still to be reported.
       now.report.jump = not from.sent and from.report.jump
     elseif distance == math.huge or from.tick == now.tick then -- Else the origin's text is no more.
@@ -131,6 +131,13 @@ function M.on_key(key, typed)
   elseif typed ~= '' then
     mover = nil
   end
+end
+
+--- The cursor went along with code that moved, which is no jump.
+function M.carried()
+  mover = 'code'
+  observe()
+  mover = nil
 end
 
 function M.debugger_stopped()

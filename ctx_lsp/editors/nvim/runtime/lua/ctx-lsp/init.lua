@@ -13,18 +13,11 @@ function M.run(command, arguments, done)
   vim.json.encode(arguments) -- Fails here, in the caller's stack, if they are not JSON.
   local session = require('ctx-lsp.session')
   session.start()
-  session.report()
-  local implied = { project = require('ctx-lsp.folders').implied() }
-  require('ctx-lsp.server').execute(
-    command,
-    vim.tbl_extend('force', implied, arguments or {}),
-    done
-      or function(problem)
-        if problem then
-          require('ctx-lsp.ui').warn(problem)
-        end
-      end
-  )
+  session.execute(command, arguments or {}, done or function(problem)
+    if problem then
+      require('ctx-lsp.ui').warn(problem)
+    end
+  end)
 end
 
 --- Runs a server command and waits for its result. A refusal is an error.

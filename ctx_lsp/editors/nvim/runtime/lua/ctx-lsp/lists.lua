@@ -11,8 +11,8 @@ end
 
 return {
   trail = places('stop', 'ctx.trail', { limit = 100 }),
-  recent = places('recent file', 'ctx.recent'),
-  likely = places('recent file', 'ctx.recent', { order = 'likely' }),
+  recent = places('recent file', 'ctx.recent', { limit = 100 }),
+  likely = places('recent file', 'ctx.recent', { limit = 100, order = 'likely' }),
   reviewed = places('reviewed file', 'ctx.review.list'),
   marks = {
     noun = 'mark',

@@ -13,9 +13,12 @@ local M = {}
 --- Buffers that are due their last position when next shown.
 ---@type table<integer, 'opened'|'reread'>
 local due = {}
---- Windows whose cursor means nothing yet, so must not overwrite the stored one.
----@type table<integer, {buf: integer, state: table?}>
+--- Windows whose cursor means nothing yet, so must not overwrite the stored one. `state` is the
+--- window as it was when the server was asked.
+---@type table<integer, {buf: integer, reread: boolean, state: table?}>
 local waiting = {}
+--- What to do once the current window has its position.
+local postponed = {}
 --- Whether the running command named a line, as in `:edit +1 file`.
 local line_given = false
 
@@ -24,58 +27,72 @@ local function state(win)
   return { buf, api.nvim_buf_get_changedtick(buf), api.nvim_win_get_cursor(win) }
 end
 
-local function is_untouched(win, wait)
-  return buffers.in_window(win) == wait.buf
-    and (not wait.state or vim.deep_equal(wait.state, state(win)))
+local function is_list_entry(win, buf, row)
+  local current = { idx = 0, items = 0 }
+  return vim.iter({ fn.getqflist(current), fn.getloclist(win, current) }):any(function(list)
+    local entry = list.items[#list.items > 1 and list.idx or 1]
+    return entry ~= nil and entry.bufnr == buf and entry.lnum == row
+  end)
 end
 
-function cursor.is_waiting()
-  local win = api.nvim_get_current_win()
-  return waiting[win] ~= nil and is_untouched(win, waiting[win])
+--- Going to a definition leaves its origin on both the tag stack and the jump list.
+local function is_definition(win)
+  local stack, jumps = fn.gettagstack(win), fn.getjumplist(win, fn.win_id2tabwin(win)[1])[1]
+  local tag, origin = stack.items[stack.curidx - 1], jumps and jumps[#jumps]
+  return tag and origin and tag.from[1] == origin.bufnr and tag.from[2] == origin.lnum
 end
 
 --- Whether the cursor was sent somewhere, not left where Neovim or a `g'"` autocommand puts it.
 --- The first line can be either, so look for what asked.
-local function was_aimed(win, buf, origin)
+local function was_aimed(win, buf)
   local row, column = unpack(api.nvim_win_get_cursor(win))
   local at_top = row == 1 and column < (buffers.line(buf, 1):find('%S') or math.huge)
-  if line_given or not (at_top or row == api.nvim_buf_get_mark(buf, '"')[1]) then
-    return true
+  return not (at_top or row == api.nvim_buf_get_mark(buf, '"')[1])
+    or is_list_entry(win, buf, row)
+    or is_definition(win)
+end
+
+local function is_waiting(win)
+  local wait = waiting[win]
+  if not wait or buffers.in_window(win) ~= wait.buf then
+    return false
+  elseif wait.state then
+    return vim.deep_equal(wait.state, state(win))
   end
-  local current = { idx = 0, items = 0 }
-  for _, list in ipairs({ fn.getqflist(current), fn.getloclist(win, current) }) do
-    local entry = fn.get(list.items, #list.items > 1 and list.idx - 1 or 0, vim.empty_dict())
-    if entry.bufnr == buf and entry.lnum == row then
-      return true
-    end
+  return wait.reread or not was_aimed(win, wait.buf)
+end
+
+function cursor.is_waiting()
+  return is_waiting(api.nvim_get_current_win())
+end
+
+--- Runs `action` as soon as the cursor is where the user will see it.
+function M.when_placed(action)
+  if cursor.is_waiting() or #postponed > 0 then
+    table.insert(postponed, action)
+  else
+    action()
   end
-  -- Going to a definition pushes its origin on the tag stack.
-  local stack = fn.gettagstack(win)
-  local tag = stack.items[stack.curidx - 1]
-  return tag ~= nil and origin ~= nil and tag.from[1] == origin.bufnr and tag.from[2] == origin.lnum
 end
 
 local function finish(win, wait, place)
-  if waiting[win] ~= wait then
-    return
+  if waiting[win] == wait then
+    local typing = win == api.nvim_get_current_win() and not fn.mode():find('^[nc]')
+    local moves = place and is_waiting(win) and not typing
+    waiting[win] = nil
+    if moves then
+      windows.put_cursor(win, place)
+      cursor.carried()
+    end
+    cursor.moved()
   end
-  waiting[win] = nil
-  local typing = win == api.nvim_get_current_win() and fn.mode() ~= 'n' and fn.mode() ~= 'c'
-  if place and is_untouched(win, wait) and not typing then
-    windows.put_cursor(win, place)
-  end
-  if wait.reread and win == api.nvim_get_current_win() and place then
-    cursor.accept()
-  end
-  cursor.moved()
+  local actions = postponed
+  postponed = {}
+  vim.tbl_map(M.when_placed, actions)
 end
 
 local function ask(win, wait)
-  if waiting[win] ~= wait or not is_untouched(win, wait) then
-    return finish(win, wait)
-  end
-  local jumps = fn.getjumplist(win)[1] or {}
-  if not wait.reread and was_aimed(win, wait.buf, jumps[#jumps]) then
+  if waiting[win] ~= wait or not is_waiting(win) then
     return finish(win, wait)
   end
   if not wait.reread then
@@ -85,8 +102,8 @@ local function ask(win, wait)
     return finish(win, wait)
   end
   wait.state = state(win)
-  documents.open(wait.buf)
   cursor.flush()
+  documents.open(wait.buf)
   server.execute('ctx.position', { uri = vim.uri_from_bufnr(wait.buf) }, function(_, place)
     finish(win, wait, place)
   end)
@@ -94,14 +111,15 @@ end
 
 function M.shown(win)
   local buf = buffers.in_window(win)
-  if buf and due[buf] then
-    local wait = { buf = buf, reread = due[buf] == 'reread' }
-    waiting[win], due[buf] = wait, nil
-    -- Whatever opened the file has yet to place the cursor.
-    vim.schedule(function()
-      ask(win, wait)
-    end)
+  if not (buf and due[buf]) then
+    return
   end
+  local wait = { buf = buf, reread = due[buf] == 'reread' }
+  waiting[win], due[buf] = not line_given and wait or nil, nil
+  -- Whatever opened the file has yet to place the cursor.
+  vim.schedule(function()
+    ask(win, wait)
+  end)
 end
 
 function M.expect(buf)
@@ -112,9 +130,11 @@ end
 function M.reread(buf)
   local current = api.nvim_get_current_win()
   local win = api.nvim_win_get_buf(current) == buf and current or fn.win_findbuf(buf)[1]
-  due[buf] = win and 'reread' or 'opened'
+  due[buf] = 'reread'
   if win then
     M.shown(win)
+  else
+    due[buf] = 'opened'
   end
 end
 
@@ -128,10 +148,9 @@ function M.note_command(words)
   line_given = vim.iter(words):any(function(word)
     return word:find('^%+%d*$') or word:find('^%+/')
   end)
-  -- Twice, so as to come after the `ask` that the command itself schedules.
-  vim.schedule(vim.schedule_wrap(function()
+  vim.schedule(function()
     line_given = false
-  end))
+  end)
 end
 
 return M

@@ -58,13 +58,6 @@ function M.execute(command, arguments, done)
   end)
 end
 
---- Waits for the answers to all commands so far.
-function M.drain(timeout)
-  return vim.wait(timeout, function()
-    return next(unanswered) == nil
-  end, 5)
-end
-
 --- Lets `gra` offer our code actions. LspAttach stays silent: its handlers map keys such as `gd`
 --- and `K` for a language's own server, and would break them in every other file.
 function M.attach(buf)

@@ -46,6 +46,11 @@ local HANDLERS = {
   end,
 }
 
+local function report()
+  cursor.report()
+  layout.report()
+end
+
 local function introduce()
   documents.open_all()
   signals.check_diff()
@@ -129,7 +134,8 @@ local function watch_screen()
   on('CmdlineLeave', function()
     reopen.note_command(vim.split(vim.fn.getcmdline(), ' '))
   end, ':')
-  on('FocusLost', M.report)
+  -- A branch may be switched next, after which a report would count for the other task.
+  on({ 'FocusLost', 'TermEnter', 'VimSuspend' }, report)
   -- What a session file reopens is not where the user went.
   on('SessionLoadPost', vim.schedule_wrap(cursor.accept))
   on({ 'BufWinEnter', 'WinEnter', 'WinClosed', 'WinResized' }, layout.changed)
@@ -150,10 +156,13 @@ local function watch_quit()
   -- Not only on VimLeavePre, where vim.lsp may have shut the server down before our turn.
   on({ 'ExitPre', 'VimLeavePre' }, function()
     if server.running and not (server.client and server.client:is_stopped()) then
-      M.report()
+      local reported = #buffers.files() == 0 and not server.client
+      M.execute('ctx.status', {}, function()
+        reported = true
+      end)
       vim.wait(QUIT_TIMEOUT, function()
-        return server.client ~= nil or not server.running
-      end, 5)
+        return reported
+      end, 2)
     end
   end)
   on('VimLeave', function()
@@ -163,10 +172,16 @@ local function watch_quit()
   end)
 end
 
---- Brings the server up to date, as it must be before a command.
-function M.report()
-  cursor.report()
-  layout.report()
+--- Runs a command once the server knows all that came before it.
+function M.execute(command, arguments, done)
+  reopen.when_placed(function()
+    report()
+    server.execute(
+      command,
+      vim.tbl_extend('keep', arguments, { project = folders.implied() }),
+      done
+    )
+  end)
 end
 
 function M.start()
@@ -200,8 +215,8 @@ function M.watch()
   for _, buf in ipairs(buffers.files()) do
     reopen.expect(buf)
   end
-  vim.tbl_map(reopen.shown, api.nvim_list_wins())
   reopen.note_command(vim.v.argv)
+  vim.tbl_map(reopen.shown, api.nvim_list_wins())
   -- As git's editor or a pager, Neovim needs no server until it shows a file.
   if not (buffers.is_throw_away(0) or vim.bo.filetype == 'man') then
     M.start()

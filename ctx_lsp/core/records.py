@@ -45,6 +45,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="k
     born: int = 0  # this and `stamp` are by the store's clock, which never runs backwards
     stamp: int = 0
     writer: str = ""
+    owner: str = ""  # the teammate it came from
 
     @property
     def rank(self) -> tuple[int, int, str]:
@@ -66,6 +67,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="k
 
 class Deleted(Record, frozen=True, kw_only=True, tag="deleted"):
     erased: bool = False  # an Erasure also keeps it away, so this need not stay for ever
+    into: str | None = None  # the task or snapshot that takes over what this one was parent of
 
 
 class Task(Record, frozen=True, kw_only=True, tag="task"):
@@ -181,6 +183,7 @@ class Value(Record, frozen=True, kw_only=True, tag="value"):
     ttl: float | None = None  # seconds; `expires` and `deadline` are times
     expires: float | None = None
     deadline: float | None = None
+    untrusted: bool = False  # an imported editor setting, which waits for `ctx-lsp trust`
 
 
 class Erasure(Record, frozen=True, kw_only=True, tag="erasure"):

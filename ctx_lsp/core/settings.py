@@ -81,7 +81,35 @@ class Assistant(Section, frozen=True):
 
 
 class Sync(Section, frozen=True):
-    remote: Annotated[str, Meta(description="A `file://` or `s3://` URL.")] | None = None
+    remote: (
+        Annotated[str, Meta(description="A `file://`, `s3://`, `redis://` or `rediss://` URL.")]
+        | None
+    ) = None
+    hot: Annotated[str, Meta(description="A Redis URL, in front of `remote`.")] | None = None
+    endpoint: Annotated[str, Meta(description="The URL of an S3-compatible server.")] | None = None
+    background: Annotated[bool, Meta(description="Sync while an editor is open.")] = True
+    interval_seconds: Annotated[
+        float, Meta(ge=0.1, description="Between background syncs with a folder or a bucket.")
+    ] = 60
+    send_text: Annotated[
+        bool, Meta(description="Send the text that places were set in, even unencrypted.")
+    ] = False
+    encrypt: Annotated[bool, Meta(description="Encrypt your own sync to your keys.")] = False
+    name: Annotated[str, Meta(description="Who you are, on a remote that others use.")] | None = (
+        None
+    )
+    identity: Annotated[str, Meta(description="The file with your age or SSH key.")] | None = None
+    keys: (
+        Annotated[dict[str, str], Meta(description="Sync keys by folder; else the root commit.")]
+        | None
+    ) = None
+    people: (
+        Annotated[dict[str, list[str]], Meta(description="Each person's list of public keys.")]
+        | None
+    ) = None
+    roles: (
+        Annotated[dict[str, list[str]], Meta(description="Each role's list of people.")] | None
+    ) = None
 
 
 class Signals(Section, frozen=True):

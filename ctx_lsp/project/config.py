@@ -89,9 +89,13 @@ class Configuration:
     def sources(self) -> list[tuple[str, object, str]]:
         """Each setting in force, with secrets masked, and where it came from."""
         return [
-            (".".join(key), _shown(key, value), self._origins.get(key, "default"))
+            (".".join(key), _shown(key, value), self._origin(key))
             for key, value in flatten(spelled_out(self.settings))
         ]
+
+    def _origin(self, key: Key) -> str:
+        # The tables under [sync] are one setting each.
+        return self._origins.get(key[:2] if key[0] == "sync" else key, "default")
 
     def _exclusions(self, patterns: list[str]) -> Exclusions:
         root = self._root.as_posix() if self._root else ""

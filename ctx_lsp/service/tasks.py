@@ -59,10 +59,13 @@ def touch(project: Project) -> None:
     project.store.put(Used(id=id, task=project.task_id, time=project.session.now()))
 
 
+def ids_for(name: str) -> Iterator[str]:
+    """A task's id comes from its name, so windows and machines that both create it agree."""
+    return (natural_id(Task, PROJECT, f"{name}\0{attempt}") for attempt in itertools.count())
+
+
 def create(store: Store, name: str, now: float) -> Task:
-    """Its id comes from its name, so windows and machines that both create it agree."""
-    ids = (natural_id(Task, PROJECT, f"{name}\0{attempt}") for attempt in itertools.count())
-    id = next(id for id in ids if id not in store.table(Task))
+    id = next(id for id in ids_for(name) if id not in store.table(Task))
     # If the store cannot be read, it may have this task already, and then that one wins.
     return store.put(Task(id=id, name=name, time=now, born=1 if store.read_failure else 0))
 

@@ -80,7 +80,7 @@ def editor_settings(project: Project) -> dict[str, object]:
     for scope in reversed(scopes(project)):
         store, parent = home_of(project, scope)
         for value in store.table(Value, parent).values():
-            if value.key in _EDITOR_KEYS and not is_expired(value):
+            if value.key in _EDITOR_KEYS and not (value.untrusted or is_expired(value)):
                 settings[_EDITOR_KEYS[value.key]] = json.loads(value.json)
     settings |= msgspec.to_builtins(project.mode.editor)
     if isinstance(numbers := settings.get("lineNumbers"), bool):

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.core.records import PROJECT, Start, Task, natural_id
+from ctx_lsp.core.secrets import blank
 from ctx_lsp.service import tasks
 from ctx_lsp.service.project import Project
 
@@ -50,7 +51,7 @@ def task_for(project: Project, branch: str, left: Task | None) -> Task:
 
 
 def _adopt(project: Project, branch: str, left: Task | None) -> Task:
-    store, id = project.store, _branch_id(branch)
+    store, id, safe = project.store, _branch_id(branch), blank(branch)
     start, task, tag = (
         store.table(Start).get(id),
         _task_at(project, id),
@@ -58,14 +59,14 @@ def _adopt(project: Project, branch: str, left: Task | None) -> Task:
     )
     if start and start.tagged and tag == "":  # a new branch, with a deleted one's name
         task = None
-        if old := tasks.find(store, branch):
+        if old := tasks.find(store, safe):
             names = (other.name for other in store.table(Task).values())
-            name = tasks.unused_name(f"{branch} (old)", names, first=f"{branch} (old)")
+            name = tasks.unused_name(f"{safe} (old)", names, first=f"{safe} (old)")
             store.put(replace(old, name=name, archived=True))
             left = None if left and left.id == old.id else left
-    elif task is None and not tasks.find(store, branch):
+    elif task is None and not tasks.find(store, safe):
         task = _inherited(project, tag, left)
-        task = task and store.put(replace(task, name=branch))
+        task = task and store.put(replace(task, name=safe))
     task = task or _named(project, branch, left)
     tagged = tag == id or (tag is not None and project.git.tag_branch(branch, id))
     store.put(Start(id=id, task=task.id, tagged=tagged))
@@ -82,6 +83,7 @@ def _inherited(project: Project, tag: str | None, left: Task | None) -> Task | N
 
 
 def _named(project: Project, name: str, like: Task | None) -> Task:
+    name = blank(name)
     if task := tasks.find(project.store, name):
         return task
     if like:

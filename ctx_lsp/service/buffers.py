@@ -47,7 +47,9 @@ def opened(session: Session, uri: str, language: str, source: str) -> None:
         return
     project, is_repeat = target.project, uri in session.buffers
     document = Document(source, first_pin=(int.from_bytes(os.urandom(3)) + 1) << 28)
-    buffer = Buffer(uri, target, document, language, _modified_on_disk(target), project.store.tick())
+    buffer = Buffer(
+        uri, target, document, language, _modified_on_disk(target), project.store.tick()
+    )
     session.buffers[uri] = project.buffers[target.path] = buffer
     if is_repeat:
         return

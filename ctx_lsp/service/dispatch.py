@@ -13,7 +13,7 @@ from ctx_lsp.service.locator import spot_at
 from ctx_lsp.service.project import Project, Target
 from ctx_lsp.service.registry import At, Command, commands
 from ctx_lsp.service.session import Cursor, Session
-from ctx_lsp.service.wire import broken_field, parse
+from ctx_lsp.service.wire import blank_names, broken_field, parse
 
 
 def execute(session: Session, name: str, raw: object = None) -> Any:
@@ -25,6 +25,7 @@ def execute(session: Session, name: str, raw: object = None) -> Any:
     arguments = parse(raw, command.arguments)
     if isinstance(raw, dict) and (field := broken_field({**raw, "value": None})):
         raise InvalidArgument(f"`{field}` is not valid Unicode.")
+    arguments = blank_names(arguments)
     catch_up(session)
     if arguments.at:
         _place_cursor(session, arguments.at)

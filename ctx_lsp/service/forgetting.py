@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
@@ -13,43 +13,85 @@ from ctx_lsp.core.records import (
     Mark,
     Purged,
     Record,
+    Snapshot,
     Switch,
+    Task,
     natural_id,
     path_of,
     stable_id,
 )
 from ctx_lsp.core.switching import TaskDetector
+from ctx_lsp.project import uris
+from ctx_lsp.service import presence, tasks
 from ctx_lsp.service.locator import locate_record
-from ctx_lsp.service.project import Project
+from ctx_lsp.service.project import Project, Target
 from ctx_lsp.store import upkeep
+from ctx_lsp.store.store import Store
 
 _NO_TEXT = "\0no text"
 
 
-def stored_paths(project: Project) -> set[str]:
-    project.save()
-    return set(filter(None, map(path_of, project.store.everything(Record))))
+def erase_path(project: Project, path: str) -> None:
+    """A file or a folder, also under its former names and through links."""
+    real = project.session.disk.real
+    whole = real(project.absolute(path))
 
+    def is_inside(name: str) -> bool:
+        # Only a path outside the project is stored with its links unresolved.
+        spelled = real(name) if name.startswith("/") else project.absolute(name)
+        return uris.relative(spelled, whole) is not None or uris.relative(name, path) is not None
 
-def former_names(project: Project, stored: set[str], path: str) -> set[str]:
-    """Stored paths that now lead to `path`, since the file was renamed."""
-    vanished = {name for name in stored if name != path and not project.is_on_disk(name)}
+    stored = _stored_paths(project)
+    inside = set(filter(is_inside, stored))
+    vanished = {name for name in stored - inside if not project.is_on_disk(name)}
     placed: list[File | Mark] = [*project.store.everything(File), *project.store.everything(Mark)]
-    return {r.path for r in placed if r.path in vanished and locate_record(project, r).path == path}
+    strays = (record for record in placed if record.path in vanished)
+    former = {record.path for record in strays if is_inside(locate_record(project, record).path)}
+    _erase_files(project, {path, *inside, *former})
 
 
-def erase_files(project: Project, paths: Collection[str]) -> None:
-    for path in paths:
-        project.store.put(Erasure(id=os.urandom(10).hex(), file=stable_id(path)))
-    erase_mentions(project, {posixpath.basename(path) for path in paths})
+def erase_renamed_to_excluded(old: Target, new: Target) -> None:
+    """What is stored under the old name would be a trace of a file that is now excluded."""
+    project, is_excluded = old.project, new.project.config.exclusions.matches
+    matches = {
+        path
+        for path in _stored_paths(project)
+        if uris.relative(path, old.path) is not None
+        and (new.is_excluded or is_excluded(new.path + path.removeprefix(old.path)))
+    }
+    if matches:
+        _erase_files(project, matches)
+        scrub(project)
 
 
-def erase_mentions(project: Project, names: Collection[str]) -> None:
-    """The reasons in the log name files and tasks."""
-    for entry in list(project.store.table(Switch).values()):
-        reasons = tuple(r for r in entry.reasons if not any(name in r for name in names))
-        if reasons != entry.reasons:
-            project.store.put(replace(entry, reasons=reasons))
+def erase_task(project: Project, task: Task) -> None:
+    tasks.remove(project, task)
+    _erase_mentions(project, [task.name])
+
+
+def erase_since(project: Project, since: float) -> None:
+    """Snapshots made since then go too, and so do tasks that are new, empty and not in use."""
+    store = project.store
+    for snapshot in store.everything(Snapshot):
+        if snapshot.time >= since:
+            _erase(project, task=snapshot.id)
+    _erase(project, since=since)
+    project.save()
+    in_use = {project.task_id, *(window.task for window in presence.live_windows(project))}
+    for task in list(store.table(Task).values()):
+        if task.time >= since and task.id not in in_use and not tasks.contents(store, task.id):
+            erase_task(project, task)
+
+
+def erase_all(project: Project) -> None:
+    _erase(project)
+
+
+def forget_record(store: Store, record: Record) -> None:
+    """One note, mark, stop, value or the like, or a snapshot with its files."""
+    for each in (record, *(tasks.contents(store, record.id) if type(record) is Snapshot else ())):
+        store.delete(each)
+    upkeep.scrub(store)
 
 
 def scrub(project: Project) -> None:
@@ -59,13 +101,23 @@ def scrub(project: Project) -> None:
 
 def obey_erasures(project: Project) -> None:
     """Keep this window from writing back what was erased, here or elsewhere."""
-    session = project.session
-    new = [e for e in project.store.table(Erasure).values() if e.id not in project.erasures_seen]
+    session, store = project.session, project.store
+    new = [e for e in store.table(Erasure).values() if e.id not in project.erasures_seen]
     if not new:
         return
     project.erasures_seen.update(erasure.id for erasure in new)
-    files = {erasure.file for erasure in new}
-    project.unrecorded.update(path for path in project.buffers if stable_id(path) in files)
+    erased_at = {e.file: e.born for e in sorted(new, key=lambda e: e.born) if e.file}
+
+    def is_forgotten(path: str) -> bool:
+        buffer = project.buffers.get(path)
+        opened_at = buffer.opened_at if buffer else 0
+        return any(erased_at.get(stable_id(name), 0) > opened_at for name in _with_folders(path))
+
+    forgotten = set(filter(is_forgotten, project.buffers))
+    project.unrecorded |= forgotten
+    # What was done in a file between its erasure and now is newer, so the erasure would spare it.
+    store.take_back(lambda record: is_forgotten(path_of(record) or ""))
+    _erase_mentions(project, set(map(posixpath.basename, forgotten)))
     if any(erasure.task in (None, project.task_id) for erasure in new):
         project.task_detector = TaskDetector()
         project.counts.clear()
@@ -79,6 +131,15 @@ def obey_erasures(project: Project) -> None:
             cursor.in_task = cursor.on_stop = False
 
 
+def screen_batch(project: Project) -> None:
+    """A window's last look before it writes, with the store locked: another process may have
+    forgotten or purged a file since the batch was begun."""
+    obey_erasures(project)
+    project.config_is_new |= project.config.reload()
+    is_excluded = project.config.exclusions.matches
+    project.store.take_back(lambda record: bool((path := path_of(record)) and is_excluded(path)))
+
+
 def purge(project: Project) -> None:
     """Erase what the privacy settings no longer allow to be stored."""
     privacy, id = project.settings.privacy, natural_id(Purged, PROJECT)
@@ -87,11 +148,42 @@ def purge(project: Project) -> None:
     obeyed = done.rules if done else ()
     if rules == obeyed or project.store.read_failure:
         return
-    if not set(rules) <= set(obeyed):
-        matches = set(filter(project.config.exclusions.matches, stored_paths(project)))
-        erase_files(project, matches)
-        if not privacy.store_text:
-            upkeep.collect_garbage(project.store, drop_texts=True)
-        if matches or not privacy.store_text:
-            scrub(project)
+    # Also when a rule went, or moved: it may have been a `!` that spared a file.
+    matches = set(filter(project.config.exclusions.matches, _stored_paths(project)))
+    _erase_files(project, matches)
+    if not privacy.store_text:
+        upkeep.collect_garbage(project.store, drop_texts=True)
+    if matches or not set(rules) <= set(obeyed):  # the backup may hold what the store does not
+        scrub(project)
     project.store.put(Purged(id=id, rules=rules))
+
+
+def _stored_paths(project: Project) -> set[str]:
+    project.save()
+    return set(filter(None, map(path_of, project.store.everything(Record))))
+
+
+def _erase(
+    project: Project, file: str | None = None, task: str | None = None, since: float | None = None
+) -> None:
+    project.store.put(Erasure(id=os.urandom(10).hex(), file=file, task=task, since=since))
+
+
+def _erase_files(project: Project, paths: Collection[str]) -> None:
+    for path in paths:
+        _erase(project, file=stable_id(path))
+    _erase_mentions(project, set(map(posixpath.basename, paths)))
+
+
+def _erase_mentions(project: Project, names: Collection[str]) -> None:
+    """The reasons in the log name files and tasks."""
+    for entry in list(project.store.table(Switch).values()) if names else ():
+        reasons = tuple(r for r in entry.reasons if not any(name in r for name in names))
+        if reasons != entry.reasons:
+            project.store.put(replace(entry, reasons=reasons))
+
+
+def _with_folders(path: str) -> Iterator[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]

@@ -29,13 +29,15 @@ class Target:
     project: "Project"
     path: str
     alias: str  # differs from `path` when the URI goes through a link
+    real: str | None = None  # where a link that leaves the project leads
     _verdict: tuple[Exclusions, bool] | None = None
 
     @property
     def is_excluded(self) -> bool:
         rules = self.project.config.exclusions
         if not self._verdict or self._verdict[0] is not rules:
-            self._verdict = rules, any(map(rules.matches, {self.path, self.alias}))
+            names = {self.path, self.alias, self.real or self.path}
+            self._verdict = rules, any(map(rules.matches, names))
         return self._verdict[1]
 
 
@@ -46,6 +48,7 @@ class Buffer:
     document: Document
     language: str
     modified_on_disk: int | None  # as last seen, to tell a reload from typing
+    opened_at: int  # by the store's clock
 
 
 class Project:

@@ -16,6 +16,7 @@ from ctx_lsp.service import (
     branches,
     buffers,
     dispatch,
+    forgetting,
     journal,
     maintenance,
     modes,
@@ -73,6 +74,7 @@ class Window:
             return None
         project.config.set_editor_settings(self._settings)
         switching.start(project)
+        project.store.before_write = lambda: forgetting.screen_batch(project)
         session.private |= bool(presence.ended_in_private(project))
         for each in session.projects:
             modes.update(each, trigger="")

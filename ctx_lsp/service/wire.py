@@ -5,11 +5,16 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.secrets import blank
 from ctx_lsp.core.switching import Suggestion
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Struct)
+
+_NAME_FIELDS = ("name", "to", "task", "snapshot")
 
 Index = Annotated[int, Meta(ge=0, lt=2**31)]
 Count = Annotated[int, Meta(ge=1, lt=2**31)]
@@ -133,6 +138,12 @@ def parse(raw: object, shape: type[T]) -> T:
         raise InvalidArgument("The argument is nested too deeply.") from None
     except UnicodeEncodeError:
         raise InvalidArgument(f"`{broken_field(raw)}` is not valid Unicode.") from None
+
+
+def blank_names(arguments: S) -> S:
+    """A name is stored and shown, so it holds no secret. What was typed still finds it."""
+    given = ((field, getattr(arguments, field, None)) for field in _NAME_FIELDS)
+    return replace(arguments, **{field: blank(name) for field, name in given if name})
 
 
 def broken_field(fields: Any) -> str | None:

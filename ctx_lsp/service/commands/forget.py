@@ -1,14 +1,13 @@
-import os
 from typing import Annotated
 
 from msgspec import Meta
 
 from ctx_lsp.core.activity import MINUTE
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import Deleted, Erasure, Record
+from ctx_lsp.core.records import Deleted, Record
 from ctx_lsp.project import uris
 from ctx_lsp.service import forgetting, switching, tasks
-from ctx_lsp.service.project import Project
+from ctx_lsp.service.project import Project, Target
 from ctx_lsp.service.registry import Arguments, command
 from ctx_lsp.service.wire import Message, Name, Uri
 
@@ -30,27 +29,31 @@ def forget(project: Project, arguments: Forget) -> Forgotten:
     disk too. Give exactly one."""
     if sum(map(bool, (arguments.uri, arguments.task, arguments.minutes, arguments.all))) != 1:
         raise InvalidArgument("Give exactly one of `uri`, `task`, `minutes` and `all`.")
-    target = project.session.target(arguments.uri) if arguments.uri else None
-    if arguments.uri and (target is None or not target.path):
-        raise InvalidArgument("`uri` must be a file or a folder. For the project, use `all`.")
+    target = _target_of(project, arguments.uri) if arguments.uri else None
     project = target.project if target else project
     project.save()
     store, before = project.store, project.store.seq
     if target:
-        stored = forgetting.stored_paths(project)
-        paths = {path for path in stored if uris.relative(path, target.path) is not None}
-        old_names = forgetting.former_names(project, stored, target.path)
-        forgetting.erase_files(project, {target.path, *paths, *old_names})
+        forgetting.erase_path(project, target.path)
     elif arguments.task:
         if not (task := tasks.find(store, arguments.task)):
             raise InvalidArgument(f"`task`: there is no task called {arguments.task!r}.")
-        tasks.remove(project, task)
-        forgetting.erase_mentions(project, [task.name])
+        forgetting.erase_task(project, task)
+    elif arguments.minutes:
+        forgetting.erase_since(project, project.session.now() - arguments.minutes * MINUTE)
     else:
-        since = arguments.minutes and project.session.now() - arguments.minutes * MINUTE
-        store.put(Erasure(id=os.urandom(10).hex(), since=since))
+        forgetting.erase_all(project)
     forgetting.scrub(project)
     count = sum(isinstance(record, Deleted) for record in store.everything(Record, before))
     forgetting.obey_erasures(project)
     switching.follow_others(project)
     return Forgotten(count)
+
+
+def _target_of(project: Project, uri: str) -> Target:
+    target = project.session.target(uri)
+    if target is None:
+        raise InvalidArgument("`uri` must be a file or a folder.")
+    if uris.relative(target.project.root, target.project.absolute(target.path)) is not None:
+        raise InvalidArgument("`uri` holds the whole project. To forget that, use `all`.")
+    return target

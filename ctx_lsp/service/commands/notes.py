@@ -94,7 +94,8 @@ def edit(project: Project, arguments: Change) -> NoteInfo:
     note = _require(project, arguments.id)
     text = blank(arguments.text or note.text)
     pinned = note.pinned if arguments.pinned is None else arguments.pinned
-    return _info(project, project.store.put(replace(note, text=text, pinned=pinned)))
+    time = note.time if text == note.text else project.session.now()  # for `ctx.forget`
+    return _info(project, project.store.put(replace(note, text=text, pinned=pinned, time=time)))
 
 
 @command("ctx.note.remove", writes=True)

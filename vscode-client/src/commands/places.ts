@@ -1,10 +1,9 @@
-import { window } from "vscode";
 import type { Tracker } from "../editor/tracker";
-import type { Place } from "../protocol";
+import type { Command, Place } from "../protocol";
 import { tell } from "../ui/messages";
-import { pick, pickWithPreview, placeRow, row } from "../ui/pick";
+import { askName, pick, pickWithPreview, placeRow, row } from "../ui/pick";
 import { ago, count, fileAndLine, fileName, joined } from "../ui/text";
-import type { Commands } from "./register";
+import type { Args, Commands } from "./register";
 
 export function placeCommands(tracker: Tracker): Commands {
   const move = async (command: "ctx.back" | "ctx.forward" | "ctx.lastEdit", nowhere: string) => {
@@ -17,9 +16,13 @@ export function placeCommands(tracker: Tracker): Commands {
     const place = await pickWithPreview(tracker, { prompt, empty, rows });
     if (place) await tracker.run("ctx.goto", { uri: place.uri, position: place.position });
   };
-  const pickMark = async (prompt: string) => {
-    const rows = (await tracker.run("ctx.mark.list")).map((mark) => placeRow(mark, mark.name));
-    return (await pickWithPreview(tracker, { prompt, empty: "No marks yet", rows }))?.name;
+  const onMark = (command: Command, prompt: string) => async (args: Args) => {
+    let mark: Args | undefined = args;
+    if (!mark.name) {
+      const rows = (await tracker.run("ctx.mark.list")).map((it) => placeRow(it, it.name));
+      mark = await pickWithPreview(tracker, { prompt, empty: "No marks yet", rows });
+    }
+    if (mark) await tracker.run(command, { name: mark.name, scope: mark.scope });
   };
   const pickSnapshot = async (prompt: string) => {
     const rows = (await tracker.run("ctx.snapshot.list")).map(({ name, files, time }) =>
@@ -63,14 +66,8 @@ export function placeCommands(tracker: Tracker): Commands {
       const mark = await tracker.runHere("ctx.mark.set", { ...args, name: name || undefined });
       tell(`Marked ${fileAndLine(mark)}`);
     },
-    "ctx-lsp.mark.goto": async ({ name }) => {
-      name ??= await pickMark("Go to a mark");
-      if (name) await tracker.run("ctx.mark.goto", { name });
-    },
-    "ctx-lsp.mark.remove": async ({ name }) => {
-      name ??= await pickMark("Remove a mark");
-      if (name) await tracker.run("ctx.mark.remove", { name });
-    },
+    "ctx-lsp.mark.goto": onMark("ctx.mark.goto", "Go to a mark"),
+    "ctx-lsp.mark.remove": onMark("ctx.mark.remove", "Remove a mark"),
 
     "ctx-lsp.snapshot.save": async ({ name }) => {
       name ??= await askName("snapshot");
@@ -87,9 +84,4 @@ export function placeCommands(tracker: Tracker): Commands {
       if (name) await tracker.run("ctx.snapshot.remove", { name });
     },
   };
-}
-
-async function askName(thing: string, hint = ""): Promise<string | undefined> {
-  const prompt = `${hint}Leave it empty to have it named for you.`;
-  return (await window.showInputBox({ placeHolder: `Name of the ${thing}`, prompt }))?.trim();
 }

@@ -5,6 +5,7 @@ import { Entry } from "../ui/tree";
 /** What a key binding or the side view may give. A command asks for whatever it still needs. */
 export interface Args {
   name?: string;
+  scope?: string;
   id?: string;
 }
 

@@ -3,7 +3,7 @@ import type { Tracker } from "../editor/tracker";
 import type { Task } from "../protocol";
 import type { Server } from "../server/server";
 import { confirm, tell } from "../ui/messages";
-import { pick, pickWithPreview, type Row, row } from "../ui/pick";
+import { askName, pick, pickWithPreview, type Row, row } from "../ui/pick";
 import { ago, count, joined } from "../ui/text";
 import type { Args, Commands } from "./register";
 
@@ -17,8 +17,10 @@ export function taskRow({ name, active, archived, files, lastUsed }: Task): Row<
 }
 
 export function taskCommands(tracker: Tracker, server: Server): Commands {
-  const pickTask = async (prompt: string) =>
-    pick({ prompt, rows: (await tracker.run("ctx.task.list")).map(taskRow) });
+  const pickOther = async (prompt: string) => {
+    const others = (await tracker.run("ctx.task.list")).filter(({ active }) => !active);
+    return pick({ prompt, empty: "There is no other task", rows: others.map(taskRow) });
+  };
   const pickDestination = async () => {
     const tasks = await tracker.run("ctx.task.list", { archived: true });
     // The task before this one comes first, so that Enter alone goes back to it.
@@ -49,8 +51,7 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
       if (name) await tracker.run("ctx.task.switch", { ...args, name });
     },
     "ctx-lsp.task.new": async () => {
-      const prompt = "Leave it empty to have it named for you.";
-      const name = (await window.showInputBox({ placeHolder: "Name of the task", prompt }))?.trim();
+      const name = await askName("task");
       if (name === undefined) return;
       const rows = [
         row(false, "Start with no files", "", "new-file"),
@@ -64,11 +65,11 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
     "ctx-lsp.task.rename": withNewName("ctx.task.rename", "Rename"),
     "ctx-lsp.task.copy": withNewName("ctx.task.copy", "Copy"),
     "ctx-lsp.task.archive": async ({ name }) => {
-      name ??= await pickTask("Archive a task");
+      name ??= await pickOther("Archive a task");
       if (name) await tracker.run("ctx.task.archive", { name });
     },
     "ctx-lsp.task.remove": async ({ name }) => {
-      name ??= await pickTask("Remove a task");
+      name ??= await pickOther("Remove a task");
       const detail = "Its trail, marks, notes and values go with it. Your files are not touched.";
       if (name && (await confirm(`Remove the task "${name}"?`, detail, "Remove"))) {
         await tracker.run("ctx.task.remove", { name });

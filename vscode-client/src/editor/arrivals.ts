@@ -64,7 +64,8 @@ export class Arrivals {
       const editor = tab.isActive ? editorIn(column, uri) : undefined;
       if (!editor || this.placed.has(uri)) continue;
       this.placed.add(uri);
-      const place = await this.server.execute("ctx.position", { uri });
+      // A mode may refuse the command, which must not hold up the reports.
+      const place = await this.server.execute("ctx.position", { uri }).catch(() => null);
       await eventsDelivered();
       if (place && !this.steered.has(editor) && window.visibleTextEditors.includes(editor)) {
         await move(editor, place);

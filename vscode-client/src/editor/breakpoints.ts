@@ -103,7 +103,7 @@ export class Breakpoints {
     const files = await this.server.execute("ctx.breakpoint.list");
     // A mode that records nothing has the breakpoints from before it began.
     if (this.server.status.recording) {
-      this.replace(files.filter(({ uri }) => !this.changed.has(normalize(uri))));
+      this.replace(files.filter(({ uri }) => !this.changed.has(normalize(uri))).map(moveOnly));
     }
   }
 }
@@ -130,6 +130,19 @@ function read(uri: string): Breakpoint[] {
     hitCondition,
     logMessage,
   }));
+}
+
+/** The store blanks secrets in conditions, so the editor's own are kept where they can be matched. */
+function moveOnly(file: FileBreakpoints): FileBreakpoints {
+  const own = read(normalize(file.uri)).sort((a, b) => a.line - b.line);
+  if (own.length !== file.breakpoints.length) return file;
+  const blanked = (it: Breakpoint) => JSON.stringify(it).includes("***");
+  return {
+    ...file,
+    breakpoints: file.breakpoints.map((it, at) =>
+      blanked(it) ? { ...own[at], line: it.line } : it,
+    ),
+  };
 }
 
 function create(uri: string, it: Breakpoint): SourceBreakpoint {

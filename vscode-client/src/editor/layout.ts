@@ -21,7 +21,7 @@ export async function readLayout(): Promise<Layout> {
 }
 
 function readGroup(group: TabGroup): Group {
-  const files = fileTabs().filter(({ column }) => column === group.viewColumn);
+  const files = fileTabs().filter(({ tab }) => tab.group === group);
   const tabs = files.map(({ uri, column, tab }): Tab => {
     const twice = window.visibleTextEditors.filter((it) => uriOf(it) === uri).length > 1;
     const editor = twice ? editorIn(column, uri) : undefined;

@@ -39,7 +39,9 @@ export function activeFileEditor(): TextEditor | undefined {
 }
 
 export function editorIn(column: number, uri: string): TextEditor | undefined {
-  return window.visibleTextEditors.find((it) => it.viewColumn === column && uriOf(it) === uri);
+  return window.visibleTextEditors.find(
+    (it) => Number(it.viewColumn) === column && uriOf(it) === uri,
+  );
 }
 
 export interface OpenOptions {

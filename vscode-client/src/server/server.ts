@@ -31,6 +31,13 @@ const PLUGIN: StaticFeature = {
   getState: () => ({ kind: "static" }),
 };
 
+/** Left alone, the client answers a server that cannot start with a dozen notifications. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
 /** The connection to the server. It outlives restarts, so the rest can hold on to it. */
 export class Server {
   private client: LanguageClient | undefined;
@@ -57,7 +64,7 @@ export class Server {
   }
 
   async start(program: Program, editor: Editor): Promise<void> {
-    const client = new LanguageClient(
+    const client = new QuietClient(
       SECTION,
       { ...program, options: { cwd: homedir() } },
       {
@@ -78,7 +85,11 @@ export class Server {
       if (newState !== State.Running) this.setStatus(undefined);
     });
     this.client = client;
-    await client.start();
+    await client.start().catch((error: unknown) => {
+      throw new Error(`${program.command} did not start as a ctx-lsp server. The log says why.`, {
+        cause: error,
+      });
+    });
   }
 
   async stop(): Promise<void> {
@@ -110,8 +121,6 @@ export class Server {
 
 function middleware(editor: Editor): Middleware {
   return {
-    // The server offers these two so that editors without a plugin reveal their cursor.
-    provideHover: () => null,
     async provideCodeActions(document, range, context, token, next) {
       if (context.triggerKind === CodeActionTriggerKind.Automatic) return [];
       await editor.flush();

@@ -85,3 +85,9 @@ export function pickWithPreview<T>(tracker: Tracker, choices: Choices<T>): Promi
     }
   });
 }
+
+/** An empty answer leaves the naming to the server; undefined means that the user cancelled. */
+export async function askName(thing: string, hint = ""): Promise<string | undefined> {
+  const prompt = `${hint}Leave it empty to have it named for you.`;
+  return (await window.showInputBox({ placeHolder: `Name of the ${thing}`, prompt }))?.trim();
+}

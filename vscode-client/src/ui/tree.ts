@@ -79,7 +79,7 @@ function markEntry(mark: Mark, editable: boolean): Entry {
   entry.iconPath = new ThemeIcon("bookmark");
   entry.description = joined(fileAndLine(mark), whereabouts(mark));
   entry.contextValue = editable ? "mark" : undefined;
-  entry.args = { name: mark.name };
+  entry.args = { name: mark.name, scope: mark.scope };
   return entry;
 }
 

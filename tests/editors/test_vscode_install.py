@@ -1,0 +1,80 @@
+"""Getting the extension into VS Code, and the server into the extension."""
+
+import io
+import shutil
+import zipfile
+
+import pytest
+
+from ctx_lsp import __version__
+from ctx_lsp.core.errors import CtxError
+from ctx_lsp.editors import vscode
+from ctx_lsp.editors.vscode import VSCodeInstaller
+from tests.support.vscode import until, write_json
+
+pytest_plugins = ["tests.support.vscode"]
+pytestmark = pytest.mark.xdist_group("vscode")
+
+
+def test_setup_installs_and_removes_repeatably(vsix, code_server):
+    installer = VSCodeInstaller(vsix, code_server)
+    assert installer.preview().endswith(f"--install-extension {vsix} --force")
+    assert [finding.level for finding in installer.diagnose()] == ["warning"]
+    installer.install()
+    installer.install()
+    [finding] = installer.diagnose()
+    assert (finding.level, finding.message) == ("ok", f"code-server has extension {__version__}.")
+    assert "Removed" in installer.remove()
+    assert "not installed" in installer.remove()
+
+
+def test_setup_passes_on_the_editors_complaint(code_server, tmp_path):
+    broken = tmp_path / "broken.vsix"
+    broken.write_text("not an archive")
+    with pytest.raises(CtxError, match=r"(?s)broken\.vsix.*failed.*zip"):
+        VSCodeInstaller(broken, code_server).install()
+
+
+def test_setup_says_what_is_missing(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(vscode, "BUNDLED", tmp_path / "ctx-lsp.vsix")
+    assert vscode.installer.diagnose() == []
+    with pytest.raises(CtxError, match="make vsix"):
+        vscode.installer.install()
+    with pytest.raises(CtxError, match=r"absent\.vsix is not a \.vsix file"):
+        VSCodeInstaller(tmp_path / "absent.vsix").install()
+    vscode.BUNDLED.touch()
+    with pytest.raises(CtxError, match=r"Found no code or codium .* on PATH"):
+        vscode.installer.install()
+
+
+def test_the_vsix_carries_the_wheel_and_the_wheel_no_vsix(vsix):
+    with zipfile.ZipFile(vsix) as archive:
+        wheel = archive.read(f"extension/dist/ctx_lsp-{__version__}-py3-none-any.whl")
+    names = zipfile.ZipFile(io.BytesIO(wheel)).namelist()
+    assert "ctx_lsp/__main__.py" in names
+    assert not [name for name in names if name.endswith(".vsix")]
+
+
+def test_no_server_no_python_and_a_strangers_settings(launch, shop, tmp_path):
+    """PATH has only what code-server needs, and the untrusted folder names its own program."""
+    planted = shop / "planted"
+    planted.write_text(f"#!/bin/sh\n: > '{tmp_path}/ran'\n")
+    planted.chmod(0o755)
+    write_json(shop / ".vscode/settings.json", {"ctx-lsp.server.path": str(planted)})
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    for name in ("bash", "dirname", "git", "node", "readlink", "sh", "uname"):
+        (tools / name).symlink_to(shutil.which(name))
+    settings = {"security.workspace.trust.startupPrompt": "never"}
+
+    with launch(settings, trust_all=False, env={"PATH": str(tools)}) as code:
+        code.open_window(shop)
+        code.click_button("Install")
+        until(lambda: "needs Python 3.11 or later, and there is none" in str(code.notifications()))
+        assert not (tmp_path / "ran").exists()
+
+        user = code.home / "Machine/settings.json"
+        write_json(user, {"ctx-lsp.server.path": shutil.which("ctx-lsp")})
+        until(lambda: code.status("task"), "main")
+        assert not (tmp_path / "ran").exists()

@@ -1,0 +1,68 @@
+"""The extension's contributions agree with its code, and with what the server declares."""
+
+import json
+import re
+
+import msgspec
+
+from ctx_lsp import __version__
+from ctx_lsp.core.settings import Settings
+from ctx_lsp.editors.vscode import EXTENSION
+from ctx_lsp.service.registry import commands
+from tests.support.vscode import CLIENT
+
+MANIFEST = json.loads((CLIENT / "package.json").read_text(encoding="utf-8"))
+CONTRIBUTES = MANIFEST["contributes"]
+SETTINGS = CONTRIBUTES["configuration"]["properties"]
+PALETTE = {entry["command"] for entry in CONTRIBUTES["commands"]}
+SOURCE = "".join(path.read_text(encoding="utf-8") for path in (CLIENT / "src").rglob("*.ts"))
+
+FOR_SCRIPTS = {"ctx.current", "ctx.log", "ctx.stats", "ctx.status", "ctx.value.get"}
+# Other processes read these, or they must be the same in every editor.
+ONLY_IN_TOML = {"assistant", "editor", "modes", "sync"}
+
+
+def test_the_extension_has_the_servers_version():
+    assert f"{MANIFEST['publisher']}.{MANIFEST['name']}" == EXTENSION
+    assert MANIFEST["version"] == __version__
+
+
+def test_every_server_command_is_used_and_no_other():
+    assert set(re.findall(r'"(ctx\.[\w.]+)"', SOURCE)) == set(commands()) - FOR_SCRIPTS
+
+
+def test_every_contributed_command_is_registered_and_no_other():
+    assert set(re.findall(r'^ +"(ctx-lsp\.[\w.]+)":', SOURCE, re.MULTILINE)) == PALETTE
+    mentions = re.findall(r'(?:"command": "|command:)(ctx-lsp\.[\w.]+)', json.dumps(CONTRIBUTES))
+    assert set(mentions) == PALETTE
+
+
+def test_key_bindings_give_valid_arguments():
+    bound = [binding for binding in CONTRIBUTES["keybindings"] if "args" in binding]
+    assert bound
+    for binding in bound:
+        command = commands()[binding["command"].replace("ctx-lsp.", "ctx.")]
+        assert msgspec.convert(binding["args"], command.arguments).name
+
+
+def test_settings_are_the_servers():
+    schemas = msgspec.json.schema(Settings)["$defs"]
+    declared = {
+        f"ctx-lsp.{table.name}.{key}": {"type": "string", **schema}
+        for table in msgspec.structs.fields(Settings)
+        if table.name not in ONLY_IN_TOML
+        for key, schema in schemas[table.type.__name__]["properties"].items()
+    }
+    contributed = {
+        key: {k.replace("markdownD", "d"): value for k, value in schema.items() if k != "scope"}
+        for key, schema in SETTINGS.items()
+        if not key.startswith("ctx-lsp.server.")
+    }
+    assert contributed == declared
+
+
+def test_a_workspace_cannot_run_a_program_or_loosen_privacy():
+    users_own = {k for k, it in SETTINGS.items() if it.get("scope") in ("application", "machine")}
+    assert {key for key in SETTINGS if re.search(r"privacy|summarizer$", key)} == users_own
+    restricted = MANIFEST["capabilities"]["untrustedWorkspaces"]["restrictedConfigurations"]
+    assert set(restricted) == set(SETTINGS) - users_own

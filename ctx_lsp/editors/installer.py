@@ -44,8 +44,8 @@ def server_command() -> list[str]:
     return [sys.executable, "-P", "-m", "ctx_lsp", "serve"]
 
 
-def ask_editor(*command: str) -> str:
-    """What an editor's command line prints."""
+def output_of(*command: str) -> str:
+    """What a program prints. Its failure is a `CtxError`."""
     try:
         done = subprocess.run(
             command,

@@ -12,7 +12,7 @@ from tests.support.programs import require
 
 
 def eventually(probe, expected=True, explain=lambda: ""):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 20
     while (found := probe()) != expected:
         assert time.monotonic() < deadline, f"{found!r} is not {expected!r}\n{explain()}"
         time.sleep(0.05)
@@ -60,7 +60,7 @@ class Terminal:
         return subprocess.run([*self._tmux, *arguments], capture_output=True, encoding="utf-8")
 
     def press(self, *keys):
-        self._run("send-keys", *keys)
+        self._run("send-keys", *keys).check_returncode()
 
     def type(self, text):
         self.press("-l", "--", text)

@@ -1,4 +1,3 @@
-import importlib
 from pathlib import Path
 
 import click
@@ -6,6 +5,7 @@ import click
 from ctx_lsp.cli.output import say
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.editors.installer import EDITORS, installer_for
+from ctx_lsp.editors.vscode import VSCodeInstaller
 
 
 @click.command("setup")
@@ -23,10 +23,7 @@ def command(editor: str, preview: bool, remove: bool, vsix: Path | None) -> None
         raise click.UsageError("Give --print or --remove, not both.")
     if vsix and (editor != "vscode" or remove):
         raise click.UsageError("--vsix is only for installing into vscode.")
-    if vsix:
-        installer = importlib.import_module("ctx_lsp.editors.vscode").VSCodeInstaller(vsix)
-    else:
-        installer = installer_for(editor)
+    installer = VSCodeInstaller(vsix) if vsix else installer_for(editor)
     action = installer.preview if preview else installer.remove if remove else installer.install
     try:
         say(action())

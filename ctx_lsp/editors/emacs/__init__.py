@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.editors.dotfile import Dotfile
-from ctx_lsp.editors.installer import Finding, Installer, ask_editor, server_command
+from ctx_lsp.editors.installer import Finding, Installer, output_of, server_command
 
 _OLDEST = 29
 _SOURCES = Path(__file__).parent / "lisp"
@@ -68,7 +68,7 @@ def _loader() -> str:
 def _emacs(*arguments: str) -> str | None:
     """What Emacs prints, or None if it is not on the PATH, as is usual on macOS."""
     program = shutil.which("emacs")
-    return ask_editor(program, "-Q", "--batch", *arguments) if program else None
+    return output_of(program, "-Q", "--batch", *arguments) if program else None
 
 
 def _check(init: Dotfile) -> None:

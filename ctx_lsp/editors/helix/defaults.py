@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ctx_lsp.core.errors import CtxError
-from ctx_lsp.editors.installer import ask_editor
+from ctx_lsp.editors.installer import output_of
 
 _OLDEST = (25, 7)  # the first whose key bindings can name the cursor
 _FIRST_LINE = b"# Language support configuration."
@@ -27,7 +27,7 @@ def built_in_languages() -> list[Language]:
     program = find_helix()
     if not program:
         raise CtxError("Helix is not on the PATH, as `hx` or `helix`.")
-    version = re.search(r"(\d+)\.(\d+)", ask_editor(program, "--version"))
+    version = re.search(r"(\d+)\.(\d+)", output_of(program, "--version"))
     if version and (int(version[1]), int(version[2])) < _OLDEST:
         raise CtxError(f"This is Helix {version[0]}; setup needs 25.07 or later.")
     for binary in _binaries(program):
@@ -43,7 +43,7 @@ def built_in_languages() -> list[Language]:
 
 def _binaries(program: str) -> list[Path]:
     """Packagers often wrap the program. The real one names its own folder last in `--health`."""
-    listed = re.search(r"^Runtime directories: (.*)$", ask_editor(program, "--health"), re.M)
+    listed = re.search(r"^Runtime directories: (.*)$", output_of(program, "--health"), re.M)
     beside = Path(listed[1].split(";")[-1]).parent.glob("*") if listed else ()
     real = [file for file in beside if re.match(r"\.?(hx|helix)\b", file.name) and file.is_file()]
     return [Path(program), *real]

@@ -13,21 +13,13 @@ from ctx_lsp.editors.installer import server_command
 
 # Helix binds none of these in normal mode.
 _PREFIXES = [("space", "o"), ("space", "m"), ("space", "x"), ("space", "z"), ("+",), ("F9",)]
-# Helix does not escape a file's name, so the backslashes of Windows would break the JSON.
-_CURSOR = (
-    []
-    if os.name == "nt"
-    else ['"at": {"path": "%{buffer_name}", "line": %{cursor_line}, "column": %{cursor_column}}']
-)
+_AT = '{"at": {"path": "%{buffer_name}", "line": %{cursor_line}, "column": %{cursor_column}}}'
+_HERE = "h"
 
 
-def _run(command: str, *fields: str) -> str:
-    return f":lsp-workspace-command {command} {{{', '.join([*_CURSOR, *fields])}}}"
-
-
-def _prompt(command: str, field: str) -> str:
-    """Helix cannot ask on a server's behalf, so a macro types all but the answer."""
-    return "@" + _run(command, f'"{field}": ""') + "<left><left>"
+def _run(command: str) -> str:
+    # Helix does not escape a file's name, so the backslashes of Windows would break the JSON.
+    return f":lsp-workspace-command {command} {'{}' if os.name == 'nt' else _AT}"
 
 
 def _show(*arguments: str) -> str:
@@ -35,20 +27,26 @@ def _show(*arguments: str) -> str:
     return ":sh " + join([*server_command()[:-1], *arguments]).replace("%", "%%")
 
 
-def _bindings() -> dict[str, str]:
+def _bindings(prefix: tuple[str, ...]) -> dict[str, str]:
+    report = "".join(f"<{key}>" if len(key) > 1 else key for key in (*prefix, _HERE))
+
+    def prompt(command: str, field: str = "name") -> str:
+        """Helix cannot ask on a server's behalf, so a macro types all but the answer."""
+        return f'@{report}:lsp-workspace-command {command} {{"{field}": ""}}<left><left>'
+
     return {
         "b": _run("ctx.back"),
         "f": _run("ctx.forward"),
         "e": _run("ctx.lastEdit"),
-        "r": _run("ctx.restore"),
-        "h": _run("ctx.current"),
-        "m": _prompt("ctx.mark.set", "name"),
-        "g": _prompt("ctx.mark.goto", "name"),
-        "t": _prompt("ctx.task.switch", "name"),
+        "r": ":lsp-workspace-command ctx.restore",  # the cursor would replace the stored one
+        _HERE: _run("ctx.current"),
+        "m": prompt("ctx.mark.set"),
+        "g": prompt("ctx.mark.goto"),
+        "t": prompt("ctx.task.switch"),
         "p": _run("ctx.task.previous"),
         "u": _run("ctx.task.undo"),
-        "d": _prompt("ctx.mode.switch", "name"),
-        "n": _prompt("ctx.note.add", "text"),
+        "d": prompt("ctx.mode.switch"),
+        "n": prompt("ctx.note.add", "text"),
         "s": _show("status"),
         "w": _show("brief"),
         "M": _show("mark", "list"),
@@ -60,7 +58,7 @@ def with_keys(file: Dotfile) -> tuple[str, str, str]:
     """The file's new text, the body of its block, and the keys that open the menu."""
     for prefix in _PREFIXES:
         path = ".".join(tomlkit.key(part).as_string() for part in prefix)
-        bindings = (f"{key} = '''{command}'''" for key, command in _bindings().items())
+        bindings = (f"{key} = '''{command}'''" for key, command in _bindings(prefix).items())
         body = "\n".join([f"[keys.normal.{path}]", *bindings])
         if _is_free(file.own_text, prefix, body):
             return file.with_block(body), body, " ".join(prefix)

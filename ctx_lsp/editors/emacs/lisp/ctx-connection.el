@@ -9,6 +9,7 @@
 
 (require 'jsonrpc)
 (require 'seq)
+(require 'subr-x)
 (require 'url-util)
 
 (defgroup ctx nil
@@ -26,6 +27,7 @@
 (defconst ctx--log " *ctx-lsp stderr*" "The name that jsonrpc.el gives the server's log.")
 
 (defvar ctx--connection nil)
+(defvar ctx--process nil)
 (defvar ctx--ready nil "Whether the server has answered `initialize'.")
 (defvar ctx--queue nil "Functions to call once it has, newest first.")
 (defvar ctx--folders nil "The workspace folders that it has been told of.")
@@ -34,11 +36,16 @@
 
 ;;;; Files and folders
 
+(defconst ctx--uri-characters
+  (let ((allowed (make-vector 256 nil)))
+    (dolist (character (cons ?/ url-unreserved-chars) allowed) (aset allowed character t)))
+  "The characters that a file's URI need not escape.")
+
 (defun ctx--uri (file)
   "The URI of FILE."
   (let ((path (directory-file-name (expand-file-name file))))
     (concat (if (string-prefix-p "/" path) "file://" "file:///")
-            (mapconcat #'url-hexify-string (split-string path "/") "/"))))
+            (url-hexify-string path ctx--uri-characters))))
 
 (defun ctx--file (uri)
   "The file that URI names."
@@ -112,9 +119,10 @@ SUCCESS is called with the result, or FAILURE with the error."
 (defun ctx--spawn ()
   "Start the server's process."
   (let ((default-directory temporary-file-directory))
-    (make-process :name "ctx-lsp" :command ctx-server-command :connection-type 'pipe
-                  :coding 'utf-8-emacs-unix :noquery t
-                  :stderr (get-buffer-create "*ctx-lsp stderr*"))))
+    (setq ctx--process
+          (make-process :name "ctx-lsp" :command ctx-server-command :connection-type 'pipe
+                        :coding 'utf-8-emacs-unix :noquery t
+                        :stderr (get-buffer-create "*ctx-lsp stderr*")))))
 
 (defun ctx--on-exit (connection)
   "Note that the process of CONNECTION has ended."
@@ -164,7 +172,7 @@ SUCCESS is called with the result, or FAILURE with the error."
     (let ((inhibit-message t))
       (when ctx--ready
         (ignore-errors (jsonrpc-request connection :shutdown nil :timeout 2)))
-      (jsonrpc-shutdown connection))))
+      (delete-process ctx--process))))
 
 (provide 'ctx-connection)
 ;;; ctx-connection.el ends here

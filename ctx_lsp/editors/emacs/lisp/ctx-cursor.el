@@ -19,6 +19,8 @@
   "How the user got to `ctx--here', or nil if there is nothing to report.
 One of `step' (typing, line moves, paging), `move' and `jump'.")
 (defvar ctx--jumped nil "Whether the running command is a jump to a definition or the like.")
+(defvar ctx--lookups 0 "How many files are waiting for their last position.")
+(defvar ctx--held nil "Functions that are waiting for those, newest first.")
 
 (defvar-local ctx--entered nil "Whether the user has been in this buffer, or it was restored.")
 (put 'ctx--entered 'permanent-local t)
@@ -56,9 +58,17 @@ One of `step' (typing, line moves, paging), `move' and `jump'.")
                        (ctx--show-place place (selected-window))
                        (set-marker ctx--here (window-point) buffer))
                      (setq ctx--arrival 'move)
-                     (ctx--report-cursor)))))
+                     (ctx--report-cursor))
+                   (setq ctx--lookups (max 0 (1- ctx--lookups)))
+                   (when (zerop ctx--lookups)
+                     (mapc #'funcall (nreverse (prog1 ctx--held (setq ctx--held nil))))))))
+    (cl-incf ctx--lookups)
     (ctx--request "ctx.position" (list :uri (ctx--uri buffer-file-name))
                   arrive (lambda (_error) (funcall arrive nil)))))
+
+(defun ctx--when-cursor-known (function)
+  "Call FUNCTION once the file being opened has found its position."
+  (if (zerop ctx--lookups) (funcall function) (push function ctx--held)))
 
 (defun ctx--observe ()
   "Follow the cursor.  Prompts and searches only preview, so they do not count."

@@ -9,6 +9,7 @@
 (require 'ctx-cursor)
 
 (defvar ctx--reported-shape nil "The layout last reported, without its positions.")
+(defvar ctx--waiting-layouts nil "Each is (PARAMS . BUFFER that the user was in), newest first.")
 
 ;;;; Reporting
 
@@ -94,11 +95,11 @@
         (ctx--show-place active window)))
     window))
 
-(defun ctx--close-file (uri)
-  "Kill the buffer of URI, unless that would lose something."
+(defun ctx--close-file (uri keep)
+  "Kill the buffer of URI, unless it is KEEP or something would be lost."
   (when-let* ((buffer (find-buffer-visiting (ctx--file uri))))
     (with-current-buffer buffer
-      (unless (or (buffer-modified-p) (get-buffer-process buffer)
+      (unless (or (eq buffer keep) (buffer-modified-p) (get-buffer-process buffer)
                   (bound-and-true-p server-buffer-clients))
         (setq ctx--entered nil)
         (kill-buffer)))))
@@ -109,8 +110,8 @@
     (with-current-buffer (ctx--visit (plist-get place :uri))
       (ctx--go-to (plist-get place :position)))))
 
-(defun ctx--apply-layout (params)
-  "Answer `ctx/applyLayout' with PARAMS."
+(defun ctx--rebuild (params &optional keep)
+  "Open, arrange and close files as PARAMS say, but leave the buffer KEEP."
   (let* ((asked (member (plist-get params :reason) '("restore" "switch")))
          (enable-local-variables (if (or asked (not enable-local-variables))
                                      enable-local-variables
@@ -126,10 +127,28 @@
           (let ((window (ctx--arrange (plist-get params :layout) active windows)))
             (when focus (select-window window))))
       (setq ctx--arrival nil)
-      (mapc #'ctx--close-file (plist-get params :close))
+      (seq-doseq (uri (plist-get params :close)) (ctx--close-file uri keep))
       (ctx--accept-cursor)
-      (ctx--report-layout t)))
+      (ctx--report-layout t))))
+
+(defun ctx--apply-layout (params)
+  "Answer `ctx/applyLayout' with PARAMS.
+Leaving a prompt puts the windows back, so during one the layout waits."
+  (if (active-minibuffer-window)
+      (push (cons params (window-buffer (minibuffer-selected-window))) ctx--waiting-layouts)
+    (ctx--rebuild params))
   nil)
+
+(defun ctx--apply-waiting-layouts ()
+  "Apply the layouts that came during a prompt, and keep what it opened."
+  (when (and ctx--waiting-layouts (not (active-minibuffer-window)))
+    (let* ((waiting (reverse ctx--waiting-layouts))
+           (opened (unless (eq (window-buffer) (cdar waiting)) (window-buffer))))
+      (setq ctx--waiting-layouts nil)
+      (pcase-dolist (`(,params . ,_) waiting) (ctx--rebuild params opened))
+      (when (buffer-live-p opened)
+        (pop-to-buffer-same-window opened)
+        (set-marker ctx--here nil)))))
 
 (provide 'ctx-layout)
 ;;; ctx-layout.el ends here

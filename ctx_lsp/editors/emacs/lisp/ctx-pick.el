@@ -63,9 +63,11 @@ or if NEW, a name that need not be in the list."
   "Like `ctx--pick' with PROMPT, COMMAND and OPTIONS, but return the item's name."
   (plist-get (apply #'ctx--pick prompt command options) :name))
 
-(defun ctx--pick-place (prompt command empty)
-  "Go to one of the places that COMMAND lists, asking with PROMPT or saying EMPTY."
-  (let ((place (ctx--pick prompt command :name #'ctx--where :detail #'ctx--glimpse :empty empty)))
+(defun ctx--pick-place (prompt command argument empty)
+  "Ask with PROMPT for a place that COMMAND lists for ARGUMENT, and go there.
+EMPTY is shown if there are none."
+  (let ((place (ctx--pick prompt command :argument argument :empty empty
+                          :name #'ctx--where :detail #'ctx--glimpse)))
     (ctx-execute "ctx.goto" (list :uri (plist-get place :uri)
                                   :position (plist-get place :position)))))
 
@@ -76,8 +78,10 @@ or if NEW, a name that need not be in the list."
 
 (defun ctx--describe-task (task)
   "The annotation of TASK."
-  (format "%s, %s%s" (ctx--count (plist-get task :files) "file") (plist-get task :mode)
-          (if (eq (plist-get task :active) t) ", active" "")))
+  (string-join (delq nil (list (ctx--count (plist-get task :files) "file")
+                               (plist-get task :mode)
+                               (and (eq (plist-get task :active) t) "active")))
+               ", "))
 
 (defun ctx--pick-task (prompt)
   "Ask with PROMPT for the name of an existing task."

@@ -34,10 +34,13 @@
 
 (defun ctx--after-command ()
   "Follow the cursor.  An error would take this function off its hook."
-  (with-demoted-errors "ctx: %S" (ctx--observe)))
+  (with-demoted-errors "ctx: %S"
+    (ctx--apply-waiting-layouts)
+    (ctx--observe)))
 
 (defun ctx--report ()
   "Tell the server all that it has not heard yet."
+  (ctx--apply-waiting-layouts)
   (ctx--observe)
   (ctx--sync-buffers)
   (ctx--report-cursor)
@@ -64,6 +67,7 @@
 (defun ctx--start ()
   "Start the server and begin to report."
   (ctx--connect (ctx--first-folder))
+  (setq ctx--lookups 0 ctx--held nil)
   (pcase-dolist (`(,hook . ,function) ctx--hooks) (add-hook hook function))
   (add-to-list 'mode-line-misc-info ctx--mode-line-entry)
   (setq ctx--timer (run-with-idle-timer ctx--settle-seconds t #'ctx--report))
@@ -79,7 +83,7 @@
   (setq mode-line-misc-info (delete ctx--mode-line-entry mode-line-misc-info))
   (when ctx--timer (cancel-timer ctx--timer))
   (ctx--disconnect)
-  (clrhash ctx--documents)
+  (mapc #'ctx--close-document (hash-table-keys ctx--documents))
   (set-marker ctx--here nil)
   (setq ctx--timer nil ctx--signals nil)
   (ctx--set-status nil))
@@ -109,7 +113,9 @@ the error, which by default is shown."
   (when-let* (((not (or (plist-member argument :project) (ctx--file-buffer-p (window-buffer)))))
               (project (ctx--project)))
     (setq argument `(:project ,project ,@argument)))
-  (ctx--request command argument (or success #'ignore) (or failure #'ctx--complain)))
+  (ctx--when-cursor-known
+   (lambda ()
+     (ctx--request command argument (or success #'ignore) (or failure #'ctx--complain)))))
 
 (provide 'ctx-session)
 ;;; ctx-session.el ends here

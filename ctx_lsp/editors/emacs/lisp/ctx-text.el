@@ -2,8 +2,8 @@
 
 ;;; Commentary:
 
-;; A buffer is compared with the text last sent when the user pauses.  With no change hooks, typing
-;; costs nothing, and edits made with those hooks inhibited cannot be missed.
+;; A buffer is compared with a copy of what was sent when the user pauses.  With no change hooks,
+;; typing costs nothing, and edits made with those hooks inhibited cannot be missed.
 
 ;;; Code:
 
@@ -16,7 +16,7 @@
   :group 'ctx)
 
 (cl-defstruct (ctx--document (:constructor ctx--document-create) (:copier nil))
-  file text tick (version 0))
+  file copy tick (version 0))
 
 (defvar ctx--documents (make-hash-table :test #'eq) "What the server has, by buffer.")
 
@@ -35,63 +35,71 @@
       (forward-line (plist-get position :line))
       (min (+ (point) (plist-get position :character)) (pos-eol)))))
 
-(defun ctx--buffer-text ()
-  "All the text of the current buffer."
-  (without-restriction (buffer-substring-no-properties (point-min) (point-max))))
+(defun ctx--text (start end)
+  "The text from START to END, with each raw byte replaced as JSON requires."
+  (replace-regexp-in-string "[^\0-\uD7FF\uE000-\U0010FFFF]" "\uFFFD"
+                            (string-to-multibyte (buffer-substring-no-properties start end)) t t))
 
-(defun ctx--unicode (text)
-  "TEXT with a replacement character for each raw byte, which JSON cannot carry."
-  (replace-regexp-in-string "[^\0-\uD7FF\uE000-\U0010FFFF]" "\uFFFD" (string-to-multibyte text) t t))
+(defun ctx--common-suffix (other limit)
+  "How many characters, up to LIMIT, this buffer and OTHER end with alike."
+  (let ((same 0) (end (point-max)) (other-end (1+ (buffer-size other))))
+    (while (< same limit)
+      (let ((try (/ (+ same limit 1) 2)))
+        (if (zerop (compare-buffer-substrings nil (- end try) (- end same)
+                                              other (- other-end try) (- other-end same)))
+            (setq same try)
+          (setq limit (1- try)))))
+    same))
 
-(defun ctx--common-prefix (one other)
-  "How many characters the strings ONE and OTHER start with alike."
-  (let ((difference (compare-strings one nil nil other nil nil)))
-    (if (eq difference t) (length one) (1- (abs difference)))))
-
-(defun ctx--change (old new)
-  "The LSP change from the text OLD to NEW, which is the current buffer's."
-  (let* ((head (ctx--common-prefix old new))
-         (tail (ctx--common-prefix (reverse (substring old head)) (reverse (substring new head))))
-         (start (ctx--position (1+ head)))
-         (removed (split-string (substring old head (- (length old) tail)) "\n"))
-         (end (list :line (+ (plist-get start :line) (length (cdr removed)))
-                    :character (+ (length (car (last removed)))
-                                  (if (cdr removed) 0 (plist-get start :character))))))
-    (list :range (list :start start :end end)
-          :text (ctx--unicode (substring new head (- (length new) tail))))))
+(defun ctx--catch-up (copy)
+  "Make the buffer COPY equal this one.  Return the LSP change, if any."
+  (without-restriction
+    (let* ((case-fold-search nil)
+           (start (abs (compare-buffer-substrings nil nil nil copy nil nil))))
+      (unless (zerop start)
+        (let* ((tail (ctx--common-suffix copy (- (min (buffer-size) (buffer-size copy)) start -1)))
+               (end (- (point-max) tail))
+               (source (current-buffer))
+               (text (ctx--text start end)))
+          (with-current-buffer copy
+            (let ((old-end (- (point-max) tail)))
+              (prog1 `( :range (:start ,(ctx--position start) :end ,(ctx--position old-end))
+                        :text ,text)
+                (delete-region (goto-char start) old-end)
+                (insert-buffer-substring-no-properties source start end)))))))))
 
 (defun ctx--open-document ()
   "Give the server the current buffer."
   (ctx--add-folder (ctx--repository buffer-file-name))
   (when (<= (buffer-size) ctx-max-buffer-size)
-    (let ((text (ctx--buffer-text))
+    (let ((copy (generate-new-buffer " *ctx copy*" t))
           (language (replace-regexp-in-string "\\(-ts\\)?-mode\\'" "" (symbol-name major-mode))))
       (puthash (current-buffer)
-               (ctx--document-create :file buffer-file-name :text text
+               (ctx--document-create :file buffer-file-name :copy copy
                                      :tick (buffer-chars-modified-tick))
                ctx--documents)
       (ctx--notify :textDocument/didOpen
                    `(:textDocument ( :uri ,(ctx--uri buffer-file-name) :languageId ,language
-                                     :version 0 :text ,(ctx--unicode text)))))))
+                                     :version 0
+                                     :text ,(or (plist-get (ctx--catch-up copy) :text) "")))))))
 
-(defun ctx--close-document ()
-  "Take the current buffer from the server, which then reads the file."
-  (when-let* ((document (gethash (current-buffer) ctx--documents)))
-    (remhash (current-buffer) ctx--documents)
+(defun ctx--close-document (&optional buffer)
+  "Take BUFFER from the server, which then reads the file."
+  (when-let* ((buffer (or buffer (current-buffer)))
+              (document (gethash buffer ctx--documents)))
+    (remhash buffer ctx--documents)
+    (kill-buffer (ctx--document-copy document))
     (ctx--notify :textDocument/didClose
                  `(:textDocument (:uri ,(ctx--uri (ctx--document-file document)))))))
 
 (defun ctx--send-change (document)
   "Send what has changed in the current buffer since DOCUMENT."
-  (let ((old (ctx--document-text document))
-        (new (ctx--buffer-text)))
-    (setf (ctx--document-text document) new
-          (ctx--document-tick document) (buffer-chars-modified-tick))
-    (unless (string= old new)
-      (ctx--notify :textDocument/didChange
-                   `( :textDocument ( :uri ,(ctx--uri buffer-file-name)
-                                      :version ,(cl-incf (ctx--document-version document)))
-                      :contentChanges [,(ctx--change old new)])))))
+  (setf (ctx--document-tick document) (buffer-chars-modified-tick))
+  (when-let* ((change (ctx--catch-up (ctx--document-copy document))))
+    (ctx--notify :textDocument/didChange
+                 `( :textDocument ( :uri ,(ctx--uri buffer-file-name)
+                                    :version ,(cl-incf (ctx--document-version document)))
+                    :contentChanges [,change]))))
 
 (defun ctx--follow-rename (old)
   "Close the document of the current buffer, which no longer visits the file OLD."
@@ -103,7 +111,8 @@
 (defun ctx--sync-buffer ()
   "Bring the server's copy of the current buffer up to date."
   (when-let* ((document (gethash (current-buffer) ctx--documents)))
-    (cond ((not (equal buffer-file-name (ctx--document-file document)))
+    (cond ((not (buffer-live-p (ctx--document-copy document))) (ctx--close-document))
+          ((not (equal buffer-file-name (ctx--document-file document)))
            (ctx--follow-rename (ctx--document-file document)))
           ((/= (buffer-chars-modified-tick) (ctx--document-tick document))
            (ctx--send-change document))))

@@ -73,17 +73,17 @@
 (defun ctx-trail ()
   "Pick one of the task's stops."
   (interactive)
-  (ctx--pick-place "Stop: " "ctx.trail" "No stops yet"))
+  (ctx--pick-place "Stop: " "ctx.trail" '(:limit 200) "No stops yet"))
 
 (defun ctx-recent ()
   "Pick one of the task's files."
   (interactive)
-  (ctx--pick-place "Recent file: " "ctx.recent" "No other files yet"))
+  (ctx--pick-place "Recent file: " "ctx.recent" '(:limit 200) "No other files yet"))
 
 (defun ctx-reviewed ()
   "Pick one of the files already looked at in review mode."
   (interactive)
-  (ctx--pick-place "Reviewed file: " "ctx.review.list" "Nothing reviewed yet"))
+  (ctx--pick-place "Reviewed file: " "ctx.review.list" nil "Nothing reviewed yet"))
 
 (defun ctx-restore (&optional snapshot)
   "Reopen the task's files and splits, or with a prefix argument, a SNAPSHOT's."

@@ -1,0 +1,109 @@
+import platform
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from importlib import metadata
+from pathlib import Path
+
+import click
+
+from ctx_lsp import __version__
+from ctx_lsp.cli.output import json_option, print_json, printable
+from ctx_lsp.core.errors import CtxError
+from ctx_lsp.editors.installer import EDITORS, Finding, installer_for, output_of, server_command
+from ctx_lsp.project.config import Configuration
+from ctx_lsp.project.home import user_config_path
+from ctx_lsp.project.roots import find_root
+from ctx_lsp.service.health import check_stores
+
+_COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
+_EXTRAS = ("mcp", "inspect", "sync")  # each is named after the subcommand that needs it
+
+_Check = Callable[[], list[Finding]]
+
+
+def _server() -> Finding:
+    try:
+        output_of(*server_command())  # it ends with its input
+    except CtxError as error:
+        return Finding("error", f"The server does not start. {error}", "Reinstall ctx-lsp.")
+    python = f"Python {platform.python_version()} ({sys.executable})"
+    return Finding("ok", f"ctx-lsp {__version__} starts, on {python}.")
+
+
+def _git() -> Finding:
+    if shutil.which("git"):
+        return Finding("ok", output_of("git", "--version").strip())
+    message = "git is not on the PATH, so renamed and ignored files are not recognised."
+    return Finding("warning", message, "Install git.")
+
+
+def _packages_of(extra: str) -> Iterator[str]:
+    for requirement in metadata.requires("ctx-lsp") or ():
+        if found := re.fullmatch(rf"([\w.-]+).*; *extra == .{extra}.", requirement):
+            yield found[1]
+
+
+def _extra(extra: str) -> Finding:
+    try:
+        versions = [f"{name} {metadata.version(name)}" for name in _packages_of(extra)]
+    except metadata.PackageNotFoundError:
+        fix = f"For `ctx-lsp {extra}`, install ctx-lsp again with the extra [{extra}]."
+        return Finding("ok", f"The optional extra {extra} is not installed.", fix)
+    return Finding("ok", f"The extra {extra} is installed ({', '.join(versions)}).")
+
+
+def _install() -> list[Finding]:
+    return [_server(), _git(), *map(_extra, _EXTRAS)]
+
+
+def _store() -> list[Finding]:
+    return [Finding(*found) for found in check_stores(Path.cwd())]
+
+
+def _settings() -> list[Finding]:
+    problems = Configuration(find_root(Path.cwd())).problems
+    fix = "Change that file; `ctx-lsp config` shows what is in force."
+    return [Finding("error", problem, fix) for problem in problems] or [
+        Finding("ok", f"No mistakes. Your own settings go in {user_config_path()}.")
+    ]
+
+
+def _attempt(check: _Check) -> list[Finding]:
+    """One failed check does not hide the others."""
+    try:
+        return check()
+    except (CtxError, OSError) as error:
+        return [Finding("error", str(error), "Put that right, then run `ctx-lsp doctor` again.")]
+
+
+def _examine() -> list[tuple[str, Finding]]:
+    checks: dict[str, _Check] = {"install": _install, "store": _store, "settings": _settings}
+    checks |= {editor: installer_for(editor).diagnose for editor in EDITORS}
+    with ThreadPoolExecutor() as pool:  # most of the time goes in waiting for editors
+        results = dict(zip(checks, pool.map(_attempt, checks.values()), strict=True))
+    if not any(results[editor] for editor in EDITORS):
+        fix = "Any LSP client can start `ctx-lsp serve`: see docs/editors.md."
+        results["editors"] = [Finding("warning", "No editor was found on the PATH.", fix)]
+    return [(area, finding) for area, findings in results.items() for finding in findings]
+
+
+@click.command("doctor")
+@json_option
+def command(as_json: bool) -> None:
+    """Check the install, the store, the settings and each editor.
+
+    The exit status is 1 if there is an error."""
+    findings = _examine()
+    if as_json:
+        print_json([{"area": area, **asdict(finding)} for area, finding in findings])
+    else:
+        for area, finding in findings:
+            level = click.style(f"{finding.level:<8}", fg=_COLOURS[finding.level])
+            lines = [*finding.message.splitlines(), *filter(None, [finding.fix])]
+            click.echo(f"{level} {area:<9}" + f"\n{'':18}".join(map(printable, lines)))
+    if any(finding.level == "error" for _, finding in findings):
+        sys.exit(1)

@@ -85,7 +85,8 @@ def score_formatting(texts):
 
 def functions(text):
     """The lines of each function and method, decorators included, grouped by their parent."""
-    for parent in ast.walk(ast.parse(text)):
+    module = ast.parse(text)
+    for parent in [module, *module.body]:
         if isinstance(parent, ast.Module | ast.ClassDef):
             yield [
                 range(min(n.lineno for n in [node, *node.decorator_list]) - 1, node.end_lineno)

@@ -1,6 +1,7 @@
 """`$0` marks where a place was set, and where it should land."""
 
 import hashlib
+import random
 from textwrap import dedent
 
 import pytest
@@ -207,6 +208,19 @@ def test_a_large_file_changed_on_every_line(line):
     old = [f"total_{n} = compute(item_{n})" for n in range(20_000)]
     new = ["# new", *(text + "  # checked" for text in old)]
     assert Relocation(old, new).find(line, 2) == (line + 1, 2, "similar")
+
+
+def test_a_row_of_a_regenerated_table_does_not_jump_to_a_chance_likeness():
+    rng = random.Random(0)
+
+    def row():
+        return (
+            f'{{"id": {rng.random():.6f}, "x": {rng.randrange(999)}, "y": {rng.randrange(999)}}},'
+        )
+
+    old, new = ([row() for _ in range(2_000)] for _ in range(2))
+    relocation = Relocation(old, new)
+    assert all(abs(relocation.find(line, 0).line - line) < 64 for line in range(900, 910))
 
 
 def test_thousands_of_identical_lines():

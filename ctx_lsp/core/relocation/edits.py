@@ -20,6 +20,8 @@ _NEIGHBOURS = 3  # lines on each side whose look-alikes suggest where a block we
 _BLOCK = 6  # lines on each side that are compared there
 _LOOK_ALIKE = 0.6
 _MAX_LOOK_ALIKES = 3
+_CROWD = 30  # among this many look-alikes, as in a table, a line must stand out to count
+_STANDS_OUT = 0.1
 _MAX_TARGETS = 8
 _RENAME_LINES = 2000
 
@@ -193,8 +195,10 @@ class Edits:
             lines,
             scorer=Indel.normalized_similarity,
             score_cutoff=_LOOK_ALIKE if self._fuzzy else 1,
-            limit=10 * _MAX_LOOK_ALIKES,
+            limit=_CROWD,
         )
+        if len(found) == _CROWD:
+            found = [hit for hit in found if hit[1] >= found[-1][1] + _STANDS_OUT]
         ranked = sorted((-score, abs(number - home), number) for _, score, number in found)
         return [number for _, _, number in ranked[:_MAX_LOOK_ALIKES]]
 

@@ -47,7 +47,11 @@ def pieces(old: Sequence[str], new: Sequence[str], hunk: Hunk) -> list[Hunk]:
         return [hunk]
     (old_words, old_rows), (new_words, new_rows) = _words(old, hunk.old), _words(new, hunk.new)
     cuts = [(hunk.old.start, hunk.new.start)]
-    for i, j in longest_chain(unique_pairs(old_words, new_words)):
+    pairs = unique_pairs(old_words, new_words)
+    chain = longest_chain(pairs)
+    # Even in a shuffle, about twice the square root of them keep their order.
+    is_chance = len(chain) < min(len(pairs), 2 * len(pairs) ** 0.5)
+    for i, j in [] if is_chance else chain:
         row, column = old_rows[i], new_rows[j]
         starts_alike = WORD.findall(old[row], 0, 200)[:1] == WORD.findall(new[column], 0, 200)[:1]
         grown = min(row - cuts[-1][0], column - cuts[-1][1])

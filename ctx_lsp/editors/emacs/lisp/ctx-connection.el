@@ -55,9 +55,9 @@
 
 (defun ctx--file-buffer-p (&optional buffer)
   "Whether BUFFER visits a plain local file.
-The text of a remote or encrypted one is none of the server's business."
+Remote and encrypted files, and commit messages, are left out."
   (when-let* ((file (buffer-file-name buffer)))
-    (not (find-file-name-handler file 'insert-file-contents))))
+    (not (or (string-search "/.git/" file) (find-file-name-handler file 'insert-file-contents)))))
 
 (defun ctx--repository (directory)
   "The top of the git checkout around DIRECTORY, or nil."
@@ -168,6 +168,9 @@ SUCCESS is called with the result, or FAILURE with the error."
 (defun ctx--disconnect ()
   "Stop the server, giving it a moment to save."
   (when-let* ((connection ctx--connection))
+    ;; After a very short session, all that it has to save is still in the queue.
+    (with-timeout (3)
+      (while (and (not ctx--ready) (process-live-p ctx--process)) (accept-process-output nil 0.02)))
     (setq ctx--connection nil)
     (let ((inhibit-message t))
       (when ctx--ready

@@ -1,10 +1,21 @@
 """The trail, last positions and marks, in a real Neovim with the real server."""
 
+import random
+
 import pytest
 
 from tests.support.neovim import Desk, Neovim
 from tests.support.terminal import make_project, stored
 
+RECORD_SENT = """
+    local rpc = vim.lsp.get_clients()[1].rpc
+    local notify = rpc.notify
+    SENT = {}
+    function rpc.notify(method, params)
+      SENT[#SENT + 1] = params.textDocument and vim.deepcopy(params)
+      return notify(method, params)
+    end
+"""
 SIGNS = """
     local namespace = vim.api.nvim_get_namespaces()['ctx-lsp']
     return vim.tbl_map(function(mark) return { mark[2] + 1, vim.trim(mark[4].sign_text) } end,
@@ -163,3 +174,54 @@ def test_neovim_works_in_a_second_repository_with_the_one_server(desk, tmp_path)
         nvim.visit("cart.py:10")
     assert stored(other, "ctx.trail")[0]["preview"] == "def pay_20():"
     assert [stop["path"] for stop in stored(library, "ctx.trail")] == ["cart.py"]
+
+
+def test_neovim_keeps_the_servers_text_in_step_through_random_edits(desk):
+    edits = ["dd", "3dd", "J", "u", "u", "<C-r>", "yyP", "ggdG", "x", "G", "gg", "5j", "$", ">G"]
+    edits += [
+        "oé😀<Esc>",
+        "A<CR>z<Esc>",
+        "I<BS><Esc>",
+        ":%s/a/\\r/e<CR>",
+        ":g/3/d<CR>",
+        ":sort<CR>",
+    ]
+    choose = random.Random(1).choice
+    with desk.start() as nvim:
+        nvim.lua(RECORD_SENT)
+        nvim.keys(":set report=9999 shortmess+=F<CR>", ":edit cart.py<CR>")
+        nvim.ready()
+        lines = []
+        for _ in range(60):
+            nvim.keys(*(choose(edits).replace(":", ":silent! ", 1) for _ in range(4)))
+            nvim.ready()
+            for sent in nvim.lua("local sent = SENT SENT = {} return sent"):
+                lines = sent["textDocument"].get("text", "").splitlines() or lines
+                for change in sent.get("contentChanges", []):
+                    first, last = (change["range"][end]["line"] for end in ("start", "end"))
+                    lines[first:last] = change["text"].splitlines()
+            assert lines == nvim.eval("getline(1, '$')")
+
+
+def test_neovim_follows_a_rename_and_survives_bytes_that_are_not_text(desk):
+    (desk.project / "raw.txt").write_bytes(b"one\n\xff\xfe two\x00\nthree\n")
+    with desk.start("+31", "cart.py") as nvim:
+        nvim.ctx("mark here")
+        nvim.keys(":lua vim.lsp.util.rename('cart.py', 'basket.py')<CR>")
+        nvim.keys(":edit ++enc=utf-8 ++bad=keep raw.txt<CR>", "2G$", "ix<Esc>", "G")
+        nvim.ctx("mark raw")
+        nvim.ctx("mark goto here")
+        assert nvim.where() == ("basket.py", 31)
+        nvim.ctx("mark goto raw")
+        assert nvim.line() == "three"
+        assert nvim.lua("return vim.lsp.get_clients()[1].id") == 1
+
+
+def test_neovim_takes_no_stale_cursor_from_a_session_file(desk):
+    with desk.start("+31", "cart.py") as nvim:
+        nvim.keys(":mksession<CR>", "100G")
+    with desk.start("-S") as nvim:
+        assert nvim.where() == ("cart.py", 31)
+        assert nvim.trail() == ["cart.py:31", "cart.py:100"]
+        nvim.keys("4G", ":source Session.vim<CR>")
+        assert nvim.trail() == ["cart.py:31", "cart.py:100", "cart.py:4"]

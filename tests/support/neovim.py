@@ -20,6 +20,8 @@ from tests.support.programs import require
 from tests.support.terminal import eventually, make_project
 
 PATIENCE = 60
+# Else Neovim's first Python file costs seconds, spent looking for pynvim.
+NO_PROVIDER = "let g:loaded_python3_provider = 0"
 
 
 class NeovimError(Exception):
@@ -56,7 +58,7 @@ class Neovim:
         config.parent.mkdir(parents=True, exist_ok=True)
         config.write_text(init, encoding="utf-8")
         self.process = subprocess.Popen(
-            [program(), "--embed", "--headless", *arguments],
+            [program(), "--embed", "--headless", "--cmd", NO_PROVIDER, *arguments],
             cwd=folder,
             env=environment(home),
             stdin=subprocess.PIPE,

@@ -11,6 +11,7 @@ M.running = false
 
 local outbox = {}
 local unanswered = {}
+local has_started = false
 
 --- Neovim 0.11 decodes a null field as nil, and 0.12 as vim.NIL. Users' values stay as they are.
 local function without_nulls(data)
@@ -73,7 +74,7 @@ local function on_init(client)
   -- documents.lua sends the text. Hover is for editors with no plugin, and would take over `K`.
   client.server_capabilities.textDocumentSync = { openClose = false, change = 0 }
   client.server_capabilities.hoverProvider = nil
-  M.client, M.running = client, true
+  M.client, M.running, has_started = client, true, true
   for _, deliver in ipairs(outbox) do
     deliver(client.rpc)
   end
@@ -116,6 +117,10 @@ function M.start(session)
       -- `:lsp restart` reuses this table, by when the folders may have changed.
       before_init = function(params)
         params.workspaceFolders = session.folders()
+        if has_started then -- The user is in the middle of their work.
+          local never = { restore = { on_start = 'never' } }
+          params.initializationOptions = vim.tbl_deep_extend('force', options.settings, never)
+        end
       end,
       on_init = function(client)
         on_init(client)

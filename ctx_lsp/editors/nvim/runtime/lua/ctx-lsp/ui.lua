@@ -75,7 +75,8 @@ function M.page(name, text)
   vim.api.nvim_buf_set_name(buf, title)
   vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(text, '\n', { trimempty = true }))
   vim.bo[buf].modifiable, vim.bo[buf].modeline, vim.bo[buf].bufhidden = false, false, 'wipe'
-  local win = vim.api.nvim_open_win(buf, true, { split = 'below', win = -1 })
+  local height = math.min(vim.api.nvim_buf_line_count(buf) + 2, math.floor(vim.o.lines * 2 / 3))
+  local win = vim.api.nvim_open_win(buf, true, { split = 'below', win = -1, height = height })
   vim.wo[win][0].winfixheight = true
   vim.bo[buf].filetype = 'markdown'
   vim.keymap.set('n', 'q', '<C-w>c', { buffer = buf, nowait = true, desc = 'Close' })

@@ -48,7 +48,7 @@ end
 
 --- A listed buffer for the file. It is not read until it is shown.
 function M.list(uri)
-  local buf = vim.uri_to_bufnr(uri)
+  local buf = fn.bufadd(fn.fnamemodify(vim.uri_to_fname(uri), ':.')) -- Named as the user would.
   vim.bo[buf].buflisted = true
   return buf
 end

@@ -1,0 +1,96 @@
+"""The page's three routes: its files, the stream of changes, and forgetting."""
+
+import asyncio
+import json
+import mimetypes
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from ctx_lsp.core.errors import CtxError, InvalidArgument
+from ctx_lsp.core.records import Task, Window, path_of
+from ctx_lsp.inspector.items import Item
+from ctx_lsp.inspector.reader import GLOBAL, Reader
+from ctx_lsp.service import forgetting, headless
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.wire import Message, parse
+
+_LOOK_EVERY = 0.25  # seconds; SQLite cannot tell one process of another's commit
+
+
+class Forget(Message, frozen=True, forbid_unknown_fields=True):
+    """The page sends ids, since the names that it shows may have been blanked."""
+
+    item: str | None = None
+    file_of: str | None = None
+    minutes: float | None = None
+    all: bool = False
+
+
+def create_app(project: Project, prefix: str, is_closing: Callable[[], bool]) -> Starlette:
+    reader, turn = Reader(project), asyncio.Lock()
+
+    async def changes() -> AsyncIterator[str]:
+        sent: dict[str, Item] = {}
+        while not is_closing():
+            async with turn:
+                items = await run_in_threadpool(reader.read)
+            if items is not sent:
+                put = [item for id, item in items.items() if sent.get(id) is not item]
+                change = {"isWhole": not sent, "put": put, "gone": list(sent.keys() - items.keys())}
+                sent = items
+                yield f"data: {json.dumps(change)}\n\n"
+            await asyncio.sleep(_LOOK_EVERY)
+
+    async def events(_: Request) -> Response:
+        return StreamingResponse(changes(), media_type="text/event-stream")
+
+    async def forget(request: Request) -> Response:
+        try:
+            wish = parse(await _json(request), Forget)
+            async with turn:
+                await run_in_threadpool(_forget, project, reader, wish)
+        except CtxError as error:
+            return PlainTextResponse(str(error), 400 if isinstance(error, InvalidArgument) else 503)
+        return Response(status_code=204)
+
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
+    routes = [
+        Route("/events", events),
+        Route("/forget", forget, methods=["POST"]),
+        Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+    ]
+    return Starlette(routes=[Mount(prefix, routes=routes)])
+
+
+async def _json(request: Request) -> Any:
+    try:
+        return await request.json()
+    except ValueError as error:
+        raise InvalidArgument(f"The request is not JSON: {error}") from None
+
+
+def _forget(watched: Project, reader: Reader, wish: Forget) -> None:
+    id = wish.item or wish.file_of or ""
+    record = reader.record(id)
+    if id and (record is None or isinstance(record, Window)):
+        raise InvalidArgument("That is no longer stored.")
+    # Afresh, as the command line would, so that it acts from the branch and task of this moment.
+    with headless.open_project(watched.git.checkout.root, watched.session.warn) as project:
+        if record is None:
+            headless.run(project, "ctx.forget", {"minutes": wish.minutes, "all": wish.all})
+        elif isinstance(record, Task):
+            headless.run(project, "ctx.forget", {"task": record.name})
+        elif wish.file_of and (path := path_of(record)):
+            forgetting.erase_path(project, path)
+            forgetting.scrub(project)
+        else:
+            store = project.session.globals if id.startswith(GLOBAL) else project.store
+            forgetting.forget_record(store, record)

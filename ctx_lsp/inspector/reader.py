@@ -1,0 +1,105 @@
+"""Keeps the page's items in step with the stores."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ctx_lsp.core.records import (
+    CONTENTS,
+    PROJECT,
+    Mark,
+    Record,
+    Snapshot,
+    Spending,
+    Summary,
+    Switch,
+    Tally,
+    Task,
+    Used,
+    Value,
+    Window,
+)
+from ctx_lsp.core.secrets import blank
+from ctx_lsp.core.text import Text
+from ctx_lsp.inspector.items import Item, item_of
+from ctx_lsp.project import uris
+from ctx_lsp.service import dispatch, presence
+from ctx_lsp.service.project import Project
+
+GLOBAL = "global"  # the parent, on the page, of the global store's values
+
+
+class Reader:
+    """For one thread at a time. It only watches: following a branch, as a window or a command
+    does, would switch the user's editor a second time."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._records: dict[str, Record] = {}
+        self._items: dict[str, Item] = {}
+        self._outline: object = None
+
+    def read(self) -> dict[str, Item]:
+        """By id. While nothing changes this is the same object, and so is each unchanged item."""
+        project, stores = self._project, self._project.session.stores
+        for store in stores:
+            store.refresh()
+        if project.config.reload() or project.config_is_new:
+            dispatch.apply_configuration(project)
+        windows, heading = presence.live_windows(project), self._heading()
+        outline = windows, heading, [store.seq for store in stores]
+        if outline != self._outline or any(store.changed for store in stores):
+            self._outline = outline
+            self._items = {"project": heading, **self._update(windows)}
+            for store in stores:
+                store.changed.clear()
+        return self._items
+
+    def record(self, id: str) -> Record | None:
+        return self._records.get(id)
+
+    def _heading(self) -> Item:
+        project = self._project
+        failures = [str(s.read_failure) for s in project.session.stores if s.read_failure]
+        return {
+            "id": "project",
+            "kind": "project",
+            "name": blank(project.name),
+            "branch": blank(project.git.branch() or ""),
+            "store": uris.from_native(project.store.database.path),
+            "problems": [*failures[:1], *project.config.problems],
+        }
+
+    def _update(self, windows: list[Window]) -> dict[str, Item]:
+        store, global_values = self._project.store, self._project.session.globals.table(Value)
+
+        @lru_cache(maxsize=1)
+        def text_of(id: str) -> Text | None:
+            kept = store.text(id)
+            return kept.text if kept else None
+
+        records = {record.id: record for record in self._of_project(windows)}
+        # A project value and a global one with the same key have the same id.
+        records |= {f"{GLOBAL}/{id}": value for id, value in global_values.items()}
+        items = {id: self._items[id] for id, r in records.items() if self._records.get(id) is r}
+        new = [id for id in records if id not in items]
+        # Text by text, so that each is unpacked once.
+        for id in sorted(new, key=lambda id: [a.text for a in records[id].anchors()]):
+            items[id] = item_of(records[id], text_of)
+            if id.startswith(GLOBAL):
+                items[id] |= {"id": id, "parent": GLOBAL}
+        self._records = records
+        return items
+
+    def _of_project(self, windows: list[Window]) -> Iterator[Record]:
+        store = self._project.store
+        for kind in (Task, Used, Mark, Value, Switch, Spending):
+            yield from store.table(kind, PROJECT).values()
+        for window in windows:
+            yield window
+            yield from store.table(Value, window.id).values()
+        for task in list(store.table(Task)):
+            yield from store.table(Tally, task).values()
+            yield from store.table(Summary, task).values()
+            for parent in (task, *store.table(Snapshot, task)):
+                for content in CONTENTS:
+                    yield from store.table(content, parent).values()

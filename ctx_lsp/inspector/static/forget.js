@@ -1,0 +1,93 @@
+// Asking before something is erased, and erasing it.
+
+import { $, html } from "./dom.js";
+import { baseName } from "./format.js";
+import { ends } from "./model.js";
+
+const NO_UNDO =
+  "It is erased from the store and its backups. Your own files are not touched. There is no undo.";
+let toastTimer;
+
+export function describe(item) {
+  if (item.kind === "switch") return `the switch to ${ends(item)[1]}`;
+  if (item.kind === "file") return item.path;
+  if (item.kind === "note") return `the note “${item.text.replace(/^(.{40}).+/su, "$1…")}”`;
+  const where = item.path && `at ${baseName(item.path)}:${item.line}`;
+  return `the ${item.kind} ${item.name ?? item.key ?? where ?? ""}`.trim();
+}
+
+export function askAbout(item) {
+  const wholeFile = [`Forget all about ${baseName(item.path ?? "")}`, { fileOf: item.id }];
+  const question = `Forget ${describe(item)}?`;
+  if (item.kind === "file") {
+    ask(question, "Its stops, marks, notes, breakpoints and text go, in every task.", [wholeFile]);
+  } else {
+    const owned = item.kind === "task" && "Its files, trail, marks, notes and values go with it.";
+    ask(question, owned, [
+      [`Forget this ${item.kind}`, { item: item.id }],
+      ...(item.path ? [wholeFile] : []),
+    ]);
+  }
+}
+
+export function askAboutRecent() {
+  ask(
+    "Forget recent work?",
+    "All that was recorded in this project in that time goes, in every task.",
+    [
+      ["Last 15 minutes", { minutes: 15 }],
+      ["Last hour", { minutes: 60 }],
+      ["Last 24 hours", { minutes: 1440 }],
+    ],
+  );
+}
+
+export function askAboutEverything(project) {
+  const detail = "Every task, trail, mark, note and value goes. Global values stay.";
+  ask(`Forget everything about ${project.name}?`, detail, [["Forget everything", { all: true }]]);
+}
+
+function ask(question, detail, choices) {
+  const dialog = $("dialog");
+  const failure = html("p.problem", { role: "alert" });
+  const choose = async (wish) => {
+    if (dialog.ariaBusy) return;
+    dialog.ariaBusy = "true";
+    const why = await send(wish);
+    dialog.ariaBusy = null;
+    if (why && dialog.open) {
+      failure.textContent = why;
+    } else {
+      dialog.close();
+      toast(why || "Forgotten.");
+    }
+  };
+  dialog.replaceChildren(
+    html("h2", { id: "question" }, question),
+    html("p", {}, detail && `${detail} `, NO_UNDO),
+    failure,
+    html(
+      "div.choices",
+      {},
+      html("button", { autofocus: true, onclick: () => dialog.close() }, "Cancel"),
+      choices.map(([label, wish]) => html("button.danger", { onclick: () => choose(wish) }, label)),
+    ),
+  );
+  dialog.dispatchEvent(new Event("asking"));
+  dialog.showModal();
+}
+
+/** Returns why it failed, or nothing. */
+async function send(wish) {
+  try {
+    return await (await fetch("forget", { method: "POST", body: JSON.stringify(wish) })).text();
+  } catch {
+    return "The inspector has stopped. Start it again with: ctx-lsp inspect";
+  }
+}
+
+function toast(text) {
+  $("#toast").textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => $("#toast").replaceChildren(), 4000);
+}

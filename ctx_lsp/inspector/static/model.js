@@ -1,0 +1,67 @@
+// The items that the server has pushed, and the questions that pages ask of them.
+
+const items = new Map();
+let tables = new Map();
+
+export function apply({ isWhole, put, gone }) {
+  if (isWhole) items.clear();
+  for (const id of gone) items.delete(id);
+  for (const item of put) items.set(item.id, item);
+  tables = Map.groupBy(items.values(), (item) => `${item.kind} ${item.parent}`);
+}
+
+export const byId = (id) => items.get(id);
+const isLive = (item) => !item.expires || item.expires > Date.now();
+
+/** Newest first. The parent is a task, snapshot or window, "" (the project) or "global". */
+export function all(kind, parent = "") {
+  return (tables.get(`${kind} ${parent}`) ?? []).filter(isLive).sort((a, b) => b.order - a.order);
+}
+
+export const windowsIn = (task) => all("window").filter((window) => window.task === task.id);
+export const windowName = (window) => `Window ${window.id.slice(0, 4)}`;
+
+export function lastUsed(task) {
+  const signs = [
+    all("used").find((used) => used.task === task.id) ?? task,
+    all("file", task.id)[0],
+  ];
+  return Math.max(...signs.map((sign) => sign?.time ?? 0));
+}
+
+/** Those with a window first, then by last use. */
+export function tasks() {
+  const rank = (task) => (windowsIn(task).length ? Number.MAX_VALUE : lastUsed(task));
+  const ranks = new Map(all("task").map((task) => [task, rank(task)]));
+  return all("task").sort((a, b) => a.archived - b.archived || ranks.get(b) - ranks.get(a));
+}
+
+export function ends(entry) {
+  const name = (key) => (entry.subject === "task" ? (byId(key)?.name ?? "(removed)") : key);
+  return [name(entry.source), name(entry.target)];
+}
+
+export function ownerName(parent) {
+  const owner = byId(parent);
+  if (owner?.kind === "window") return windowName(owner);
+  if (owner?.kind === "snapshot") return `${ownerName(owner.parent)}, snapshot ${owner.name}`;
+  if (owner?.kind === "task") return `Task ${owner.name}`;
+  return parent === "global" ? "Global" : "Project";
+}
+
+const SEARCHED =
+  "name path preview symbol text key value condition log_message trigger reasons".split(" ");
+
+/** Items that hold every one of `words`, which are in lower case. Newest first. */
+export function search(words) {
+  const matches = (item) => {
+    const fields = [
+      ...SEARCHED.map((field) => item[field]),
+      item.kind === "switch" ? ends(item) : "",
+    ];
+    const text = fields.join("\n").toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
+  const found = [...items.values()].filter((item) => item.kind !== "project" && matches(item));
+  return found.filter(isLive).sort((a, b) => b.time - a.time);
+}

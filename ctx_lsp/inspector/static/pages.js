@@ -1,0 +1,181 @@
+// The pages, and the list of them at the side.
+
+import { html } from "./dom.js";
+import { askAboutEverything } from "./forget.js";
+import { counted, duration } from "./format.js";
+import * as model from "./model.js";
+import { chip, dated, forgetButton, list, reveal, row, when } from "./rows.js";
+import { timeline } from "./timeline.js";
+
+const { all } = model;
+const BESIDE_THE_TRAIL = {
+  note: "Notes",
+  mark: "Marks",
+  value: "Values",
+  breakpoint: "Breakpoints",
+  file: "Files",
+  edit: "Last edits",
+  snapshot: "Snapshots",
+  layout: "Layout",
+  summary: "Summaries",
+};
+
+const heading = (title, about, action) =>
+  html("div.heading", {}, html("div", {}, html("h1", {}, title), html("p", {}, about)), action);
+const empty = (...text) => html("p.empty", {}, text);
+const modeChip = (mode) => chip(mode, mode === "private" ? "warm" : "good");
+
+function card(title, count, ...content) {
+  return html(
+    "section.card",
+    {},
+    html("h2", {}, title, html("span.count", {}, String(count))),
+    content,
+  );
+}
+
+export function navigation(current) {
+  const link = (hash, label, count, ...badges) =>
+    html(
+      "a",
+      { href: hash, "data-key": hash, "aria-current": hash === current && "page" },
+      html("span.label", {}, label),
+      badges,
+      count && html("span.count", {}, String(count)),
+    );
+  const taskLink = (task) =>
+    link(
+      `#task/${task.id}`,
+      task.name,
+      all("stop", task.id).length,
+      model.windowsIn(task).length && html("span.dot", { role: "img", title: "Open in an editor" }),
+      task.archived && chip("archived"),
+    );
+  return [
+    link("#scopes", "Scopes"),
+    link("#switches", "Switches", all("switch").length),
+    html("h2", {}, "Tasks", html("span.count", {}, "stops")),
+    ...model.tasks().map(taskLink),
+  ];
+}
+
+function scope(kind, title, about, parent, children = []) {
+  const own = [
+    ...all("value", parent).sort((a, b) => a.key.localeCompare(b.key)),
+    ...(parent ? [] : [...all("mark"), ...all("spending")]),
+  ];
+  const show = (item) => row(item, html("span.lead", {}, item.kind));
+  return html(
+    `li.scope.${kind}`,
+    {},
+    html("h2", {}, html("span.level", {}, kind), title, html("span.about", {}, about)),
+    own.length && list(`scope ${parent}`, own, 12, show),
+    children.length && html("ul", {}, children),
+  );
+}
+
+function holdings(task) {
+  const counts = ["file", "stop", "mark", "note"].map((kind) => [all(kind, task.id).length, kind]);
+  return (
+    counts
+      .filter(([count]) => count)
+      .map((each) => counted(...each))
+      .join(" · ") || "nothing yet"
+  );
+}
+
+export function scopesPage() {
+  const project = model.byId("project");
+  const ofWindow = (window) =>
+    scope("window", [window.id.slice(0, 4), modeChip(window.mode)], "until it closes", window.id);
+  const ofTask = (task) => {
+    const title = [
+      html("a", { href: `#task/${task.id}`, "data-key": `scope ${task.id}` }, task.name),
+      task.archived && chip("archived"),
+    ];
+    return scope("task", title, holdings(task), task.id, model.windowsIn(task).map(ofWindow));
+  };
+  const ofProject = scope("project", project.name, "every task", "", model.tasks().map(ofTask));
+  const erase = { "data-key": "everything", onclick: () => askAboutEverything(project) };
+  return [
+    heading(
+      "Scopes",
+      "What is remembered, from the widest scope to the narrowest. For a key, the narrowest wins.",
+      html("button.forget", erase, "Forget everything…"),
+    ),
+    html("ul.tree", {}, scope("global", "", "every project", "global", [ofProject])),
+    html(
+      "p.footnote",
+      {},
+      "Secrets are masked here. This project is stored in ",
+      html("code", {}, project.store),
+    ),
+  ];
+}
+
+export function taskPage(task, width) {
+  const trail = all("stop", task.id);
+  const key = `trail ${task.id}`;
+  const seconds = all("tally", task.id).reduce(
+    (sum, tally) => sum + (tally.counts.seconds ?? 0),
+    0,
+  );
+  const about = [
+    "Last used ",
+    when(model.lastUsed(task)),
+    seconds >= 1 && ` · ${duration(seconds)} of work`,
+    task.mode && ` · held in mode ${task.mode}`,
+    task.archived && " · archived",
+    model
+      .windowsIn(task)
+      .map((window) => [` · ${model.windowName(window)} `, modeChip(window.mode)]),
+  ];
+  const others = Object.entries(BESIDE_THE_TRAIL).map(([kind, title]) => {
+    const items = all(kind, task.id).sort((a, b) => Number(!!b.pinned) - Number(!!a.pinned));
+    return items.length && card(title, items.length, list(`${kind} ${task.id}`, items, 5));
+  });
+  return [
+    heading(task.name, about, forgetButton(task, "Forget task…")),
+    trail.length && timeline(trail, width, (stop, index) => reveal(key, index + 10, stop.id)),
+    html(
+      "div.columns",
+      {},
+      card(
+        "Trail",
+        trail.length,
+        trail.length
+          ? dated(key, trail, 30)
+          : empty("No stops yet. Move around in your editor, and they appear here."),
+      ),
+      others.some(Boolean) && html("div", {}, others),
+    ),
+  ];
+}
+
+export function switchesPage() {
+  const entries = all("switch");
+  return [
+    heading("Switches", "Each change of task or mode, and each suggestion, with its reasons."),
+    html(
+      "section.card",
+      {},
+      entries.length ? dated("switches", entries, 100) : empty("No switches yet."),
+    ),
+  ];
+}
+
+export function searchPage(words) {
+  const found = model.search(words);
+  const show = (item) => row(item, html("span.lead", {}, item.kind));
+  const isPassing = (item) => Number(item.kind === "stop" || item.kind === "edit");
+  return [
+    heading(
+      "Search",
+      found.length ? `${counted(found.length, "item")} found.` : "Nothing that is stored matches.",
+    ),
+    [...Map.groupBy(found, (item) => item.parent)].map(([parent, items]) => {
+      items.sort((a, b) => isPassing(a) - isPassing(b));
+      return card(model.ownerName(parent), items.length, list(`search ${parent}`, items, 10, show));
+    }),
+  ];
+}

@@ -1,0 +1,181 @@
+"""The page in real Chromium, beside a real server."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.core.test_secrets import GITHUB
+from tests.support.programs import chromium
+from tests.support.workspace import PLUGIN
+
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium(), args=OFFLINE)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def editor(workspace):
+    workspace.files("cart.py", "tax.py")
+    workspace.commit()
+    return workspace.editor(plugin=PLUGIN)
+
+
+@pytest.fixture
+def page(browser, editor, inspect):
+    """Any script error, breach of the content policy or request to elsewhere fails the test."""
+    page, faults = browser.new_page(), []
+    page.inspector = inspect()
+    origin = page.inspector.link.partition("/?")[0]
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda line: "net::" in line.text or faults.append(line.text))
+    page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent.url))
+    page.goto(page.inspector.link)
+    expect(page.locator("#link")).to_have_text("Live")
+    yield page
+    page.close()
+    assert faults == []
+
+
+def open_page(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+    expect(page.locator("h1")).to_have_text(name)
+
+
+def test_scopes_are_live_and_lifetimes_count_down(page, editor):
+    for scope in ("global", "project", "task", "window"):
+        editor.run("ctx.value.set", key="colour", value=f"of {scope}", scope=scope)
+    path = ""
+    for scope in ("global", "project", "task", "window"):
+        path += f" .scope.{scope}"
+        expect(page.locator(f"{path} > .rows")).to_contain_text(f'colour"of {scope}"')
+
+    editor.run("ctx.value.set", key="lease", value=1, scope="task", ttl=600)
+    lifetime = page.locator(".lifetime")
+    expect(lifetime).to_have_text(re.compile(r"9m \d+s left"))
+    expect(lifetime).not_to_have_text(lifetime.inner_text())
+    editor.run("ctx.value.set", key="lease", value=1, scope="task", ttl=1)
+    expect(page.get_by_text("lease")).to_have_count(0)
+
+    editor.kill()
+    expect(page.locator(".scope.window")).to_have_count(0)
+    page.reload()
+    expect(page.locator(".row.value")).to_have_count(3)
+
+    colours = set()
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        colours.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert len(colours) == 2
+    page.inspector.terminate()
+    expect(page.locator("#link")).to_contain_text("Stopped")
+
+
+def test_the_trail_is_on_a_timeline_and_switches_have_reasons(page, editor, workspace):
+    open_page(page, "main")
+    expect(page.locator(".empty")).to_contain_text("No stops yet")
+    for line in range(40):
+        editor.move(("cart.py", "tax.py")[line % 2], line)
+    editor.edit("tax.py", "#", (39, 0))
+    expect(page.locator(".timeline circle")).to_have_count(40)
+    expect(page.locator(".timeline circle.edited")).to_have_count(1)
+    expect(page.locator(".row.stop")).to_have_count(30)
+    page.locator(".timeline circle").first.click()
+    expect(page.locator(".row:focus")).to_contain_text("cart.py:1cart_0 = load_cart(0, 'row 0')")
+
+    workspace.git("checkout", "-b", "refunds")
+    editor.wait_for_task("refunds")
+    open_page(page, "Switches")
+    expect(page.locator(".row.switch")).to_contain_text("The branch changed to refunds.")
+    assert len(editor.run("ctx.log")) == 1  # watching is no switch of its own
+
+
+def test_stored_text_is_shown_as_text_and_without_secrets(page, editor, workspace):
+    markup = "<img src=x onerror=alert(1)>"
+    workspace.write(f"{markup} {GITHUB}.py", f"{markup} {GITHUB}\n")
+    editor.run("ctx.task.switch", name=markup)
+    editor.move(f"{markup} {GITHUB}.py", 0)
+    editor.run("ctx.mark.set", name=markup, scope="task")
+    editor.run("ctx.snapshot.save", name=markup)
+    editor.run("ctx.value.set", key="api_key", value="hunter2x", scope="task")
+    editor.run("ctx.value.set", key=GITHUB, value=[markup, {"db": GITHUB}] * 3, scope="task")
+    editor.run("ctx.note.add", text=markup, here=True)
+    open_page(page, markup)
+    for kind in ("note", "stop", "file", "mark", "snapshot"):
+        expect(page.locator(f".row.{kind}")).to_contain_text(markup)
+    expect(page.locator(".row.value")).to_have_count(2)
+    expect(page.locator("main img, nav img")).to_have_count(0)
+    assert GITHUB not in page.content()
+    assert "hunter2x" not in page.content()
+
+
+def test_searching_and_forgetting_by_keyboard(page, editor, workspace):
+    editor.move("cart.py", 5)
+    editor.move("tax.py", 50)
+    editor.run("ctx.note.add", text="Ask about the merger")
+    editor.run("ctx.note.add", text="Ask about lunch")
+    page.keyboard.press("]")
+    expect(page.locator("h1")).to_have_text("Switches")
+    page.keyboard.type("/ABOUT ask")
+    expect(page.locator(".row")).to_have_count(2)
+    page.keyboard.press("Enter")
+    page.keyboard.press("j")
+    editor.run("ctx.note.add", text="Ask about rain")
+    expect(page.locator(".row")).to_have_count(3)
+    expect(page.locator(".row:focus")).to_contain_text("merger")
+
+    page.keyboard.press("x")
+    page.keyboard.press("Enter")  # on Cancel
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert len(editor.run("ctx.note.list")) == 3
+    for key in ("x", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".row:focus")).to_contain_text("lunch")
+    expect(page.locator(".row")).to_have_count(2)
+    page.keyboard.press("Escape")
+    expect(page.locator("h1")).to_have_text("Switches")
+    editor.quit()
+    assert b"merger" not in workspace.stored_bytes()
+
+
+def test_forgetting_a_value_a_snapshot_a_file_and_a_task(page, editor, workspace):
+    def forget(button, choice, gone):
+        page.get_by_role("button", name=button).first.click()
+        page.get_by_role("dialog").get_by_role("button", name=choice).click()
+        expect(page.get_by_role("dialog")).to_be_hidden()
+        expect(page.get_by_text(gone)).to_have_count(0)
+
+    editor.run("ctx.task.switch", name="takeover")
+    editor.move("cart.py", 5)
+    editor.move("tax.py", 50)
+    editor.run("ctx.snapshot.save", name="frozen")
+    editor.run("ctx.value.set", key="city", value="Lisbon", scope="global")
+    editor.run("ctx.value.set", key="city", value="Porto", scope="project")
+    expect(page.locator(".row.value")).to_have_count(2)
+    forget("Forget the value city", "Forget this value", "Lisbon")
+    open_page(page, "takeover")
+    forget("Forget the snapshot frozen", "Forget this snapshot", "frozen")
+    forget("Forget the stop at tax.py:51", "Forget all about tax.py", "tax.py")
+    editor.move("tax.py", 90)
+    assert editor.trail() == [("cart.py", 5)]
+    forget("Forget the task takeover", "Forget this task", "takeover")
+    editor.wait_for_task("main")
+    editor.quit()
+    stored = workspace.stored_bytes()
+    words = [b"Lisbon", b"frozen", b"tax", b"takeover", b"cart", b"Porto"]
+    assert [word for word in words if word in stored] == [b"Porto"]

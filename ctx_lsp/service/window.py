@@ -26,6 +26,7 @@ from ctx_lsp.service import (
     tasks,
     values,
 )
+from ctx_lsp.service.background_sync import BackgroundSync
 from ctx_lsp.service.editor import Editor
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session, Step
@@ -46,6 +47,7 @@ class Window:
         self._settings = settings
         self._heartbeat = Heartbeat(self.session.home, self.session.id)
         self._heartbeat.start()
+        self._sync = BackgroundSync(editor.tell)
         self._published: Status | None = None
         self._saved_at = self._chores_at = self._touched_at = time.monotonic()
         self._touched_at -= _CHORES_EVERY
@@ -142,6 +144,9 @@ class Window:
         if now - self._chores_at > _CHORES_EVERY and quiet_for > _QUIET_FOR_CHORES:
             self._chores_at = now
             self._do_chores()
+        self._sync.follow(
+            [p for p in self.session.projects if p is not self._loose], self._settings
+        )
         self.publish()
         self._publish_changes()
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from ctx_lsp.store import recovery, rows
 from ctx_lsp.store.store import PATIENCE, Store
 
-_ERASED_KEPT = 30 * 86_400  # seconds
+ERASED_KEPT = 30 * 86_400  # seconds
 
 
 def back_up(store: Store) -> None:
@@ -41,7 +41,7 @@ def collect_garbage(store: Store, drop_texts: bool = False) -> None:
             connection.execute(
                 "DELETE FROM records WHERE kind = 'deleted' AND born < ? "
                 "AND json_extract(body, '$.erased')",
-                ((time.time() - _ERASED_KEPT) * 1e6,),
+                ((time.time() - ERASED_KEPT) * 1e6,),
             )
             if drop_texts:
                 connection.execute("DELETE FROM texts")

@@ -1,21 +1,25 @@
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from ctx_lsp.cli.output import printable, say
+from ctx_lsp.core.records import Value
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.project.config import Configuration
 from ctx_lsp.project.roots import find_root
 from ctx_lsp.project.trust import PROJECT_FILE, revoke, trust
+from ctx_lsp.service import headless
 
 
 @click.command()
 @click.argument("path", default=".", type=click.Path(exists=True, path_type=Path))
-@click.option("--revoke", "revoking", is_flag=True, help="Take the trust back.")
-def command(path: Path, revoking: bool) -> None:
-    """Let the project's .ctx-lsp.toml change editor settings.
+@click.option("--revoke", "revoking", is_flag=True, help="Take back the trust in the file.")
+@click.option("--imported", is_flag=True, help="Trust only the imported editor settings.")
+def command(path: Path, revoking: bool, imported: bool) -> None:
+    """Let the project's .ctx-lsp.toml, and imported values, change editor settings.
 
-    The trust ends when the file changes or moves. Trusted or not, the file can never loosen
+    The trust in the file ends when it changes or moves. Trusted or not, it can never loosen
     privacy, or name a remote or a program.
     """
     root = find_root(path if path.is_dir() else path.parent)
@@ -23,9 +27,25 @@ def command(path: Path, revoking: bool) -> None:
     if revoking:
         say(f"{file} is no longer trusted." if revoke(root) else f"{file} was not trusted.")
         return
+    released = _trust_imported(root)
+    for value in released:
+        say(printable(f"Trusted the imported {value.key} = {value.json[:200]}"))
+    if imported and not released:
+        say("No imported editor setting was waiting.")
+    if imported or (released and not file.exists()):
+        return
     content = trust(root).decode("utf-8-sig", "replace")
     say(f"Trusted {file} for as long as it reads:\n")
     for line in blank(content).splitlines():
         say(f"    {line}")
     for problem in Configuration(root).problems:
         say(printable(problem), err=True)
+
+
+def _trust_imported(root: Path) -> list[Value]:
+    with headless.open_project(root, warn=lambda _: None) as project:
+        waiting = [value for value in project.store.everything(Value) if value.untrusted]
+        for value in waiting:
+            project.store.put(replace(value, untrusted=False))
+        project.save()
+    return waiting

@@ -1,0 +1,46 @@
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from ctx_lsp.cli.calls import project_here
+from ctx_lsp.cli.output import say
+from ctx_lsp.core.errors import CtxError
+from ctx_lsp.core.records import kind_of
+from ctx_lsp.service import tasks
+from ctx_lsp.sync import document, summaries
+from ctx_lsp.sync.exporting import Exporter
+
+
+@click.command()
+@click.argument(
+    "file", default="-", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+)
+@click.option("--task", "name", metavar="NAME", help="Only this task.")
+@click.option("--with-text", is_flag=True, help="Include the source that places were set in.")
+def command(file: Path, name: str | None, with_text: bool) -> None:
+    """Write the project's context as JSON, to FILE or standard output.
+
+    It holds no secrets, no absolute paths and, unless asked, no source code.
+    """
+    with project_here() as project:
+        exporter = Exporter(project)
+        if name is None:
+            written = exporter.project(with_text)
+        else:
+            written = exporter.task(tasks.require(project, name), with_text)
+        if project.store.read_failure:
+            raise project.store.read_failure
+    content = document.encode(written)
+    if len(content) > document.MAX_BYTES:
+        raise CtxError("The export would be too large to import. Export one --task at a time.")
+    try:
+        with click.open_file(file, "wb") as output:
+            output.write(content)
+    except OSError as error:
+        raise CtxError(f"Cannot write {file}: {error.strerror}.") from None
+    counts = Counter(kind_of(type(record)) for record in exporter.written)
+    say(f"Exported {summaries.by_kind(counts)}.", err=True)
+    if exporter.withheld:
+        withheld = summaries.counted(exporter.withheld, "record")
+        say(f"Left out {withheld}: secret, excluded or outside the project.", err=True)

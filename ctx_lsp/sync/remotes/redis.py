@@ -1,0 +1,124 @@
+"""Valkey or Redis: a key an object, a set that lists them, and a channel that tells of changes."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.sync.remotes.base import Advance, Listed, Remote, RemoteUnavailable
+
+_INDEX_SECONDS = 2 * 86_400  # longer than any object that expires
+
+
+class RedisRemote(Remote):
+    is_live = True
+
+    def __init__(self, url: str, folder: str) -> None:
+        parts = urlsplit(url)
+        super().__init__(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
+        if "@" in parts.path + parts.query + parts.fragment:
+            raise InvalidArgument("Percent-encode the password in the Redis URL.")
+        self._index = f"ctx-lsp:{{{folder}}}"
+        self._id = os.urandom(4).hex().encode()
+        self._subscription: Any = None
+        try:
+            self._client: Any = redis.Redis.from_url(
+                url,
+                password=os.environ.get("VALKEYCLI_AUTH") or os.environ.get("REDISCLI_AUTH"),
+                socket_connect_timeout=5,
+                socket_timeout=20,
+                socket_keepalive=True,
+                retry=Retry(NoBackoff(), 1),
+            )
+        except ValueError:
+            raise InvalidArgument("The Redis URL is malformed.") from None
+
+    def list(self) -> dict[str, Listed]:
+        with self._request():
+            names = [name.decode(errors="replace") for name in self._client.smembers(self._index)]
+        if not names:
+            return {}
+        with self._request():
+            batch = self._client.pipeline(transaction=False)
+            for name in names:
+                batch.strlen(self._key(name))
+            sizes = dict(zip(names, batch.execute(), strict=True))
+        if expired := [name for name in names if not sizes[name]]:
+            self.delete(expired)
+        return {name: Listed(size, "") for name, size in sizes.items() if size}
+
+    def get(self, name: str, advance: Advance) -> bytes | None:
+        with self._request():
+            content: bytes | None = self._client.get(self._key(name))
+        self.traffic.bytes_received += len(content or b"")
+        advance(len(content or b""))
+        return content
+
+    def put(
+        self, name: str, content: bytes, advance: Advance, seconds: int | None = None
+    ) -> Listed:
+        with self._request():
+            batch = self._client.pipeline()
+            batch.set(self._key(name), content, ex=seconds).sadd(self._index, name)
+            if seconds:
+                batch.expire(self._index, _INDEX_SECONDS)
+            else:
+                batch.persist(self._index)
+            batch.publish(self._index, self._id).execute()
+        self.traffic.bytes_sent += len(content)
+        advance(len(content))
+        return Listed(len(content), "")
+
+    def delete(self, names: Collection[str]) -> None:
+        if names:
+            with self._request():
+                batch = self._client.pipeline()
+                batch.delete(*map(self._key, names)).srem(self._index, *names).execute()
+
+    def has_news(self) -> bool:
+        """Also true when the subscription is confirmed: changes before that went unheard."""
+        with self._failing_clearly():
+            if self._subscription is None:
+                self._subscription = self._client.pubsub()
+                self._subscription.subscribe(self._index)
+            heard = list(iter(self._subscription.get_message, None))
+        return any(message["data"] != self._id for message in heard)
+
+    def _key(self, name: str) -> str:
+        return f"{self._index}:{name}"
+
+    @contextmanager
+    def _request(self) -> Iterator[None]:
+        self.traffic.requests += 1
+        with self._failing_clearly():
+            yield
+
+    @contextmanager
+    def _failing_clearly(self) -> Iterator[None]:
+        try:
+            yield
+        except (redis.RedisError, OSError) as error:
+            if self._subscription:
+                self._subscription.close()
+            self._subscription = None
+            raise RemoteUnavailable(self.label, _cause(error)) from None
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, redis.AuthenticationError | redis.exceptions.NoPermissionError):
+        return "the server refused the credentials"
+    if isinstance(error, redis.exceptions.OutOfMemoryError):
+        return "the server is out of memory"
+    if isinstance(error, redis.ReadOnlyError):
+        return "the server is a read-only replica"
+    if "CERTIFICATE" in str(error):
+        return "the server's certificate is not trusted"
+    if isinstance(error, redis.ResponseError):  # its text may quote the command, password and all
+        return f"the server refused a command ({type(error).__name__})"
+    return "the server does not answer"

@@ -197,6 +197,8 @@ class Erasure(Record, frozen=True, kw_only=True, tag="erasure"):
         if record.born >= self.born or isinstance(record, Deleted | Erasure | Window):
             return False
         if self.file is not None:
+            if isinstance(record, Summary):
+                return self.file in record.files
             path = path_of(record)
             return path is not None and stable_id(path) == self.file
         if self.task is not None:

@@ -3,7 +3,7 @@
 import json
 import textwrap
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import TypeVar, get_args
 
 from msgspec.structs import replace
@@ -26,18 +26,20 @@ from ctx_lsp.core.brief.wording import clipped, duration, masked, one_line, peri
 from ctx_lsp.core.records import Edit, File, Note, Placed, Stop, Value
 from ctx_lsp.core.secrets import mask_value
 from ctx_lsp.core.settings import AssistantCapability
-from ctx_lsp.core.symbols import enclosing_symbol
-from ctx_lsp.service import tracking, values
+from ctx_lsp.service import summarizer, tracking, values
 from ctx_lsp.service.commands.marks import newest_first
 from ctx_lsp.service.locator import Found, land, locate, locate_record
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.status import status
+from ctx_lsp.service.wire import Place
 
 T = TypeVar("T")
 
 EVERYTHING: tuple[AssistantCapability, ...] = get_args(AssistantCapability)
 
+_NOT_RECORDING = "Nothing is being recorded, so the present is left out."
 _LAST_STOPS = 5
+_EDITS_A_FILE = 12
 _STILL_ACTIVE = 5 * MINUTE
 _PREVIEW = 80  # characters
 _LARGEST_VALUE = 10_000  # characters of JSON; a larger one is not worth masking to show its start
@@ -49,12 +51,29 @@ def gather(project: Project, budget: int, allowed: Collection[str] = EVERYTHING)
     return _Gatherer(project, budget, allowed).content()
 
 
+def may_show(project: Project, path: str) -> bool:
+    return path not in project.unrecorded and not project.config.exclusions.matches(path)
+
+
+def site_of(place: Place) -> Site:
+    """Masked: names can hold secrets too."""
+    preview = place.preview if place.status != "gone" else None
+    return Site(
+        one_line(place.path),
+        place.position.line + 1,
+        place.symbol and one_line(place.symbol),
+        preview and one_line(preview, _PREVIEW),
+        place.status,
+        name=place.name and one_line(place.name),
+    )
+
+
 class _Gatherer:
     def __init__(self, project: Project, budget: int, allowed: Collection[str]) -> None:
         self.project, self.budget, self.allowed = project, budget, allowed
         self.reach = max(10, budget // 10)  # entries of one kind
-        self.trail = [stop for stop in project.trail() if self._may_show(stop.path)]
-        self.files = [file for file in project.files() if self._may_show(file.path)]
+        self.trail = [stop for stop in project.trail() if may_show(self.project, stop.path)]
+        self.files = [file for file in project.files() if may_show(self.project, file.path)]
         self.totals: dict[str, int] = {}
         self._sites: dict[str, Site | None] = {}
 
@@ -74,56 +93,32 @@ class _Gatherer:
             self._marks() if "marks" in self.allowed else (),
             edited,
             read,
-            self._earlier() if "trail" in self.allowed else (),
+            self._earlier(state.recording) if "trail" in self.allowed else (),
         )
         branch = one_line(state.branch) if state.branch else None
         lasting = Lasting(
             one_line(state.project), branch, self._values("values", ["project", "global"])
         )
         if not state.recording:
-            notice = "Nothing is being recorded, so the present is left out."
-            return Content(notice, lasting, task, totals=self.totals)
+            return Content(_NOT_RECORDING, lasting, task, totals=self.totals)
         is_empty = not (self.trail or self.files or notes or task.marks)
         notice = "Nothing is remembered in this task yet." if is_empty else None
         return Content(notice, lasting, task, self._moment(), self.totals)
-
-    def _may_show(self, path: str) -> bool:
-        project = self.project
-        return path not in project.unrecorded and not project.config.exclusions.matches(path)
 
     def _reached(self, kind: str, entries: list[T]) -> list[T]:
         self.totals[kind] = len(entries)
         return entries[: self.reach]
 
     def _site_of(self, found: Found) -> Site | None:
-        if not self._may_show(found.path):
-            return None
-        symbol = preview = None
-        if found.text and found.text.id:
-            symbol = enclosing_symbol(found.text.lines, found.line, found.path)
-            preview = found.text.preview(found.line) if found.status != "gone" else None
-        return Site(
-            one_line(found.path),
-            found.line + 1,
-            symbol and one_line(symbol),
-            preview and one_line(preview, _PREVIEW),
-            found.status,
-        )
+        return site_of(found.place()) if may_show(self.project, found.path) else None
 
     def _site(self, record: Placed | File) -> Site | None:
         if record.id not in self._sites:
             self._sites[record.id] = self._site_of(locate_record(self.project, record))
         return self._sites[record.id]
 
-    def _stays(self, stops: Iterable[Stop | Edit]) -> list[history.Stay]:
-        return [
-            history.Stay(site.path, site.symbol, isinstance(stop, Edit) or stop.edited)
-            for stop in stops
-            if (site := self._site(stop)) and site.status != "missing"
-        ]
-
     def _remark(self, note: Note, text: str) -> Remark:
-        if not (note.path and self._may_show(note.path)):
+        if not (note.path and may_show(self.project, note.path)):
             return Remark(text)
         site = self._site_of(locate(self.project, note.path, note.anchor, note.time))
         return Remark(text, site and replace(site, preview=None))
@@ -141,11 +136,11 @@ class _Gatherer:
         )
 
     def _marks(self) -> tuple[Site, ...]:
-        marks = [mark for mark in newest_first(self.project) if self._may_show(mark.path)]
+        marks = [mark for mark in newest_first(self.project) if may_show(self.project, mark.path)]
         worked_in = {file.path for file in self.files}
         marks.sort(key=lambda mark: (not mark.parent, mark.path not in worked_in))
         return tuple(
-            replace(site, name=one_line(mark.name, _PREVIEW))
+            replace(site, name=one_line(mark.name))
             for mark in self._reached("marks", marks)
             if (site := self._site(mark))
         )
@@ -163,15 +158,16 @@ class _Gatherer:
         edited: dict[str, Touched] = {}
         for path in changed[: self.reach]:
             if name := self._present_name(by_path[path]):
-                places = [*filter(None, [edits.get(path)]), *stops.get(path, [])[:_LAST_STOPS]]
-                stays = (stay for stay in self._stays(places) if stay.path == name)
-                edited.setdefault(name, next(iter(history.touched(stays)), Touched(name)))
+                places = [edits.get(path), *stops.get(path, [])[:_EDITS_A_FILE]]
+                sites = (self._site(place) for place in places if place)
+                stays = [history.Stay(name, s.symbol, True) for s in sites if s and s.path == name]
+                edited.setdefault(name, history.touched(stays)[0] if stays else Touched(name))
         self.totals["edited"] = len(edited) + len(changed[self.reach :])
         others = [by_path[p] for p in ranked if p not in edits and not by_path[p].edits]
         names = (self._present_name(file) for file in others[: self.reach])
-        return tuple(edited.values()), tuple(
-            dict.fromkeys(n for n in names if n and n not in edited)
-        )
+        read = tuple(dict.fromkeys(name for name in names if name and name not in edited))
+        self.totals["read"] = len(read) + len(others[self.reach :])
+        return tuple(edited.values()), read
 
     def _present_name(self, file: File) -> str | None:
         if file.path in self.project.buffers or self.project.is_on_disk(file.path):
@@ -179,14 +175,24 @@ class _Gatherer:
         site = self._site(file)
         return site.path if site and site.status != "missing" else None
 
-    def _earlier(self) -> tuple[Stretch, ...]:
-        paths = [file.path for file in self.files]
-        older = history.stretches(self.trail[:-_LAST_STOPS])[::-1][: self.reach // 15]
-        return tuple(
-            Stretch(period(stops[0].time, stops[-1].time, None), history.summary(stays, paths))
-            for stops in older
-            if (stays := self._stays(stops[-100:]))
-        )
+    def _earlier(self, may_ask: bool) -> tuple[Stretch, ...]:
+        older = history.stretches(self.trail[:-_LAST_STOPS])[::-1][: self.reach // 20]
+        periods = [period(stops[0].time, stops[-1].time, None) for stops in older]
+        texts = summarizer.rewritten(self.project, list(map(self._summary, older)), may_ask)
+        return tuple(map(Stretch, periods, texts))
+
+    def _summary(self, stops: Sequence[Stop]) -> summarizer.Plain:
+        sites = {stop.id: self._site(stop) for stop in history.sample(stops)}
+        paths = {stop.path: self.project.renames.get(stop.path, stop.path) for stop in stops}
+        names = {old: one_line(new) for old, new in paths.items() if may_show(self.project, new)}
+        stays = []
+        for stop in stops:
+            if name := names.get(stop.path):
+                site = sites.get(stop.id)
+                symbol = site.symbol if site and site.path == name else None
+                stays.append(history.Stay(name, symbol, stop.edited))
+        text = history.summary(stays, [file.path for file in self.files])
+        return summarizer.Plain(text, frozenset([*paths, *paths.values()]))
 
     def _moment(self) -> Moment:
         here, selection = self._here() if "place" in self.allowed else (None, None)

@@ -74,4 +74,4 @@ class Content(Part, frozen=True):
     project: Lasting = Lasting()
     task: Work = Work()
     moment: Moment = Moment()
-    totals: dict[str, int] = {}  # noqa: RUF012  # how long each list is that was cut short
+    totals: dict[str, int] = {}  # how long each list is that was cut short

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence, Sized
+from collections.abc import Sequence
 from typing import Literal, TypeVar
 
 import msgspec
@@ -20,22 +20,23 @@ OVER_BUDGET = "The pinned notes alone exceed the budget."
 # For each kind of entry, the turn of its first and the turns between two. Kinds take turns, so
 # that a hundred marks cannot crowd out the files.
 _TURNS = {
-    "place": (-20, 0),
-    "placeSymbol": (-19, 0),
-    "notice": (-18, 0),
-    "stops": (-10, 0),
-    "headings": (-9, 0),
+    "notice": (-6, 0),
+    "place": (-5, 0),
+    "placeFolder": (-4, 0),
+    "placeSymbol": (-3, 0),
+    "stops": (-2, 0),
+    "headings": (-1, 0),
     "constraintPlaces": (0, 1),
     "selection": (0, 0),
     "notes": (0, 2),
-    "marks": (0, 0.7),
-    "edited": (0, 0.7),
-    "read": (1, 1.5),
+    "marks": (0, 0.5),
+    "edited": (0, 0.5),
+    "read": (1, 2),
     "values": (2, 3),
     "taskValues": (2, 3),
-    "previews": (4, 5),
-    "editedSymbols": (5, 1),
-    "earlier": (14, 5),
+    "previews": (4, 12),
+    "editedSymbols": (4, 1.5),
+    "earlier": (10, 3),
 }
 
 
@@ -83,23 +84,23 @@ def _constraints_alone(content: Content, budget: int, format: Format) -> str:
     return _render(replace(content, notice=OVER_BUDGET), format)
 
 
-def _lists(content: Content) -> dict[str, Sized]:
+def _sizes(content: Content) -> dict[str, int]:
     task = content.task
     return {
-        "values": content.project.values,
-        "notes": task.notes,
-        "taskValues": task.values,
-        "marks": task.marks,
-        "edited": task.edited,
+        "values": len(content.project.values),
+        "notes": len(task.notes),
+        "taskValues": len(task.values),
+        "marks": len(task.marks),
+        "edited": len(task.edited),
+        "read": len(task.read),
     }
 
 
 def _in_turn(content: Content, budget: int) -> list[str]:
     task, stops = content.task, content.moment.stops
-    counts = {kind: len(entries) for kind, entries in _lists(content).items()} | {
+    counts = _sizes(content) | {
         "stops": len(stops),
         "constraintPlaces": len(task.constraints),
-        "read": len(task.read),
         "previews": 1 + len(stops) + len(task.marks),
         "editedSymbols": len(task.edited),
         "earlier": len(task.earlier),
@@ -127,9 +128,12 @@ def _cut(content: Content, taken: Counter[str]) -> Content:
 
     place = first("place", moment.place and previewed([moment.place], 0)[0])
     if place and not taken["placeSymbol"]:
-        place = Site(place.path, place.line)
+        place = Site(place.path, place.line, status=place.status)
+    if place and not taken["placeFolder"] and "/" in place.path:
+        place = replace(place, path=f"…/{place.path.rpartition('/')[2]}")
     stops = previewed(moment.stops[: taken["stops"]], 1)
-    named = {site.path for site in (place, *stops) if site}
+    named = {site.path for site in (place and moment.place, *stops) if site}
+    read = tuple(path for path in task.read if path not in named)
     shown = Content(
         first("notice", content.notice),
         Lasting(
@@ -151,7 +155,7 @@ def _cut(content: Content, taken: Counter[str]) -> Content:
                 file if index < taken["editedSymbols"] else Touched(file.path)
                 for index, file in enumerate(task.edited[: taken["edited"]])
             ),
-            tuple([path for path in task.read if path not in named][: taken["read"]]),
+            read[: taken["read"]],
             task.earlier[: taken["earlier"]],
         ),
         Moment(
@@ -161,5 +165,8 @@ def _cut(content: Content, taken: Counter[str]) -> Content:
             stops,
         ),
     )
-    totals = {kind: len(entries) for kind, entries in _lists(content).items()} | content.totals
-    return replace(shown, totals={k: n for k, n in totals.items() if 0 < taken[k] < n})
+    totals = _sizes(content) | content.totals
+    totals["read"] -= len(task.read) - len(read)
+    return replace(
+        shown, totals={k: totals[k] for k, n in _sizes(shown).items() if 0 < n < totals[k]}
+    )

@@ -17,6 +17,7 @@ _GLANCE = 3 * SECOND
 _NEIGHBOURS = 8  # stops on each side of a change of subject
 _FILES_NAMED = 3  # of those edited in a stretch, and again of those read
 _SYMBOLS_NAMED = 3
+_SAMPLED = 12  # stops in a file
 _VETERANS = 3
 
 
@@ -58,6 +59,14 @@ def _turns(stretch: Sequence[Visit], ahead: Sequence[Visit]) -> bool:
     return {stop.path for stop in stretch[-_NEIGHBOURS:]}.isdisjoint(stop.path for stop in ahead)
 
 
+def sample(stretch: Sequence[V]) -> list[V]:
+    """The stops whose functions a summary may name. Looking one up means reading its file."""
+    edited = [stop for stop in stretch if stop.edited]
+    telling = edited or stretch
+    paths = Counter(stop.path for stop in telling).most_common(_FILES_NAMED)
+    return [s for path, _ in paths for s in [s for s in telling if s.path == path][-_SAMPLED:]]
+
+
 def touched(stays: Iterable[Stay]) -> list[Touched]:
     """Each file once, with its functions; of both, those most returned to come first."""
     symbols: dict[str, Counter[str | None]] = {}
@@ -85,7 +94,7 @@ def summary(stays: Sequence[Stay], all_paths: Collection[str]) -> str:
     edited = touched(stay for stay in stays if stay.edited)
     changed = {file.path for file in edited}
     read = touched(stay for stay in stays if stay.path not in changed)
-    clauses = (("edited", edited, 2), ("read", read, 1))
+    clauses = (("edited", edited, 2), ("read", read, 0 if edited else 1))
     return "; ".join(f"{verb} {listed(files, most)}" for verb, files, most in clauses if files)
 
 

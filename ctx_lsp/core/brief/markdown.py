@@ -62,7 +62,9 @@ def _site(site: Site) -> str:
         text = f"{code(site.name)} at {text}"
     if site.symbol and site.symbol != site.name:
         text += f" in {code(site.symbol)}"
-    if remarks := ", ".join(filter(None, (site.edited and "edited", _STATUS.get(site.status)))):
+    if remarks := ", ".join(
+        filter(None, ("edited" if site.edited else None, _STATUS.get(site.status)))
+    ):
         text += f" ({remarks})"
     return f"{text}: {code(site.preview)}" if site.preview else text
 

@@ -7,11 +7,11 @@ from datetime import datetime, tzinfo
 from ctx_lsp.core.activity import DAY, HOUR, MINUTE, SECOND
 from ctx_lsp.core.secrets import blank
 
-_BREAKS = re.compile("[\\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
+_BREAKS = re.compile(r"(?:[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069] *)+")
 
 
 def masked(text: str) -> str:
-    """Without secrets, and without the lone surrogates of a file name that is not UTF-8."""
+    """Without secrets, and without lone surrogates, which UTF-8 cannot hold."""
     return blank(text).encode(errors="replace").decode()
 
 

@@ -1,0 +1,71 @@
+import click
+
+from ctx_lsp.cli.calls import call, cursor_at, listing_group, local_path
+from ctx_lsp.cli.output import json_option, print_json, print_table, say
+
+_ID_LENGTH = 6  # any start of an id will do
+
+
+@listing_group
+def command() -> None:
+    """Keep notes in the task. A pinned note is a constraint: every brief repeats it."""
+
+
+@command.command("list")
+@json_option
+def list_notes(as_json: bool) -> None:
+    """List the task's notes, oldest first."""
+    notes = call("ctx.note.list")
+    if as_json:
+        print_json(notes)
+        return
+    rows = (
+        [
+            note.id[:_ID_LENGTH],
+            "yes" if note.pinned else "",
+            note.place and f"{local_path(note.place)}:{note.place.position.line + 1}",
+            " ".join(note.text.split()),
+        ]
+        for note in notes
+    )
+    print_table(["id", "pinned", "place", "note"], rows, "No notes yet. Try: ctx-lsp note add TEXT")
+
+
+@command.command()
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@click.option("--pin", "pinned", is_flag=True, help="Make it a constraint.")
+@click.option("--at", "place", metavar="FILE[:LINE]", help="Tie it to a line, which it follows.")
+def add(words: tuple[str, ...], pinned: bool, place: str | None) -> None:
+    """Add a note."""
+    at = cursor_at(place) if place else None
+    note = call("ctx.note.add", text=" ".join(words), pinned=pinned, here=bool(at), at=at)
+    say(f"Added the note {note.id[:_ID_LENGTH]}.")
+
+
+@command.command()
+@click.argument("id")
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+def edit(id: str, words: tuple[str, ...]) -> None:
+    """Replace a note's text."""
+    say(f"Changed the note to: {call('ctx.note.edit', id=id, text=' '.join(words)).text}")
+
+
+@command.command()
+@click.argument("id")
+def pin(id: str) -> None:
+    """Make a note a constraint."""
+    say(f"Pinned: {call('ctx.note.edit', id=id, pinned=True).text}")
+
+
+@command.command()
+@click.argument("id")
+def unpin(id: str) -> None:
+    """Make a constraint a plain note again."""
+    say(f"Unpinned: {call('ctx.note.edit', id=id, pinned=False).text}")
+
+
+@command.command()
+@click.argument("id")
+def remove(id: str) -> None:
+    """Remove a note."""
+    say(f"Removed: {call('ctx.note.remove', id=id).text}")

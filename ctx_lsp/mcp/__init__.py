@@ -1,0 +1,1 @@
+"""The Model Context Protocol front end, for assistants. It needs the `mcp` extra."""

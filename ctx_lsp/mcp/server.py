@@ -1,0 +1,40 @@
+"""Offers the tools on the official SDK."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+
+from mcp.server import MCPServer
+from mcp.types import ToolAnnotations
+
+from ctx_lsp import __version__
+from ctx_lsp.mcp.tools import Tools
+
+_INSTRUCTIONS = (
+    "ctx-lsp remembers where the user has been in this project, in their editor. Call `brief` "
+    'when work starts, or when they say "this" or "where I was". Paths are from the project\'s '
+    "root and lines count from 1. The user's mode decides which tools answer, and can change at "
+    "any time; a refusal is their choice, so do not look for another way to the same data."
+)
+
+
+def create_server(folder: Path, warn: Callable[[str], None]) -> MCPServer:
+    server = MCPServer(
+        "ctx-lsp", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    tools = Tools(folder, warn)
+    reading = (
+        tools.brief,
+        tools.current_place,
+        tools.trail,
+        tools.recent_files,
+        tools.marks,
+        tools.tasks,
+    )
+    for tool in (*reading, tools.add_note, tools.set_mark, tools.switch_task):
+        hints = ToolAnnotations(
+            read_only_hint=tool in reading, destructive_hint=False, open_world_hint=False
+        )
+        description = " ".join((inspect.getdoc(tool) or "").split())
+        server.add_tool(tool, description=description, annotations=hints, structured_output=False)
+    return server

@@ -1,0 +1,157 @@
+"""The tools. A method's name, parameters and docstring are what an assistant sees of it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from mcp.server.mcpserver.exceptions import ToolError
+from msgspec.structs import replace
+from pydantic import Field
+
+from ctx_lsp.core.brief.content import Site
+from ctx_lsp.core.brief.fitting import Format, fit, lean
+from ctx_lsp.core.brief.tokens import estimate
+from ctx_lsp.core.brief.wording import masked, one_line
+from ctx_lsp.core.errors import CtxError, InvalidArgument
+from ctx_lsp.core.settings import AssistantCapability
+from ctx_lsp.project import uris
+from ctx_lsp.service import assistant, briefing, headless
+from ctx_lsp.service.assistant import Grant
+from ctx_lsp.service.commands.marks import newest_first
+from ctx_lsp.service.project import Project
+
+Limit = Annotated[int, Field(ge=1, le=1000, description="The most entries to return.")]
+Line = Annotated[int, Field(ge=1, description="Counts from 1.")]
+Budget = Annotated[int, Field(ge=1, description="The most tokens to return.")]
+_PATH = Field(description="A file in the project, from its root.")
+
+
+class Tools:
+    """Each call opens the project afresh, and so sees its present task, modes and settings."""
+
+    def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
+        self._folder, self._warn = folder, warn
+
+    def brief(self, budget: Budget | None = None, format: Format = "markdown") -> str:
+        """Start here. What the user is working on: their task, constraints to obey, notes, marks,
+        the files and functions they edited or read, and where their cursor is."""
+        with self._granted("brief") as grant:
+            text = _brief(grant, budget or grant.project.settings.brief.budget, format)
+            grant.spend(estimate(text))
+            return text
+
+    def current_place(self) -> str:
+        """The file, line and function of the user's cursor, with any selected text. With no editor
+        open, where it last was."""
+        return self._read(
+            "place", lambda p: briefing.gather(p, p.settings.brief.budget, ["place"]).moment
+        )
+
+    def trail(self, limit: Limit = 20) -> str:
+        """The places where the user stopped in this task, newest first."""
+        return self._read("trail", lambda project: _sites(project, "ctx.trail", limit=limit))
+
+    def recent_files(self, limit: Limit = 20) -> str:
+        """The task's files, the latest first, each with where the user last was in it."""
+        return self._read("recent", lambda project: _sites(project, "ctx.recent", limit=limit))
+
+    def marks(self) -> str:
+        """The places that the user has named, where their code is now."""
+        return self._read("marks", lambda project: _sites(project, "ctx.mark.list"))
+
+    def tasks(self) -> str:
+        """The project's tasks, last used first. A task is one piece of work, with its own files,
+        trail and notes."""
+
+        def listed(project: Project) -> object:
+            return [
+                {
+                    "name": masked(task.name),
+                    "active": task.active,
+                    "files": task.files,
+                    "lastUsed": f"{datetime.fromtimestamp(task.last_used / 1000):%Y-%m-%d %H:%M}",
+                }
+                for task in headless.run(project, "ctx.task.list")
+            ]
+
+        return self._read("tasks", listed)
+
+    def add_note(self, text: str, path: Annotated[str | None, _PATH] = None, line: Line = 1) -> str:
+        """Leave a note in the task, optionally tied to a line. Later briefs show it."""
+        with self._granted("add_note") as grant:
+            place = _place(grant.project, path, line) if path else {}
+            headless.run(grant.project, "ctx.note.add", {"text": text, **place})
+            return "Added the note."
+
+    def set_mark(self, name: str, path: Annotated[str, _PATH], line: Line) -> str:
+        """Name a line, so that the user can jump to it in their editor. The name must be new."""
+        with self._granted("set_mark") as grant:
+            project = grant.project
+            if any(mark.name == name for mark in newest_first(project)):
+                raise InvalidArgument(f"`name`: there is already a mark called {name!r}.")
+            headless.run(project, "ctx.mark.set", {"name": name, **_place(project, path, line)})
+            return "Set the mark."
+
+    def switch_task(self, name: str) -> str:
+        """Switch to another of the project's tasks. This changes the files open in the user's
+        editor, so do it only when they ask."""
+        with self._granted("switch_task") as grant:
+            grant.switch_task(name)
+            return "Switched."
+
+    @contextmanager
+    def _granted(self, capability: AssistantCapability) -> Iterator[Grant]:
+        try:
+            with headless.open_project(self._folder, self._warn) as project:
+                yield assistant.grant(project, capability)
+        except CtxError as error:
+            raise ToolError(one_line(str(error))) from None
+
+    def _read(self, capability: AssistantCapability, read: Callable[[Project], object]) -> str:
+        with self._granted(capability) as grant:
+            text, left = msgspec.json.encode(read(grant.project)).decode(), grant.tokens_left
+            if left is not None and estimate(text) > left:
+                raise CtxError(
+                    f"This takes {estimate(text)} tokens, and {_allowance(grant)} has {left} left. "
+                    "`brief` still answers."
+                )
+            grant.spend(estimate(text))
+            return text
+
+
+def _brief(grant: Grant, budget: int, format: Format) -> str:
+    left = grant.tokens_left
+    content = briefing.gather(grant.project, budget if left != 0 else 1, grant.capabilities)
+    full = fit(content, budget, format)
+    if left is None or estimate(full) <= left:
+        return full
+    least = fit(lean(content, f"Lean brief: {_allowance(grant)} is spent."), budget, format)
+    if estimate(least) >= left:
+        return least
+    return fit(replace(content, notice=f"Shortened: {_allowance(grant)} is low."), left, format)
+
+
+def _allowance(grant: Grant) -> str:
+    return f"today's token budget for {grant.paying_mode} mode"
+
+
+def _sites(project: Project, command: str, **argument: object) -> list[Site]:
+    places = headless.run(project, command, argument)
+    return [briefing.site_of(p) for p in places if briefing.may_show(project, p.path)]
+
+
+def _place(project: Project, path: str, line: int) -> dict[str, object]:
+    """Only in the project: a mark shows its line, so it would be a way to read any file."""
+    uri = uris.to_uri(project.absolute(uris.from_native(path)))
+    target = project.session.target(uri)
+    if target is None or target.path.startswith("/"):
+        raise InvalidArgument(f"`path`: {path!r} is not in the project.")
+    text = None if target.is_excluded else project.text(target.path)
+    if text is None:
+        raise InvalidArgument(f"`path`: there is no file {path!r}, or it is excluded for privacy.")
+    if line > len(text.lines):
+        raise InvalidArgument(f"`line`: {path!r} ends before line {line}.")
+    return {"uri": uri, "position": {"line": line - 1, "character": 0}}

@@ -54,7 +54,7 @@ def opened(session: Session, uri: str, language: str, source: str) -> None:
     if is_repeat:
         return
     project.unrecorded.discard(target.path)
-    if not project.is_recording or modes.would_hide(buffer):
+    if not project.is_recording or modes.would_hide(target, language):
         project.unrecorded.add(target.path)
     if not session.abilities.layout:
         tracking.join(target)

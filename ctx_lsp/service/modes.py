@@ -2,7 +2,7 @@
 
 from ctx_lsp.core.switching import Circumstances, ModeDetector
 from ctx_lsp.service import journal
-from ctx_lsp.service.project import Buffer, Project
+from ctx_lsp.service.project import Project, Target
 
 PRIVATE = "private"
 DEFAULT = "code"
@@ -31,10 +31,10 @@ def update(project: Project, trigger: str = "signal") -> None:
     project.mode_name, project.mode = name, mode
 
 
-def would_hide(buffer: Buffer) -> bool:
+def would_hide(target: Target, language: str = "") -> bool:
     """Whether entering the file calls for a mode that records nothing."""
-    project, detector = buffer.target.project, ModeDetector()
-    around = Circumstances(buffer.target.path, buffer.language, project.branch, frozenset())
+    project, detector = target.project, ModeDetector()
+    around = Circumstances(target.path, language, project.branch, frozenset())
     detector.update(around, project.settings.modes, project.session.now())
     active = detector.active
     return bool(active and active.mode and not project.config.mode(active.mode)[1].record)

@@ -159,7 +159,8 @@ class _Gatherer:
         for path in changed[: self.reach]:
             if name := self._present_name(by_path[path]):
                 places = [edits.get(path), *stops.get(path, [])[:_EDITS_A_FILE]]
-                sites = (self._site(place) for place in places if place)
+                has_room = len(edited) < self.reach // 3  # for its functions too
+                sites = (self._site(place) for place in places if place and has_room)
                 stays = [history.Stay(name, s.symbol, True) for s in sites if s and s.path == name]
                 edited.setdefault(name, history.touched(stays)[0] if stays else Touched(name))
         self.totals["edited"] = len(edited) + len(changed[self.reach :])

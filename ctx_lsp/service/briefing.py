@@ -118,10 +118,12 @@ class _Gatherer:
         return self._sites[record.id]
 
     def _remark(self, note: Note, text: str) -> Remark:
-        if not (note.path and may_show(self.project, note.path)):
-            return Remark(text)
-        site = self._site_of(locate(self.project, note.path, note.anchor, note.time))
-        return Remark(text, site and replace(site, preview=None))
+        site = None
+        if note.path and may_show(self.project, note.path):
+            site = self._site_of(locate(self.project, note.path, note.anchor, note.time))
+        return Remark(
+            text, site and replace(site, preview=None), one_line(note.owner or "") or None
+        )
 
     def _values(self, kind: str, scopes: Sequence[values.Scope]) -> tuple[Setting, ...]:
         found: list[tuple[str, Value]] = []

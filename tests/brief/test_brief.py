@@ -12,7 +12,9 @@ from click.testing import CliRunner
 
 from ctx_lsp.cli.main import cli
 from ctx_lsp.core.activity import DAY, MINUTE
+from ctx_lsp.core.records import Note
 from ctx_lsp.demo.editor import Refused
+from ctx_lsp.service import headless
 from tests.support.workspace import code, point
 
 TOKEN = "gh" + "p_" + "Zq8" * 12
@@ -186,6 +188,14 @@ def test_private_leaves_the_moment_out_and_its_files_afterwards(workspace):
     editor.move("layoffs.md", 50)
     assert "layoffs" not in brief(editor)
     assert "At `a.py:4`" in brief(editor)
+
+
+def test_a_teammates_constraint_is_not_passed_off_as_the_users(workspace):
+    with headless.open_project(workspace.root, print) as project:
+        project.store.put(
+            Note(id="n", parent=project.task_id, text="Ship", pinned=True, owner="qa")
+        )
+        assert "- Ship (from `qa`)" in headless.run(project, "ctx.brief").text
 
 
 def test_notes_on_the_command_line(workspace, monkeypatch):

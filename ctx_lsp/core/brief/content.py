@@ -20,6 +20,7 @@ class Site(Part, frozen=True):
 class Remark(Part, frozen=True):
     text: str
     place: Site | None = None
+    owner: str | None = None  # the teammate who shared it
 
 
 class Setting(Part, frozen=True):

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ctx_lsp.core.brief import markdown
-from ctx_lsp.core.brief.content import Content, Lasting, Moment, Remark, Site, Touched, Work
+from ctx_lsp.core.brief.content import Content, Lasting, Moment, Site, Touched, Work
 from ctx_lsp.core.brief.tokens import estimate
 
 Format = Literal["markdown", "json"]
@@ -145,7 +145,7 @@ def _cut(content: Content, taken: Counter[str]) -> Content:
             first("headings", task.name),
             first("headings", task.mode),
             tuple(
-                note if index < taken["constraintPlaces"] else Remark(note.text)
+                note if index < taken["constraintPlaces"] else replace(note, place=None)
                 for index, note in enumerate(task.constraints)
             ),
             task.notes[: taken["notes"]],

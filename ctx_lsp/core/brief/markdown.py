@@ -70,7 +70,8 @@ def _site(site: Site) -> str:
 
 
 def _remark(note: Remark) -> str:
-    return f"{note.text} (at {_site(note.place)})" if note.place else note.text
+    text = f"{note.text} (from {code(note.owner)})" if note.owner else note.text
+    return f"{text} (at {_site(note.place)})" if note.place else text
 
 
 def _value(value: Setting) -> str:

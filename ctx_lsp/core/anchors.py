@@ -32,8 +32,6 @@ def find_in_text(anchor: Anchor, old: Text | None, new: Text) -> Landing:
 
 def find_in_document(anchor: Anchor, old: Text | None, document: Document) -> Landing:
     now = document.text
-    if anchor.below is None and now.id and anchor.text == now.id:
-        return find_in_text(anchor, old, now)
     if document.owns(anchor.pin):
         pin, column = anchor.pin, anchor.column
         before = old.lines[anchor.line] if old and anchor.below is None else None
@@ -45,11 +43,13 @@ def find_in_document(anchor: Anchor, old: Text | None, document: Document) -> La
         before = document.opened.lines[opened.line]
 
     row = document.row_of(pin, near=anchor.line)
+    same = row is not None and now.digest(row) == anchor.digest
+    if not same and anchor.below is None and now.id and anchor.text == now.id:
+        return find_in_text(anchor, old, now)
     if row is None:
         # Deleted, unless an undo, a paste, a join or a formatter wrote it again.
         landing = find_in_text(anchor, old, now)
         return landing._replace(status="gone") if document.is_untouched(landing.line) else landing
-    same = now.digest(row) == anchor.digest
     if not same and row + 1 < len(document) and document.is_new(row + 1):
         landing = find_in_text(anchor, old, now)
         was_split = all(map(document.is_new, range(row + 1, landing.line + 1)))

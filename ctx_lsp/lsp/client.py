@@ -1,6 +1,7 @@
 """The editor at the other end of the connection. It may never answer."""
 
 import itertools
+import re
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, get_args
@@ -63,8 +64,12 @@ class Client:
         params = {"type": _INFO, "message": question, "actions": actions}
         self._ask("window/showMessageRequest", params, _PICK_SECONDS, answered)
 
-    def tell(self, message: str) -> None:
-        self.notify("window/showMessage", {"type": _WARNING, "message": f"ctx-lsp: {message}"})
+    def tell(self, message: str, is_warning: bool = True) -> None:
+        # Terminal editors may print it as it is, and it may hold a file's name.
+        text = re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", f"ctx-lsp: {message}")
+        self.notify(
+            "window/showMessage", {"type": _WARNING if is_warning else _INFO, "message": text}
+        )
 
     def notify(self, method: str, params: object) -> None:
         self._connection.notify(method, params)

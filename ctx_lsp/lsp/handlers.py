@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ctx_lsp import __version__
-from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.lsp import params
 from ctx_lsp.lsp.client import Client
 from ctx_lsp.project import uris
 from ctx_lsp.service import breakpoints, buffers, dispatch, splits, switching, tracking
-from ctx_lsp.service.actions import actions
+from ctx_lsp.service.actions import actions, feedback
 from ctx_lsp.service.registry import commands
 from ctx_lsp.service.window import Window
 from ctx_lsp.service.wire import CursorReport, FileBreakpoints, LayoutReport, Position
@@ -124,10 +124,21 @@ class Handlers:
         if len(arguments) > 1:
             raise InvalidArgument("`arguments` holds at most one item, an object.")
         self._believe_doubted()
+        name, argument = message.command, arguments[0]
+        # Behind a key or a code action, nothing shows the reply unless a plugin does.
+        by_hand = name in self.session.offered or (isinstance(argument, dict) and "at" in argument)
+        needs_feedback = by_hand and not self.client.plugin
         try:
-            return dispatch.execute(self.session, message.command, arguments[0])
+            result = dispatch.execute(self.session, name, argument)
+        except CtxError as error:
+            if needs_feedback:
+                self.client.tell(str(error))
+            raise
         finally:
             self.window.publish()
+        if needs_feedback and (text := feedback(name, result)):
+            self.client.tell(text, is_warning=False)
+        return result
 
     @_method("workspace/didRenameFiles")
     def did_rename(self, message: params.DidRename) -> None:

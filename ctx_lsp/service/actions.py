@@ -9,6 +9,7 @@ from ctx_lsp.service import restoring, switching, tasks, tracking
 from ctx_lsp.service.commands import marks, navigation
 from ctx_lsp.service.locator import locate_record
 from ctx_lsp.service.session import Session
+from ctx_lsp.service.wire import Place, Status
 
 MOST = 5
 
@@ -26,6 +27,26 @@ def actions(session: Session) -> list[Action]:
     session.offered = {action.command for action in chosen}
     project.count("offered", bool(chosen))
     return chosen
+
+
+def feedback(command: str, result: object) -> str | None:
+    """A line for the status bar, where the user would otherwise see nothing happen."""
+    match command, result:
+        case "ctx.back" | "ctx.forward", None:
+            return f"There is no {'earlier' if command == 'ctx.back' else 'later'} stop."
+        case "ctx.lastEdit", None:
+            return "Nothing has been edited in this task."
+        case "ctx.mark.set", Place(name=name):
+            return f"Marked as {name}."
+        case "ctx.mark.remove", Place(name=name):
+            return f"Removed the mark {name}."
+        case _, Place(status="gone"):
+            return "That line was deleted. This is the nearest one."
+        case _, restoring.Restored(opened=[]):
+            return "There is nothing to restore."
+        case _, Status(task=task, mode=mode):
+            return f"Task {task}, mode {mode}."
+    return None
 
 
 def _candidates(session: Session) -> Iterator[Action]:

@@ -113,8 +113,8 @@ def _place_cursor(session: Session, at: At) -> None:
         session.cursor = None  # a scratch buffer, which has a name but no file
     elif not session.editor:
         session.cursor = Cursor(spot)
-    elif not tracking.is_at_cursor(session, spot):
-        tracking.move(session, spot)
+    else:
+        tracking.infer(session, spot)
 
 
 def _target_of(session: Session, name: str) -> Target | None:

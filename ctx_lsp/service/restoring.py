@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.records import File
 from ctx_lsp.service import breakpoints, splits, tracking
-from ctx_lsp.service.locator import Found, locate_record, place_with_view
+from ctx_lsp.service.locator import Found, locate, locate_record, place_with_view
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Cursor, Session
 from ctx_lsp.service.wire import LayoutOrder, Message, Place, Reason
@@ -25,9 +25,17 @@ class Reopened(NamedTuple):
 
 
 def restorable(project: Project) -> int:
-    """How many files a restore would bring that are not open, going by the records alone."""
+    """How many files a restore would open, by the records alone; 0 if nothing would change."""
+    session, on_screen = project.session, _on_screen(project)
     files = [file for file in project.files() if file.open][: project.settings.restore.max_files]
-    return len(files) if any(file.path not in project.buffers for file in files) else 0
+    layout = splits.stored_layout(project, project.task_id)
+    lacks_splits = session.abilities.layout and not session.is_split
+    is_worthwhile = (
+        any(file.path not in on_screen for file in files)
+        or (lacks_splits and layout and layout.shown.kind != "group")
+        or (not session.reports_cursor and tracking.stored_place(project))
+    )
+    return len(files) if is_worthwhile else 0
 
 
 def restore(
@@ -44,14 +52,25 @@ def restore(
         _gather(project, parent, opened, missing)
         project.owns_layout, project.offers_restore = True, False
     opened.sort(key=lambda each: each.file.order)
+    # One repository's checkout must not take the user out of another's file.
+    stays = session.cursor if reason != "restore" and session.project not in projects else None
     if session.abilities.layout:
-        _send_layout(projects, reason, parent, opened, leaving)
+        _send_layout(projects, reason, parent, opened, leaving, stays)
     else:
         for each in opened:
             tracking.show(session, each.found.path, each.place)
-    if opened:
+    if opened and not (stays and session.abilities.layout):
         _set_cursor(session, opened[-1].found)
     return Restored([each.place for each in opened], missing)
+
+
+def _on_screen(project: Project) -> set[str]:
+    """VS Code loads no document for a tab until it is shown, and keeps closed ones for a while."""
+    if project.session.abilities.tabs:
+        return {
+            target.path for target in project.session.tabs.values() if target.project is project
+        }
+    return set(project.buffers)
 
 
 def _gather(
@@ -83,17 +102,24 @@ def _send_layout(
     parent: str | None,
     opened: list[Reopened],
     leaving: Sequence[str],
+    stays: Cursor | None,
 ) -> None:
     session = projects[0].session
-    staying = {each.place.uri for each in opened}
+    files = [each.place for each in opened]
+    if stays and files:
+        target = stays.spot.target
+        files.append(locate(target.project, target.path, stays.spot.anchor).place())
+    staying = {place.uri for place in files}
     order = LayoutOrder(
         reason=reason,
-        files=[each.place for each in opened],
+        files=files,
         close=[uri for uri in map(projects[0].uri, leaving) if uri not in staying],
         breakpoints=[each for project in projects for each in breakpoints.to_apply(project)],
     )
     # One repository's switch must not rearrange the tabs of another.
-    others_show = any(project.buffers for project in session.projects if project not in projects)
+    others_show = any(
+        _on_screen(project) for project in session.projects if project not in projects
+    )
     if opened and not others_show:
         project = opened[-1].found.project
         own = [(each.file, each.place) for each in opened if each.found.project is project]
@@ -104,7 +130,7 @@ def _send_layout(
         session.layouts_in_flight -= 1
 
     assert session.editor
-    session.tabs = None
+    session.awaits_baseline = True
     session.layouts_in_flight += 1
     session.editor.apply_layout(order, done)
 

@@ -89,9 +89,9 @@ class Session:
         self.private = False
         self.has_picked_mode = False
         self.events: frozenset[str] = frozenset()
-        self.tabs: set[str] | None = (
-            None  # None until the next layout report, which changes nothing
-        )
+        self.tabs: dict[str, Target] = {}  # by URI, as in the last layout report
+        self.is_split = False
+        self.awaits_baseline = True  # the next layout report changes nothing
         self.layouts_in_flight = 0
 
     @property

@@ -20,11 +20,13 @@ _DEEPEST = 32
 def capture(session: Session, report: LayoutReport) -> None:
     roots = [report.layout or Node(kind="group"), *(report.pages or ())]
     tabs = {tab.uri for root in roots for group in _groups(root) for tab in group.tabs or ()}
-    before, session.tabs = session.tabs, tabs
-    if before is None or session.layouts_in_flight:
-        return
     targets = {uri: target for uri in tabs if (target := session.target(uri))}
-    for uri in targets.keys() - before:
+    before, session.tabs = session.tabs, targets
+    session.is_split = roots[0].kind != "group"
+    is_baseline, session.awaits_baseline = session.awaits_baseline, False
+    if is_baseline or session.layouts_in_flight:
+        return
+    for uri in targets.keys() - before.keys():
         tracking.join(targets[uri])
     for project in session.projects:
         own = {uri: target for uri, target in targets.items() if target.project is project}
@@ -32,11 +34,15 @@ def capture(session: Session, report: LayoutReport) -> None:
             _store(project, report, roots, own)
 
 
+def stored_layout(project: Project, parent: str) -> Layout | None:
+    return project.store.table(Layout, parent).get(natural_id(Layout, parent))
+
+
 def arrange(
     project: Project, parent: str, files: Sequence[tuple[File, Place]]
 ) -> LayoutReport | None:
     """The stored layout, for these files alone, with the last of them in front."""
-    stored = project.store.table(Layout, parent).get(natural_id(Layout, parent))
+    stored = stored_layout(project, parent)
     if stored is None:
         return None
     known = {stable_id(file.path): (file, place) for file, place in files}
@@ -117,7 +123,7 @@ def _store(
     if shown is None:
         return
     id = natural_id(Layout, project.task_id)
-    old = project.store.table(Layout, project.task_id).get(id)
+    old = stored_layout(project, project.task_id)
     new = Layout(id=id, parent=project.task_id, shown=shown, pages=pages, page=report.page or 0)
     if old and _is_split(old) and not _is_split(new) and not project.owns_layout:
         return

@@ -28,18 +28,38 @@ def report(session: Session, message: CursorReport, inferred: bool = False) -> N
         return
     if _is_echo(session, spot) and not message.jump:
         return
-    # These come with every command, and must not draw a leftover tab into the task.
-    repeats = inferred or session.abilities.layout
-    if repeats and not message.jump and is_at_cursor(session, spot):
-        assert session.cursor
-        if inferred or not (session.cursor.in_task and session.cursor.on_stop):
-            return
+    if inferred:
+        infer(session, spot)
+        return
+    cursor = session.cursor
+    is_repeat = session.abilities.layout and not message.jump and is_at_cursor(session, spot)
+    if is_repeat and cursor and not cursor.on_stop:
+        return  # it comes with a command, and must not draw a leftover tab into the task
     other_end = None
     if (selection := message.selection) and selection.start != selection.end:
         start = selection.end if selection.start == message.position else selection.start
         other_end = spot_of(spot.target, start)
     lines_above = None if message.top_line is None else max(0, spot.row - message.top_line)
     move(session, spot, message.jump, other_end, lines_above)
+
+
+def infer(session: Session, spot: Spot) -> None:
+    """The cursor, as a request or a key binding happened to give it."""
+    project = spot.target.project
+    if is_at_cursor(session, spot):
+        return
+    if (spot.row, spot.column) == (0, 0) and stored_place(project):
+        # Where the editor opened a file by itself must not replace where the user left off.
+        session.cursor, session.last_project = Cursor(spot, in_task=False), project
+    else:
+        move(session, spot)
+
+
+def stored_place(project: Project) -> File | None:
+    """Where the user left off, for as long as this window has gone nowhere of its own."""
+    if project.owns_layout or project.session.last_active:
+        return None
+    return next((file for file in project.files() if file.open and file.view), None)
 
 
 def move(
@@ -133,20 +153,21 @@ def join(target: Target) -> None:
     if not (is_recorded(target) and project.records("files")):
         return
     known = project.file(target.path)
-    if known and known.open and project.session.reports_cursor:
+    cursor, in_front = project.session.cursor, stored_place(project)
+    if project.session.reports_cursor and cursor and cursor.spot.target.project is project:
+        in_front = project.file(cursor.spot.target.path)
+    if known and known.open and (in_front or project.session.reports_cursor):
         return
     file = known or _new_file(project, target.path)
-    order = project.store.tick()
-    cursor = project.session.cursor
-    if project.session.reports_cursor and cursor and cursor.spot.target.project is project:
-        current = project.file(cursor.spot.target.path)
-        order = current.order - 1 if current else order  # it opened behind the current one
+    order = in_front.order - 1 if in_front else project.store.tick()
     project.store.put(replace(file, open=True, order=max(order, file.order)))
 
 
 def is_recorded(target: Target) -> bool:
     project = target.project
-    return project.is_recording and target.path not in project.unrecorded and not target.is_excluded
+    if not project.is_recording or target.path in project.unrecorded or target.is_excluded:
+        return False
+    return target.path in project.buffers or not modes.would_hide(target)  # else asked on opening
 
 
 def is_at_cursor(session: Session, spot: Spot, same_column: bool = True) -> bool:
@@ -211,14 +232,14 @@ def _new_file(project: Project, path: str) -> File:
 
 
 def _add_stop(session: Session, spot: Spot, recorded: bool) -> None:
-    project, mode = spot.target.project, spot.target.project.mode
+    project = spot.target.project
     stop = Stop(
         id=os.urandom(10).hex(),
         parent=project.task_id,
         time=session.now(),
         path=spot.target.path,
         anchor=spot.anchor_to_store() if recorded else spot.anchor,
-        mode=project.mode_name if mode.max_stops or mode.stops == "jumps" else None,
+        mode=_limiting_mode(project),
     )
     if recorded:
         project.store.put(stop)
@@ -227,13 +248,18 @@ def _add_stop(session: Session, spot: Spot, recorded: bool) -> None:
 
 
 def _update_stop(step: Step, stop: Stop, spot: Spot, recorded: bool) -> None:
-    stop = replace(stop, path=spot.target.path, time=step.project.session.now())
+    mode = stop.mode if stop.mode == _limiting_mode(step.project) else None
+    stop = replace(stop, path=spot.target.path, time=step.project.session.now(), mode=mode)
     if recorded and not step.unrecorded:
         step.project.store.put(replace(stop, anchor=spot.anchor_to_store()))
     elif step.unrecorded:
         step.unrecorded = replace(stop, anchor=spot.anchor)
     else:
         _add_stop(step.project.session, spot, recorded)
+
+
+def _limiting_mode(project: Project) -> str | None:
+    return project.mode_name if project.mode.max_stops or project.mode.stops == "jumps" else None
 
 
 def _is_echo(session: Session, spot: Spot) -> bool:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.core.records import Anchor, Stop
+from ctx_lsp.core.secrets import blank
 from ctx_lsp.core.text import Encoding, Text
 from ctx_lsp.core.trail import BackStack
 from ctx_lsp.project import uris
@@ -65,14 +66,15 @@ class Echo(NamedTuple):
 class Session:
     def __init__(self, editor: Editor | None, warn: Callable[[str], None]) -> None:
         self.id = os.urandom(8).hex()
-        self.editor, self.warn = editor, warn
+        self.editor = editor
+        self.warn: Callable[[str], None] = lambda message: warn(blank(message))
         self.encoding: Encoding = editor.encoding if editor else "utf-32"
         self.abilities = (editor and editor.plugin) or Abilities()
         self.home = data_path()
         with suppress(StoreUnavailable):  # the stores say so when they are used
             data_dir()
         self._outage_told_until = 0.0
-        self.disk = Disk(warn)
+        self.disk = Disk(self.warn)
         self.globals = self.open_store("global")
         self.projects: list[Project] = []
         self.buffers: dict[str, Buffer] = {}

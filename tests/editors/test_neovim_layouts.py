@@ -107,6 +107,17 @@ def test_neovim_switches_task_and_keeps_unsaved_buffers(desk):
         assert nvim.eval("tabpagenr('$')") == 1
 
 
+def test_neovim_gives_a_hidden_file_of_two_tasks_each_ones_cursor(desk):
+    with desk.start("+31", "cart.py") as nvim:
+        nvim.visit("tax.py:4")
+        nvim.keys(":Ctx! task new twin<CR>")
+        nvim.ready()
+        nvim.visit("cart.py:100", "tax.py:4")
+        nvim.ctx("task main")
+        nvim.keys(":buffer cart.py<CR>")
+        nvim.wait_for(nvim.where, ("cart.py", 31))
+
+
 def test_neovim_follows_a_branch_without_taking_the_focus_from_a_terminal(desk):
     with desk.start("+31", "cart.py") as nvim:
         desk.git("switch", "-c", "refunds")
@@ -156,3 +167,5 @@ def test_neovim_restores_a_snapshot_and_restores_at_start_when_told_to(desk):
     always = "vim.g.ctx_lsp = { settings = { restore = { on_start = 'always' } } }"
     with desk.start(init=always) as nvim:
         nvim.wait_for(nvim.splits, ["col", "tax.py", "cart.py"])
+    with desk.start("+7", "pay.py", init=always) as nvim:
+        assert (nvim.where(), nvim.splits()) == (("pay.py", 7), ["col", "pay.py", "cart.py"])

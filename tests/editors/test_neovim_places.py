@@ -126,7 +126,7 @@ def test_neovim_shows_marks_as_signs_and_has_slots(desk):
         nvim.keys("<Plug>(ctx-set-slot-3)", "61G")
         nvim.ctx("mark the total")
         nvim.wait_for(lambda: nvim.lua(SIGNS), [[31, "3"], [61, "t"]])
-        nvim.keys(":%!(echo 'import os'; cat)<CR>")
+        nvim.keys(":%!echo 'import os'; cat<CR>")
         nvim.wait_for(lambda: nvim.lua(SIGNS), [[32, "3"], [62, "t"]])
         nvim.keys(":edit tax.py<CR>", "<Plug>(ctx-slot-3)")
         nvim.wait_for(nvim.line, "def cart_10():")
@@ -225,3 +225,5 @@ def test_neovim_takes_no_stale_cursor_from_a_session_file(desk):
         assert nvim.trail() == ["cart.py:31", "cart.py:100"]
         nvim.keys("4G", ":source Session.vim<CR>")
         assert nvim.trail() == ["cart.py:31", "cart.py:100", "cart.py:4"]
+        nvim.ctx("mark here")
+        assert nvim.run("ctx.mark.list")[0]["preview"] == "def cart_10():"

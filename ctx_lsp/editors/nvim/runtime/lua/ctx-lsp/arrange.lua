@@ -42,6 +42,10 @@ local function unobserved(change)
 end
 
 function M.show_document(params)
+  if fn.getcmdwintype() ~= '' then
+    ui.warn('close the command-line window first')
+    return { success = false }
+  end
   local success = unobserved(function()
     leave_visual_mode()
     local buf = windows.list(params.uri)
@@ -171,6 +175,19 @@ local function close(uris, main)
   end
 end
 
+--- The file that Neovim was started with stays in front of a restore at start-up.
+local function own_file(win)
+  local buf = buffers.in_window(win)
+  if not buf then
+    return nil
+  elseif cursor.is_waiting() then
+    reopen.expect(buf, 'restored')
+    return { uri = vim.uri_from_bufnr(buf) }
+  end
+  local position = buffers.position(buf, unpack(api.nvim_win_get_cursor(win)))
+  return { uri = vim.uri_from_bufnr(buf), position = position }
+end
+
 local function apply(request)
   local take_focus = ASKED[request.reason] or windows.is_editing(api.nvim_get_current_win())
   local origin = api.nvim_get_current_win()
@@ -179,9 +196,10 @@ local function apply(request)
     vim.cmd("normal! m'")
   end
   for _, place in ipairs(request.files) do
-    reopen.expect(windows.list(place.uri))
+    reopen.expect(windows.list(place.uri), 'restored')
   end
-  local last, win = request.files[#request.files], nil
+  local last = request.reason == 'start' and own_file(origin) or request.files[#request.files]
+  local win
   if request.layout then
     win = build_pages(request)
   end
@@ -218,7 +236,11 @@ function M.resume()
     unobserved(function()
       apply(request)
     end)
-    layout.introduce()
+    if request.reason == 'start' then
+      cursor.claim() -- It may be in the user's own file.
+    end
+    layout.reset()
+    layout.report()
     buffers.refresh()
   end
 end
@@ -231,7 +253,9 @@ function M.apply_layout(request)
   if queue[1] then
     api.nvim_create_autocmd('SafeState', {
       callback = function()
-        vim.schedule(M.resume)
+        if queue[1] and may_apply(queue[#queue]) then
+          vim.schedule(M.resume)
+        end
         return #queue == 0
       end,
     })

@@ -1,6 +1,7 @@
 -- What each `:Ctx` command does. `run` gets the rest of the line, if any, and whether `!` was given.
 local buffers = require('ctx-lsp.buffers')
 local ctx = require('ctx-lsp')
+local cursor = require('ctx-lsp.cursor')
 local lists = require('ctx-lsp.lists')
 local status = require('ctx-lsp.status')
 local ui = require('ctx-lsp.ui')
@@ -119,11 +120,14 @@ local function task_to(command, prompt, outcome)
   }
 end
 
-local function note_adder(arguments)
+local function note_adder(here)
   return {
     run = function(given)
       ui.ask(given, 'Note', function(text)
-        run('ctx.note.add', vim.tbl_extend('error', arguments, { text = text }), 'Noted')
+        if here then
+          cursor.claim()
+        end
+        run('ctx.note.add', { text = text, here = here }, 'Noted')
       end)
     end,
   }
@@ -184,6 +188,7 @@ M.all = {
 
   ['mark set'] = {
     run = function(name)
+      cursor.claim()
       run('ctx.mark.set', { name = name }, function(mark)
         return ('Marked %s as %s'):format(ui.where(mark), mark.name)
       end)
@@ -266,8 +271,8 @@ M.all = {
     end,
   },
 
-  ['note add'] = note_adder({}),
-  ['note here'] = note_adder({ here = true }),
+  ['note add'] = note_adder(false),
+  ['note here'] = note_adder(true),
   ['note list'] = picked(lists.notes, 'Open', function(note)
     if note.place then
       return go_to(note.place)

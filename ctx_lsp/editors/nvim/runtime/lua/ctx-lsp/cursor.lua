@@ -16,7 +16,7 @@ end
 M.paused = false
 
 --- Where the cursor was last seen. `report` is what the server is owed unless `sent`.
----@type {buf: integer, tick: integer, report: table, sent: boolean}?
+---@type {buf: integer, tick: integer, report: table, sent: boolean, accepted: boolean}?
 local seen
 --- What moves the cursor until the next typed key.
 ---@type 'paging'|'code'|'debugger'|nil
@@ -81,7 +81,8 @@ local function same_view(one, other)
 end
 
 local function observe()
-  local from, now = seen, not M.paused and look()
+  -- On the command line, 'incsearch' moves the cursor as a preview.
+  local from, now = seen, not M.paused and fn.mode() ~= 'c' and look()
   if not now or M.is_waiting() or (from and same_view(from.report, now.report)) then
     return
   end
@@ -119,9 +120,24 @@ end
 
 --- The cursor is where the server put it, so there is nothing to report.
 function M.accept()
-  seen = look() or seen
+  seen = look()
   if seen then
-    seen.sent = true
+    seen.sent, seen.accepted = true, true
+  end
+end
+
+--- Before a command that means "here": then even a place that the user did not go to counts.
+function M.claim()
+  if seen and seen.accepted then
+    seen = nil
+  end
+end
+
+--- After which even the same position in it is news.
+function M.closed(buf)
+  M.flush()
+  if seen and seen.buf == buf then
+    seen = nil
   end
 end
 

@@ -77,10 +77,9 @@ function M.report()
   end
 end
 
---- Tells the server what is on screen, which it takes as no change by the user.
-function M.introduce()
+--- The server takes its first report, and the first after a layout of its own, as no change.
+function M.reset()
   reported = nil
-  M.report()
 end
 
 M.changed = timer.debounce(500, M.report)

@@ -11,11 +11,11 @@ local api, fn = vim.api, vim.fn
 local M = {}
 
 --- Buffers that are due their last position when next shown.
----@type table<integer, 'opened'|'reread'>
+---@type table<integer, 'opened'|'restored'|'reread'>
 local due = {}
 --- Windows whose cursor means nothing yet, so must not overwrite the stored one. `state` is the
 --- window as it was when the server was asked.
----@type table<integer, {buf: integer, reread: boolean, state: table?}>
+---@type table<integer, {buf: integer, cause: string, state: table?}>
 local waiting = {}
 --- What to do once the current window has its position.
 local postponed = {}
@@ -59,7 +59,7 @@ local function is_waiting(win)
   elseif wait.state then
     return vim.deep_equal(wait.state, state(win))
   end
-  return wait.reread or not was_aimed(win, wait.buf)
+  return wait.cause == 'reread' or not was_aimed(win, wait.buf)
 end
 
 function cursor.is_waiting()
@@ -95,10 +95,10 @@ local function ask(win, wait)
   if waiting[win] ~= wait or not is_waiting(win) then
     return finish(win, wait)
   end
-  if not wait.reread then
+  if wait.cause == 'opened' then
     folders.adopt(wait.buf)
   end
-  if not config.get().reopen then
+  if wait.cause ~= 'restored' and not config.get().reopen then
     return finish(win, wait)
   end
   wait.state = state(win)
@@ -114,7 +114,7 @@ function M.shown(win)
   if not (buf and due[buf]) then
     return
   end
-  local wait = { buf = buf, reread = due[buf] == 'reread' }
+  local wait = { buf = buf, cause = due[buf] }
   waiting[win], due[buf] = not line_given and wait or nil, nil
   -- Whatever opened the file has yet to place the cursor.
   vim.schedule(function()
@@ -122,19 +122,17 @@ function M.shown(win)
   end)
 end
 
-function M.expect(buf)
-  due[buf] = due[buf] or 'opened'
+function M.expect(buf, cause)
+  due[buf] = due[buf] or cause
 end
 
 --- Neovim keeps the line number when a file changes on disk, though the code may have moved.
 function M.reread(buf)
   local current = api.nvim_get_current_win()
   local win = api.nvim_win_get_buf(current) == buf and current or fn.win_findbuf(buf)[1]
-  due[buf] = 'reread'
+  due[buf] = win and 'reread' or 'restored' -- A hidden buffer may yet be shown at a given line.
   if win then
     M.shown(win)
-  else
-    due[buf] = 'opened'
   end
 end
 

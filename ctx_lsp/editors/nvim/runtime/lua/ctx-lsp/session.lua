@@ -52,6 +52,7 @@ local function report()
 end
 
 local function introduce()
+  layout.report()
   documents.open_all()
   signals.check_diff()
   signals.check_dap()
@@ -64,6 +65,7 @@ local function stopped(crashed, failed)
   end
   documents.reset()
   cursor.reset()
+  layout.reset()
   signals.reset()
   status.update(nil)
   if crashed and restarts < MAX_RESTARTS then
@@ -86,7 +88,7 @@ end
 
 local function watch_files()
   on({ 'BufReadPost', 'BufNewFile' }, function(buf)
-    reopen.expect(buf)
+    reopen.expect(buf, 'opened')
     vim.schedule(function()
       documents.open(buf)
       settings.reassert(buf)
@@ -113,7 +115,7 @@ local function watch_files()
   on('BufUnload', cursor.flush)
   on('BufDelete', function(buf)
     if buffers.is_file(buf) and not (cursor.paused or exiting() or vim.g.SessionLoad) then
-      cursor.flush()
+      cursor.closed(buf)
       server.notify('ctx/didCloseFile', { uri = vim.uri_from_bufnr(buf) })
     end
   end)
@@ -152,23 +154,21 @@ local function watch_screen()
   end
 end
 
+--- Waits for one round trip, by when the server has all that was sent before. On ExitPre, since on
+--- VimLeavePre vim.lsp may have shut it down before our turn. On VimLeave, since it saves on shutdown.
 local function watch_quit()
-  -- Not only on VimLeavePre, where vim.lsp may have shut the server down before our turn.
-  on({ 'ExitPre', 'VimLeavePre' }, function()
-    if server.running and not (server.client and server.client:is_stopped()) then
-      local reported = #buffers.files() == 0 and not server.client
+  local patience = QUIT_TIMEOUT
+  on({ 'ExitPre', 'VimLeavePre', 'VimLeave' }, function()
+    local answered = false
+    if server.client or (server.running and #buffers.files() > 0) then
       M.execute('ctx.status', {}, function()
-        reported = true
+        answered = true
       end)
-      vim.wait(QUIT_TIMEOUT, function()
-        return reported
+      local in_time = vim.wait(patience, function()
+        return answered
       end, 2)
+      patience = in_time and patience or 0
     end
-  end)
-  on('VimLeave', function()
-    vim.wait(QUIT_TIMEOUT, function()
-      return not server.running
-    end, 5)
   end)
 end
 
@@ -199,7 +199,6 @@ function M.start()
       signs.refresh()
     end,
   })
-  layout.introduce()
   introduce()
 end
 
@@ -213,7 +212,7 @@ function M.watch()
   watch_screen()
   watch_quit()
   for _, buf in ipairs(buffers.files()) do
-    reopen.expect(buf)
+    reopen.expect(buf, 'opened')
   end
   reopen.note_command(vim.v.argv)
   vim.tbl_map(reopen.shown, api.nvim_list_wins())

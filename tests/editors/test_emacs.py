@@ -10,7 +10,7 @@ import ctx_lsp.editors.emacs
 from ctx_lsp.editors.emacs import installer
 from tests.support.emacs import QUIET_INIT, Emacs
 from tests.support.programs import require
-from tests.support.terminal import make_project, stored, use_home
+from tests.support.terminal import make_project, starter, stored, use_home
 
 LISP = Path(ctx_lsp.editors.emacs.__file__).with_name("lisp")
 WINDOWS = """(vconcat (mapcar (lambda (window)
@@ -29,16 +29,7 @@ def start(tmp_path, monkeypatch, project):
     home = use_home(tmp_path / "home", monkeypatch, require("emacs"))
     (home / ".emacs").write_text(QUIET_INIT)
     installer.install()
-    started = []
-
-    def start(*files):
-        started.append(Emacs(project, *files))
-        started[-1].expect_text("[ctx:")
-        return started[-1]
-
-    yield start
-    for emacs in started:
-        emacs.close()
+    yield from starter(Emacs, project, lambda emacs: emacs.expect_text("[ctx:"))
 
 
 def test_emacs_package_compiles_without_warnings(tmp_path):

@@ -20,9 +20,9 @@ class Emacs(Terminal):
         self._socket = self.sockets / "emacs"
         listen = f'(progn (setq server-name "{self._socket}") (server-start))'
         self.start(require("emacs"), "-nw", *arguments, "--eval", listen)
-        self.expect(self._socket.exists)
 
     def eval(self, form):
+        self.expect(self._socket.exists)
         encoded = f"(json-serialize (vector (with-current-buffer (window-buffer) {form})))"
         wrapped = f"(base64-encode-string (encode-coding-string {encoded} 'utf-8) t)"
         client = require("emacs").with_name("emacsclient")

@@ -11,7 +11,9 @@ class Helix(Terminal):
         super().__init__(folder)
         self._log = self.sockets / "log"
         self.start(require("hx"), "-v", "--log", self._log, *arguments)
-        # Helix drops a command until the server is up, and shows no sign of that.
+
+    def expect_server(self):
+        """Helix drops a command until the server is up, and only its log shows when that is."""
         self.expect(
             lambda: 'ctx-lsp -> {"jsonrpc":"2.0","method":"textDocument/didOpen"' in self.log()
         )

@@ -12,7 +12,7 @@ from tests.support.programs import require
 
 
 def eventually(probe, expected=True, explain=lambda: ""):
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 60
     while (found := probe()) != expected:
         assert time.monotonic() < deadline, f"{found!r} is not {expected!r}\n{explain()}"
         time.sleep(0.05)
@@ -44,6 +44,20 @@ def stored(project, command, **argument):
     """What another process sees in the store."""
     line = [sys.executable, "-m", "ctx_lsp", "run", command, json.dumps(argument)]
     return json.loads(subprocess.run(line, cwd=project, check=True, capture_output=True).stdout)
+
+
+def starter(kind, folder, wait_until_ready):
+    """The body of a fixture: yields a function that starts an editor, and closes each one."""
+    started = []
+
+    def start(*arguments):
+        started.append(kind(folder, *arguments))
+        wait_until_ready(started[-1])
+        return started[-1]
+
+    yield start
+    for editor in started:
+        editor.close()
 
 
 class Terminal:

@@ -13,13 +13,16 @@ from ctx_lsp.editors.installer import server_command
 
 # Helix binds none of these in normal mode.
 _PREFIXES = [("space", "o"), ("space", "m"), ("space", "x"), ("space", "z"), ("+",), ("F9",)]
-_AT = '{"at": {"path": "%{buffer_name}", "line": %{cursor_line}, "column": %{cursor_column}}}'
+_AT = '"at": {"path": "%{buffer_name}", "line": %{cursor_line}, "column": %{cursor_column}}'
+# Any `at` tells the server that a key sent the command, so it answers in the status line.
+_NOWHERE = '"at": null'
+# Helix does not escape a file's name, so the backslashes of Windows would break the JSON.
+_CURSOR = _NOWHERE if os.name == "nt" else _AT
 _HERE = "h"
 
 
-def _run(command: str) -> str:
-    # Helix does not escape a file's name, so the backslashes of Windows would break the JSON.
-    return f":lsp-workspace-command {command} {'{}' if os.name == 'nt' else _AT}"
+def _run(command: str, fields: str = _CURSOR) -> str:
+    return f":lsp-workspace-command {command} {{{fields}}}"
 
 
 def _show(*arguments: str) -> str:
@@ -32,13 +35,13 @@ def _bindings(prefix: tuple[str, ...]) -> dict[str, str]:
 
     def prompt(command: str, field: str = "name") -> str:
         """Helix cannot ask on a server's behalf, so a macro types all but the answer."""
-        return f'@{report}:lsp-workspace-command {command} {{"{field}": ""}}<left><left>'
+        return f"@{report}" + _run(command, f'{_NOWHERE}, "{field}": ""') + "<left><left>"
 
     return {
         "b": _run("ctx.back"),
         "f": _run("ctx.forward"),
         "e": _run("ctx.lastEdit"),
-        "r": ":lsp-workspace-command ctx.restore",  # the cursor would replace the stored one
+        "r": _run("ctx.restore", _NOWHERE),  # the cursor would replace the stored one
         _HERE: _run("ctx.current"),
         "m": prompt("ctx.mark.set"),
         "g": prompt("ctx.mark.goto"),

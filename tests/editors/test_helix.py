@@ -1,0 +1,73 @@
+import pytest
+
+from ctx_lsp.editors.helix import installer
+from tests.support.helix import Helix
+from tests.support.programs import require
+from tests.support.terminal import make_project, starter, stored, use_home
+
+
+@pytest.fixture
+def project(tmp_path):
+    return make_project(tmp_path / "my shop")
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch, project):
+    config = use_home(tmp_path / "home", monkeypatch, require("hx")) / ".config/helix"
+    config.mkdir(parents=True)
+    python = '[[language]]\nname = "python"\nlanguage-servers = ["pylsp"]\n'
+    (config / "languages.toml").write_text(python)
+    installer.install()
+    yield from starter(Helix, project, Helix.expect_server)
+
+
+def test_helix_goes_back_restores_and_switches_task_beside_pylsp(start, project):
+    helix = start("cart.py")
+    helix.go("cart.py", 31, 5)
+    helix.menu("h")
+    helix.go("tax.py", 61)
+    helix.menu("b")
+    helix.expect_at("cart.py", 31, 5)
+    helix.menu("f")
+    helix.expect_at("tax.py", 61)
+
+    helix.menu("t", "refunds")
+    helix.expect(lambda: stored(project, "ctx.status")["task"], "refunds")
+    helix.go("pay.py", 10, 5)
+    helix.menu("p")
+    helix.expect_at("tax.py", 61)
+    helix.menu("p")
+    helix.expect_at("pay.py", 10, 5)
+    helix.menu("t", "main")
+    helix.expect_at("tax.py", 61)
+    helix.quit()
+
+    (project / "tax.py").write_text("import os\n\n" + (project / "tax.py").read_text())
+    helix = start("cart.py")
+    helix.menu("r")
+    helix.expect_at("tax.py", 63)
+    helix.go("tax.py", 63, 6)
+    helix.expect(lambda: helix.type(" k") or "tax_20()" in helix.log())
+    helix.expect_text("About tax 20.")
+
+
+def test_helix_marks_count_graphemes_in_plain_text_and_edits_reveal_the_cursor(start, project):
+    (project / "todo.txt").write_text("first\n" * 20 + "e\u0301😀 here\n")
+    helix = start("todo.txt")
+    helix.go("todo.txt", 21, 4)
+    helix.menu("m", "spot")
+    helix.go("cart.py", 50)
+    helix.type("A  # edited")
+    helix.press("Escape")
+    helix.expect_text(" NOR ")
+    helix.menu("g", "nowhere")
+    helix.expect_text("no mark")
+    helix.menu("g", "spot")
+    helix.expect_at("todo.txt", 21, 4)
+    helix.menu("e")
+    helix.expect(lambda: helix.where()[:2], ("cart.py", 50))
+
+    helix.menu("n", "ask about rounding")
+    helix.expect(lambda: len(stored(project, "ctx.note.list")), 1)
+    helix.menu("w")
+    helix.expect_text("ask about rounding")

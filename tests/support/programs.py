@@ -19,10 +19,11 @@ PACKAGES = {
     "valkey-server": "valkey-server",
     "weed": "seaweedfs",
     "tmux": "tmux",
+    "ssh-keygen": "openssh",
     "npm": "nodejs>=20",
 }
 # Any version of these will do. A system's editors are often too old, so they are not used.
-FROM_PATH = {"tmux", "npm", "valkey-server", "weed"}
+FROM_PATH = {"tmux", "npm", "valkey-server", "weed", "ssh-keygen"}
 
 
 def require(program):

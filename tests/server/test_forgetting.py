@@ -1,0 +1,236 @@
+"""What is forgotten leaves the disk, and no window brings it back."""
+
+import itertools
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+import pytest
+
+from ctx_lsp.demo.editor import Refused
+from tests.server.test_privacy import found_in, set_breakpoint, show_tabs
+from tests.support.workspace import PLUGIN, code, wait_for
+
+HOUR = 3_600_000
+
+
+def traces(workspace, *words):
+    """After every window has had its last chance to write."""
+    for editor in workspace.editors:
+        if editor.process.poll() is None:
+            editor.quit()
+    return found_in(workspace.stored_bytes(), words)
+
+
+def leave_traces(editor, name):
+    editor.move(name, 20)
+    editor.edit(name, "x", (20, 0))
+    set_breakpoint(editor, name, 5)
+    editor.run("ctx.mark.set")
+    editor.run("ctx.note.add", text="tied to a place", here=True)
+    editor.run("ctx.snapshot.save")
+
+
+@contextmanager
+def store_locked(workspace):
+    with closing(sqlite3.connect(workspace.store, timeout=30)) as database:
+        database.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def test_a_file_goes_from_every_task_the_backup_and_damaged_copies(workspace):
+    workspace.files("cart.py", "layoffs.md")
+    editor = workspace.editor(plugin=PLUGIN)
+    editor.move("cart.py", 3)
+    leave_traces(editor, "layoffs.md")
+    editor.run("ctx.task.copy", to="second")
+    editor.quit()
+    backup = workspace.store.with_suffix(".backup")
+    assert b"layoffs" in backup.read_bytes()
+    backup.with_suffix(".damaged-1").write_bytes(backup.read_bytes())
+
+    editor = workspace.editor(plugin=PLUGIN)
+    show_tabs(editor)
+    editor.move("layoffs.md", 70)
+    assert editor.run("ctx.forget", uri=editor.uri("layoffs.md"))["records"] > 10
+    assert b"layoffs" not in workspace.stored_bytes()
+    editor.move("layoffs.md", 100)
+    editor.edit("layoffs.md", "x", (100, 0))
+    editor.save("layoffs.md", code("layoffs"))
+    show_tabs(editor, "layoffs.md")
+    editor.move("cart.py", 50)
+    assert editor.trail() == [("cart.py", 50), ("cart.py", 3)]
+    assert traces(workspace, "layoffs", "tied to", "load_cart") == {"load_cart"}
+    assert b"cart.py" in backup.read_bytes()
+
+
+def test_a_folder_goes_while_another_window_keeps_working_in_it(workspace):
+    names = [f"hr/wages{n}.md" for n in range(30)]
+    workspace.files("hrm.py", *names)
+    editor = workspace.editor(plugin=PLUGIN)
+    editor.mark("kept", "hrm.py", 3)
+    for name in names:
+        editor.open(name)
+    editor.move(names[0], 1)
+    editor.status()
+    with ThreadPoolExecutor() as pool:
+        forgetting = pool.submit(workspace.cli, "forget", "hr")
+        for line in itertools.count():
+            editor.move(names[line % len(names)], line % 100)
+            editor.actions(names[line % len(names)], 0, triggerKind=2)  # paces the loop
+            if forgetting.done():
+                break
+    assert "Forgot hr" in forgetting.result().stdout
+    assert traces(workspace, "wages", "hrm.py") == {"hrm.py"}
+
+
+def test_a_file_opened_again_is_recorded_again(workspace):
+    workspace.files("cart.py")
+    editor, other = workspace.editor(), workspace.editor()
+    editor.move("cart.py", 3)
+    editor.run("ctx.mark.set")
+    other.run("ctx.forget", uri=other.uri("cart.py"))
+    editor.close("cart.py")
+    editor.move("cart.py", 50)
+    assert editor.trail() == [("cart.py", 50)]
+
+
+def test_a_file_goes_under_its_former_name_and_through_a_link(workspace, tmp_path):
+    workspace.files("before.py", "../outside/diary.md")
+    workspace.commit()
+    (workspace.root / "shortcut").symlink_to(tmp_path / "outside")
+    editor = workspace.editor()
+    editor.mark("one", "before.py", 3)
+    editor.mark("two", "shortcut/diary.md", 3)
+    editor.close("before.py")
+    workspace.git("mv", "before.py", "after.py")
+    editor.run("ctx.forget", uri=editor.uri("after.py"))
+    editor.run("ctx.forget", uri=(tmp_path / "outside").as_uri())
+    assert traces(workspace, "before", "diary") == set()
+
+
+def test_a_task_goes_even_while_windows_are_in_it(workspace):
+    workspace.files("cart.py", "bid.md")
+    workspace.commit()
+    editor = workspace.editor(plugin=PLUGIN)
+    editor.move("cart.py", 3)
+    editor.run("ctx.task.switch", name="takeover")
+    editor.move("bid.md", 3)
+    editor.run("ctx.mark.set", name="1")
+    editor.run("ctx.note.add", text="offer nine")
+    editor.run("ctx.value.set", key="ceiling", value="eleven", scope="task")
+    editor.run("ctx.snapshot.save", name="frozen")
+    other = workspace.editor()
+    other.move("bid.md", 60)
+    assert other.status()["task"] == "takeover"
+
+    editor.run("ctx.forget", task="takeover")
+    for window in (editor, other):
+        assert (window.status()["task"], window.trail()) == ("main", [("cart.py", 3)])
+    assert traces(workspace, "takeover", "bid", "nine", "eleven", "frozen") == set()
+
+
+def test_the_log_loses_the_reasons_that_name_what_was_forgotten(workspace):
+    ours, theirs = ["cart.py", "tax.py"], ["layoffs.md", "b.md", "c.md"]
+    workspace.files(*ours, *theirs)
+    editor, now = workspace.editor(), itertools.count(time.time() * 1000 - HOUR, 30_000)
+    for task, names in (("takeover", theirs * 4), ("default", ours * 6 + theirs * 2)):
+        editor.run("ctx.task.switch", name=task)
+        for name in names:
+            editor.move(name, 3, time=next(now))
+    assert editor.status()["suggestion"]["task"] == "takeover"
+    assert "layoffs" in str(editor.run("ctx.log"))
+    editor.run("ctx.forget", uri=editor.uri("layoffs.md"))
+    assert editor.status()["suggestion"] is None
+    assert traces(workspace, "layoffs") == set()
+
+
+def test_the_last_minutes_go_and_what_is_older_stays(workspace):
+    workspace.files("cart.py", "resume.md")
+    editor, other = workspace.editor(plugin=PLUGIN), workspace.editor()
+    earlier = time.time() * 1000 - HOUR
+    editor.move("cart.py", 3, time=earlier)
+    editor.run("ctx.mark.set", name="old mark")
+    editor.run("ctx.note.add", text="old note")
+    changed = editor.run("ctx.note.add", text="harmless")
+    editor.run("ctx.task.copy", to="old task")
+
+    leave_traces(editor, "resume.md")
+    editor.run("ctx.note.edit", id=changed["id"], text="I resign")
+    editor.run("ctx.value.set", key="salary", value=1, scope="project")
+    editor.run("ctx.snapshot.save", name="farewell")
+    editor.run("ctx.task.switch", name="job hunt")
+    editor.move("resume.md", 50)
+    editor.run("ctx.task.switch", name="default")
+    other.move("resume.md", 90)
+    other.status()
+
+    workspace.cli("forget", "--minutes", 10)
+    assert editor.trail() == [("cart.py", 3)]
+    old = {"old mark", "old note", "old task"}
+    assert traces(workspace, "resume", "resign", "salary", "farewell", "job hunt", *old) == old
+
+
+def test_everything_goes_but_global_values_and_work_goes_on(workspace):
+    workspace.files("cart.py", "tax.py", "later.py")
+    editor, other = workspace.editor(plugin=PLUGIN), workspace.editor()
+    editor.run("ctx.task.switch", name="takeover")
+    leave_traces(editor, "cart.py")
+    for scope in ("window", "task", "project", "global"):
+        editor.run("ctx.value.set", key="k", value=f"of {scope}", scope=scope)
+    other.move("tax.py", 9)
+    other.status()
+    editor.run("ctx.forget", all=True)
+    other.status()
+    for window in (editor, other):
+        window.move("later.py", 5)
+    words = "cart", "tax", "takeover", "tied", "of window", "of task", "of project", "of global"
+    assert traces(workspace, *words, "later.py") == {"of global", "later.py"}
+
+
+def test_a_new_exclusion_purges_stores_and_unsaved_batches(workspace):
+    workspace.files("cart.py", "hr/stored.md", "hr/first.md", "hr/second.md")
+    one, two = workspace.editor(), workspace.editor()
+    one.mark("kept", "cart.py", 3)
+    leave_traces(one, "hr/stored.md")
+    with store_locked(workspace):
+        for editor, name in ((one, "hr/first.md"), (two, "hr/second.md")):
+            editor.move(name, 9)
+            editor.status()
+        workspace.configure('[privacy]\nexclude = ["hr/"]')
+    wait_for(lambda: not workspace.query("SELECT id FROM records WHERE body LIKE '%hr/%'"))
+    one.move("hr/stored.md", 90)
+    assert traces(workspace, ".md", "load_stored", "load_first", "load_cart") == {"load_cart"}
+
+
+def test_an_exclusion_purges_with_editors_closed_also_when_an_exception_ends(workspace):
+    workspace.files("hr/wages.md", "hr/handbook.md")
+    for name in ("hr/wages.md", "hr/handbook.md"):
+        workspace.cli("mark", "set", "m" + name[3], name)
+    workspace.configure('[privacy]\nexclude = ["hr/*", "!hr/handbook.md"]')
+    workspace.cli("status")
+    assert traces(workspace, "wages", "load_handbook") == {"load_handbook"}
+    workspace.configure('[privacy]\nexclude = ["hr/*"]')
+    workspace.cli("status")
+    assert traces(workspace, "handbook") == set()
+
+
+def test_a_bad_request_names_its_cause_and_erases_nothing(workspace):
+    workspace.files("cart.py")
+    editor = workspace.editor()
+    editor.mark("kept", "cart.py", 3)
+    for argument, cause in [
+        ({}, "exactly one"),
+        ({"all": False}, "exactly one"),
+        ({"all": True, "minutes": 5}, "exactly one"),
+        ({"all": "yes"}, "`all`"),
+        ({"minutes": 0}, "`minutes`"),
+        ({"task": "nope"}, "no task called"),
+        ({"uri": "untitled:1"}, "`uri`"),
+        ({"uri": workspace.root.as_uri()}, "whole project"),
+        ({"uri": workspace.root.parent.as_uri()}, "whole project"),
+    ]:
+        with pytest.raises(Refused, match=cause):
+            editor.run("ctx.forget", **argument)
+    assert list(editor.marks()) == ["kept"]

@@ -1,4 +1,4 @@
--- What each `:Ctx` command does. `run` gets the rest of the line, if any, and whether `!` was given.
+-- What each `:Ctx` command does. `run` gets the rest of the line, if any, and the `!`.
 local buffers = require('ctx-lsp.buffers')
 local ctx = require('ctx-lsp')
 local cursor = require('ctx-lsp.cursor')

@@ -8,7 +8,8 @@ local api, fn = vim.api, vim.fn
 local M = {}
 
 local PAGING = {}
-for name in ('C-d C-u C-f C-b C-e C-y PageUp PageDown ScrollWheelUp ScrollWheelDown'):gmatch('%S+') do
+local SCROLL_KEYS = 'C-d C-u C-f C-b C-e C-y PageUp PageDown ScrollWheelUp ScrollWheelDown'
+for name in SCROLL_KEYS:gmatch('%S+') do
   PAGING[vim.keycode('<' .. name .. '>')] = true
 end
 

@@ -155,7 +155,7 @@ local function watch_screen()
 end
 
 --- Waits for one round trip, by when the server has all that was sent before. On ExitPre, since on
---- VimLeavePre vim.lsp may have shut it down before our turn. On VimLeave, since it saves on shutdown.
+--- VimLeavePre vim.lsp may shut it down before our turn. On VimLeave, since it saves on shutdown.
 local function watch_quit()
   local patience = QUIT_TIMEOUT
   on({ 'ExitPre', 'VimLeavePre', 'VimLeave' }, function()

@@ -128,7 +128,12 @@ def test_a_task_goes_even_while_windows_are_in_it(workspace):
     editor.run("ctx.forget", task="takeover")
     for window in (editor, other):
         assert (window.status()["task"], window.trail()) == ("main", [("cart.py", 3)])
-    assert traces(workspace, "takeover", "bid", "nine", "eleven", "frozen") == set()
+
+    editor.move("cart.py", 60)
+    other.run("ctx.forget", task="main")  # the branch's own, which starts again empty
+    editor.move("cart.py", 60)  # as a plugin may before a command
+    assert (editor.status()["task"], editor.trail()) == ("main", [])
+    assert traces(workspace, "takeover", "bid", "nine", "eleven", "frozen", "cart") == set()
 
 
 def test_the_log_loses_the_reasons_that_name_what_was_forgotten(workspace):

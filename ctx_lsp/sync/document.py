@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Meta
 
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.service.wire import Code, Count, Index, Message, Name, parse
+from ctx_lsp.service.wire import Code, Count, Index, Message, Name, broken_field, parse
 from ctx_lsp.sync.versions import TextId, Version
 
 FORMAT = "ctx-lsp"
@@ -152,6 +152,7 @@ def decode(content: bytes) -> Document:
         raise InvalidArgument(f"It is larger than {MAX_BYTES // 2**20} MiB.")
     try:
         raw = json.loads(content)
+        _require_unicode(raw, "")
     except ValueError as error:
         raise InvalidArgument(f"It is not JSON: {error}.") from None
     except RecursionError:
@@ -163,6 +164,18 @@ def decode(content: bytes) -> Document:
             f"`version` is {version}, and this ctx-lsp reads up to {VERSION}. Upgrade ctx-lsp."
         )
     return parse(raw, Document)
+
+
+def _require_unicode(item: object, where: str) -> None:
+    """Except in a value, which may hold any JSON and is stored with its escapes."""
+    fields = {**item, "value": None} if isinstance(item, dict) else {}
+    if name := broken_field(fields):
+        raise InvalidArgument(f"`{where}{name}` is not valid Unicode.")
+    for name, field in fields.items():
+        if isinstance(field, dict):
+            _require_unicode(field, f"{where}{name}.")
+        for index, entry in enumerate(field if isinstance(field, list) else ()):
+            _require_unicode(entry, f"{where}{name}[{index}].")
 
 
 def _for_reading(item: Any) -> Any:

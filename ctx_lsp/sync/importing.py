@@ -64,7 +64,7 @@ class _Merger:
         self._written: list[Record] = []
 
     def run(self, document: Document) -> Outcome:
-        reader = Reader(self._project)
+        reader = Reader(self._project, self._sharer)
         self._take(reader.project(document))
         for index, entry in enumerate(document.tasks):
             task = tasks.find(self._store, blank(entry.name))

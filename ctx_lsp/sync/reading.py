@@ -38,7 +38,8 @@ E = TypeVar("E", bound=doc.Owned)
 class Reader:
     """Raises InvalidArgument, naming the entry. What this machine does not keep is counted."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, sharer: str | None) -> None:
+        self._sharer = sharer or ""
         self.left_out = 0
         self._project, self._screen = project, Screen(project)
         self._now = project.session.now()
@@ -96,7 +97,7 @@ class Reader:
         """`identity` tells an entry that has no name from its neighbours, at every import alike."""
         self._repeats[identity] += 1
         id = stable_id(*identity, str(self._repeats[identity]))
-        return {"id": id, "time": self.time(entry.time), "owner": entry.owner or ""}
+        return {"id": id, "time": self.time(entry.time), "owner": entry.owner or self._sharer}
 
     def _placed(self, entry: doc.PlaceEntry) -> dict[str, Any]:
         owned = self._owned(entry, entry.path, str(entry.time or entry.at))

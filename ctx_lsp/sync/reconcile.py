@@ -11,6 +11,7 @@ from ctx_lsp.core.records import (
     CONTENTS,
     Deleted,
     Erasure,
+    File,
     Local,
     Record,
     Snapshot,
@@ -117,13 +118,19 @@ class _Merge:
                 # An `ifVersion` from before must not fit the new value.
                 other = replace(other, version=max(other.version, own.version + 1))
             self._offer(other)
-            if not (isinstance(own, Task) and isinstance(other, Task)) or own.born == other.born:
-                continue
-            is_news = other.rank > own.rank or id in self._unseen or own is not self._held[id]
-            if is_news and self._is_live(own) and self._is_live(other):
-                loser, winner = sorted((own, other), key=lambda task: task.rank)
-                if (both := _combined(winner, loser)) != winner:
-                    self._update(both)
+            if own and own.born != other.born and self._is_live(own) and self._is_live(other):
+                self._join_lines(own, other)
+
+    def _join_lines(self, own: Record, other: Record) -> None:
+        """Each machine made this record by itself. The later made would win, whatever was done
+        with the earlier since."""
+        loser, winner = sorted((own, other), key=lambda record: record.rank)
+        if isinstance(loser, File):
+            self._offer(replace(loser, born=winner.born))
+        elif isinstance(loser, Task) and isinstance(winner, Task):
+            is_new = own.id in self._unseen or own is not self._held.get(own.id)
+            if (winner is other or is_new) and (both := _combined(winner, loser)) != winner:
+                self._update(both)
 
     def fold_namesakes(self) -> None:
         heirs: dict[str, Task] = {}

@@ -32,6 +32,7 @@ def watch(make: Callable[[], Syncer], project: Project, stop: threading.Event) -
             return
     told = None
     while True:
+        project.config.reload()
         try:
             _keep_in_sync(make(), project, stop)
             told = None

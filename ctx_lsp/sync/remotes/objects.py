@@ -20,7 +20,7 @@ from ctx_lsp.sync.remotes.base import Advance, Listed, Remote, RemoteUnavailable
 _CHUNK = 256 * 1024
 _PART = 5 * 1024 * 1024  # the least that S3 takes
 _PAGE = 1000  # objects in one reply to a listing
-_REFUSED = r"\b40[13]\b|AccessDenied|InvalidAccessKeyId|SignatureDoesNotMatch|ExpiredToken"
+_REFUSED = r"status code: 40[13]|AccessDenied|InvalidAccessKeyId|ExpiredToken"
 
 
 class _Objects(Remote):

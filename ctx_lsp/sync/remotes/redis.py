@@ -36,7 +36,8 @@ class RedisRemote(Remote):
                 socket_keepalive=True,
                 retry=Retry(NoBackoff(), 1),
             )
-        except ValueError:
+            self._client.connection_pool.make_connection()  # checks the options, offline
+        except (ValueError, TypeError):
             raise InvalidArgument("The Redis URL is malformed.") from None
 
     def list(self) -> dict[str, Listed]:

@@ -45,6 +45,7 @@ def test_handoff_vscode_to_neovim_and_back(launch, shop, tmp_path):
         # VS Code reopens its own tabs, with the cursors that it had.
         code.start(shop)
         until(lambda: (code.groups(), code.where()), (tabs, ("tax.ts", 102)))
+        until(lambda: code.texts(".active-line-number"), ["90", "102"])
         until(lambda: code.status("offer"), "Restore 4 files")
         code.page.locator('[id="ctx-lsp.ctx-lsp.offer"]').click()
         until(code.groups, [["ship.ts", "cart.ts*"], ["tax.ts*"], ["pay.ts*"]])

@@ -136,6 +136,7 @@ def test_tasks_modes_and_settings(launch, shop, workspace):
         settings = (code.home / "User/settings.json").read_text()
         check_switching_restores_everything(code, shop)
         check_branch_leaves_the_terminal_alone(code, shop, workspace)
+        check_breakpoints_outlive_their_file(code, shop)
         check_editor_settings(code, shop)
         check_modes(code, shop)
         assert json.loads((code.home / "User/settings.json").read_text()) == json.loads(settings)
@@ -187,6 +188,7 @@ def check_switching_restores_everything(code, shop):
     until(lambda: sorted(code.groups()[0]), ["cart.ts*", "pay.ts", "tax.ts"])
     until(code.where, ("cart.ts", 100))
     code.run("File: Save All")
+    until(lambda: code.texts(".tab.dirty"), [])
 
 
 def check_branch_leaves_the_terminal_alone(code, shop, workspace):
@@ -202,6 +204,22 @@ def check_branch_leaves_the_terminal_alone(code, shop, workspace):
     until(code.where, ("tax.ts", 30))
     assert code.page.evaluate(focus)
     code.run("Terminal: Kill All Terminals")
+
+    code.click_tab("tax.ts")
+    ctx(shop, "ctx.task.switch", name="hotfix")
+    until(code.where, ("cart.ts", 100))
+    until(lambda: code.texts(".editor-group-container.active .monaco-editor.focused"))
+
+
+def check_breakpoints_outlive_their_file(code, shop):
+    code.press("F9")
+    until(lambda: ctx(shop, "ctx.breakpoint.list"))
+    (shop / "cart.ts").rename(shop.parent / "cart.ts")
+    until(code.breakpoints, [])
+    code.run("Ctx: Go to Last Edit")  # a command sends all that is waiting to be reported
+    (shop.parent / "cart.ts").rename(shop / "cart.ts")
+    code.click_tab("cart.ts")
+    until(code.breakpoints, [100])
 
 
 def check_editor_settings(code, shop):

@@ -11,13 +11,14 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
 import msgspec
 import pytest
 from filelock import FileLock
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import sync_playwright
 
 from ctx_lsp.editors.vscode import VSCodeInstaller
@@ -34,6 +35,7 @@ QUIET_AND_OFFLINE = {
     "git.enabled": False,
     "json.schemaDownload.enable": False,
     "npm.fetchOnlinePackageInfo": False,
+    "remote.autoForwardPorts": False,
     "telemetry.telemetryLevel": "off",
     "typescript.disableAutomaticTypeAcquisition": True,
     "workbench.enableExperiments": False,
@@ -141,7 +143,7 @@ def until(probe, expected=...):
     """Waits for `probe()` to equal `expected`, or without one to be true."""
     deadline = time.monotonic() + PATIENCE
     while not ((seen := probe()) if expected is ... else (seen := probe()) == expected):
-        assert time.monotonic() < deadline, f"still {seen!r}, not {expected!r}"
+        assert time.monotonic() < deadline, f"still {seen!r}, waiting for {expected!r}"
         time.sleep(0.1)
     return seen
 
@@ -207,18 +209,32 @@ class VSCode:
         self.prompt(prompt).fill(text)
         self.press("Enter")
 
+    def _row(self, label):
+        name = self.page.locator(".label-name").get_by_text(label, exact=True)
+        return self.page.locator(".quick-input-list .monaco-list-row", has=name).first
+
     def choose(self, prompt, label, typed=None):
         self.prompt(prompt).fill(label if typed is None else typed)
-        name = self.page.locator(".label-name").get_by_text(label, exact=True)
-        self.page.locator(".quick-input-list .monaco-list-row", has=name).first.click()
+        self._row(label).click()
+
+    def _quick_open(self, typed, label):
+        """Tries again if an earlier command, still finishing, takes the focus and closes it."""
+
+        def attempt():
+            self.press("F1")
+            with suppress(PlaywrightTimeout):
+                self.page.locator(".quick-input-box input").fill(typed, timeout=5000)
+                self._row(label).wait_for(timeout=5000)
+                return True
+
+        until(attempt)
+        self._row(label).click()
 
     def run(self, title):
-        self.press("F1")
-        self.choose("", title, f">{title}")
+        self._quick_open(f">{title}", title)
 
     def edit(self, name, line=None):
-        self.press("Control+p")
-        self.choose("", name, f"{name}:{line}" if line else name)
+        self._quick_open(f"{name}:{line}" if line else name, name)
         until(lambda: self.where()[0], name)
         if line:
             until(self.where, (name, line))

@@ -39,7 +39,6 @@ export interface Task {
   name: string;
   active: boolean;
   archived: boolean;
-  mode: string;
   files: number;
   lastUsed: number;
 }

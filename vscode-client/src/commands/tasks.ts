@@ -1,10 +1,10 @@
 import { window } from "vscode";
 import type { Tracker } from "../editor/tracker";
-import type { Task } from "../protocol";
+import type { Command, Task } from "../protocol";
 import type { Server } from "../server/server";
 import { confirm, tell } from "../ui/messages";
 import { askName, pick, pickWithPreview, type Row, row } from "../ui/pick";
-import { ago, count, joined } from "../ui/text";
+import { ago, count, joined, literal } from "../ui/text";
 import type { Args, Commands } from "./register";
 
 export function taskRow({ name, active, archived, files, lastUsed }: Task): Row<string> {
@@ -93,13 +93,11 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
         return;
       }
       const target = joined(suggestion.task, suggestion.mode);
-      const rows = [
-        row(
-          "ctx.suggestion.accept" as const,
-          `Switch to ${target}`,
-          joined(...suggestion.reasons),
-          "check",
-        ),
+      const rows: Row<Command>[] = [
+        {
+          ...row("ctx.suggestion.accept" as const, `Switch to ${target}`, "", "check"),
+          detail: literal(suggestion.reasons.join(" ")),
+        },
         row(
           "ctx.suggestion.dismiss" as const,
           "Dismiss",

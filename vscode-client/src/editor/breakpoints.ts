@@ -13,7 +13,7 @@ import { debounce } from "../debounce";
 import { background } from "../log";
 import type { Breakpoint, FileBreakpoints } from "../protocol";
 import type { Server } from "../server/server";
-import { eventsDelivered, normalize } from "./workbench";
+import { eventsDelivered, isOnDisk, normalize } from "./workbench";
 
 const ADOPTED = "breakpointsAdopted";
 
@@ -92,7 +92,8 @@ export class Breakpoints {
       // VS Code follows typing well, but only guesses when it reloads a file.
       const typed = workspace.textDocuments.some((it) => it.isDirty && it.uri.toString() === uri);
       const onlyMoved = !resized.has(uri) && describe(now, false) === describe(before, false);
-      if (typed || !onlyMoved) this.changed.add(uri);
+      // It also drops the breakpoints of a file that is renamed, or absent on this branch.
+      if ((typed || !onlyMoved) && isOnDisk(uri)) this.changed.add(uri);
       this.syncSoon();
     }
   }

@@ -66,6 +66,7 @@ export class CursorReporter {
   rest(): void {
     const editor = window.activeTextEditor;
     if (editor) this.follow(editor);
+    else this.file = fileOf(window.tabGroups.activeTabGroup.activeTab);
   }
 
   /** Drop what has not been reported: it belongs to where the window was before. */

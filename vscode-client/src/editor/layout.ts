@@ -1,6 +1,6 @@
 /** Reads and rebuilds the editor groups and their tabs. */
 
-import { commands, type TabGroup, window } from "vscode";
+import { commands, type TabGroup, TabInputTerminal, window } from "vscode";
 import type { ApplyLayout, Group, Layout, Tab } from "../protocol";
 import { fromGrid, type Grid, groupsOf, simplify, toGrid } from "./grid";
 import { applyView, readView } from "./view";
@@ -34,60 +34,88 @@ function readGroup(group: TabGroup): Group {
 
 /** Returns the files whose cursor it has set. Tabs in the background are not even loaded. */
 export async function buildLayout(request: ApplyLayout): Promise<string[]> {
-  const layout = request.layout ? simplify(request.layout) : undefined;
+  const asked = request.reason === "restore" || request.reason === "switch";
+  // Rebuilding the groups would take the keyboard from a terminal that is a tab in one of them.
+  const inTerminal =
+    !asked && window.tabGroups.activeTabGroup.activeTab?.input instanceof TabInputTerminal;
+  const layout = request.layout && !inTerminal ? simplify(request.layout) : undefined;
   const groups = (layout ? groupsOf(layout) : []).map((it) => ({
     ...it,
     tabs: it.tabs.map(spelled),
   }));
   const files = request.files.map(spelled);
-  const listed = groups.flatMap((group) => group.tabs);
 
-  const closing = new Set(request.close.map(normalize));
-  // Opening a tab can pin it but not unpin it, so those are opened afresh.
-  const unpinning = (uri: string) => listed.some((tab) => tab.uri === uri && !tab.pinned);
-  await closeTabs(
-    fileTabs().filter(
-      ({ uri, tab }) => !tab.isDirty && (closing.has(uri) || (tab.isPinned && unpinning(uri))),
-    ),
-  );
-  if (layout) await buildGroups(layout, groups);
+  await clearAway(request.close, groups);
 
+  // What will be on screen comes first, so that the user need not wait for the tabs behind it.
+  if (layout) await commands.executeCommand("vscode.setEditorLayout", toGrid(layout));
   const focused = groups.findIndex((group) => group.focused);
   const home = focused >= 0 ? focused + 1 : window.tabGroups.activeTabGroup.viewColumn;
-  for (const { uri } of files) {
-    if (fileTabs().some((open) => open.uri === uri)) continue;
-    const index = fileTabs().filter(({ column }) => column === home).length;
-    await openTab(uri, home, { index, behind: true });
-  }
-  const last = files.at(-1)?.uri ?? groups[focused]?.tabs[groups[focused].active ?? 0]?.uri;
+  const present = [...fileTabs(), ...groups.flatMap(({ tabs }) => tabs)];
+  const end = groups[focused]?.tabs.length ?? fileTabs().filter((it) => it.column === home).length;
+  const last = inTerminal ? undefined : files.at(-1);
+  await Promise.all(
+    groups.map(async ({ tabs, active = 0 }, at) => {
+      const tab = tabs[active];
+      const isLast = at === focused && tab?.uri === last?.uri;
+      if (tab && !isLast) await openTab(tab.uri, at + 1, { position: tab.position });
+    }),
+  );
   if (last) {
-    const takeFocus = request.reason === "restore" || request.reason === "switch";
-    await openTab(last, columnFor(last, home), { activate: true, takeFocus });
+    const listed = groups[focused]?.tabs.some(({ uri }) => uri === last.uri);
+    const options = { position: last.position, activate: true, takeFocus: asked };
+    await openTab(last.uri, listed ? home : columnFor(last.uri, home), options);
   }
+  const placed = await applyViews(groups, files);
 
-  await eventsDelivered();
-  const placed: string[] = [];
-  for (const editor of window.visibleTextEditors) {
-    const tabs = groups[(editor.viewColumn ?? 0) - 1]?.tabs ?? [];
-    const view = [...tabs, ...files].find(({ uri, position }) => position && uri === uriOf(editor));
-    if (view?.position) {
-      await applyView(editor, { ...view, position: view.position });
-      placed.push(view.uri);
-    }
-  }
+  await fillGroups(groups);
+  await Promise.all(
+    files
+      .filter(({ uri }) => !present.some((it) => it.uri === uri))
+      .map(({ uri }, offset) => openTab(uri, home, { index: end + offset, behind: true })),
+  );
+  if (!asked && !inTerminal) await refocus();
   return placed;
 }
 
-async function buildGroups(layout: Layout, groups: Group[]): Promise<void> {
-  await commands.executeCommand("vscode.setEditorLayout", toGrid(layout));
-  for (const [at, group] of groups.entries()) {
-    // The visible tab goes first, or an empty group would load whichever came first.
-    const shown = group.tabs[group.active ?? 0];
-    if (shown) await openTab(shown.uri, at + 1, {});
-    for (const [index, { uri, pinned }] of group.tabs.entries()) {
-      await openTab(uri, at + 1, { index, pinned, behind: true });
-    }
-  }
+async function clearAway(close: string[], groups: Group[]): Promise<void> {
+  // Opening a tab can pin it but not unpin it, so those are opened afresh.
+  const unpinned = groups.flatMap(({ tabs }) =>
+    tabs.filter((it) => !it.pinned).map((it) => it.uri),
+  );
+  const closing = close.map(normalize);
+  await closeTabs(
+    fileTabs().filter(
+      ({ uri, tab }) =>
+        !tab.isDirty && (closing.includes(uri) || (tab.isPinned && unpinned.includes(uri))),
+    ),
+  );
+}
+
+/** Setting the layout focuses the active group, but only if no other part has the keyboard. */
+async function refocus(): Promise<void> {
+  const grid = await commands.executeCommand<Grid>("vscode.getEditorLayout");
+  await commands.executeCommand("vscode.setEditorLayout", grid);
+}
+
+async function applyViews(groups: Group[], files: Tab[]): Promise<string[]> {
+  await eventsDelivered();
+  const placed = window.visibleTextEditors.map(async (editor) => {
+    const tabs = groups[(editor.viewColumn ?? 0) - 1]?.tabs ?? [];
+    const view = [...tabs, ...files].find(({ uri, position }) => position && uri === uriOf(editor));
+    if (!view?.position) return [];
+    await applyView(editor, { ...view, position: view.position });
+    return [view.uri];
+  });
+  return (await Promise.all(placed)).flat();
+}
+
+async function fillGroups(groups: Group[]): Promise<void> {
+  await Promise.all(
+    groups.flatMap(({ tabs }, at) =>
+      tabs.map(({ uri, pinned }, index) => openTab(uri, at + 1, { index, pinned, behind: true })),
+    ),
+  );
   // Each of these is now open where it belongs too, so closing it loses no unsaved change.
   const lists = (group: Group | undefined, uri: string) =>
     group?.tabs.some((tab) => tab.uri === uri);

@@ -1,8 +1,6 @@
-import { existsSync } from "node:fs";
-import { Uri } from "vscode";
 import type { Server } from "../server/server";
 import { readLayout } from "./layout";
-import { fileTabs } from "./workbench";
+import { fileTabs, isOnDisk } from "./workbench";
 
 /** Tells the server which tabs and splits the user changed. */
 export class TabReporter {
@@ -28,7 +26,7 @@ export class TabReporter {
     const open = new Set(fileTabs().map(({ uri }) => uri));
     for (const uri of this.seen) {
       // VS Code closes the tab of a file that is deleted or renamed, which is not leaving the task.
-      if (!open.has(uri) && existsSync(Uri.parse(uri).fsPath)) {
+      if (!open.has(uri) && isOnDisk(uri)) {
         this.server.notify("ctx/didCloseFile", { uri });
       }
     }

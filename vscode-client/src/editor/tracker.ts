@@ -10,7 +10,7 @@ import { CursorReporter } from "./cursor";
 import { buildLayout, columnFor } from "./layout";
 import { TabReporter } from "./tabs";
 import { applyView } from "./view";
-import { activeFileEditor, editorIn, eventsDelivered, normalize, openTab } from "./workbench";
+import { activeFileEditor, eventsDelivered, normalize, openTab } from "./workbench";
 
 const SETTLE_MS = 300;
 
@@ -114,11 +114,8 @@ export class Tracker implements Editor {
     return this.unreported(async () => {
       const uri = normalize(target);
       const column = columnFor(uri, window.tabGroups.activeTabGroup.viewColumn);
-      await openTab(uri, column, { activate: true, takeFocus: true });
-      await eventsDelivered();
-      const editor = editorIn(column, uri);
-      if (!editor) throw new Error(`Could not open ${uri}`);
-      if (selection) await applyView(editor, { position: selection.start });
+      await openTab(uri, column, { position: selection?.start, activate: true, takeFocus: true });
+
       this.arrivals.markPlaced(uri);
     });
   }

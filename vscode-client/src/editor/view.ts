@@ -41,7 +41,7 @@ export function topLine(editor: TextEditor): number | undefined {
   return editor.visibleRanges[0]?.start.line;
 }
 
-export function reveal(editor: TextEditor, line: number): void {
+function reveal(editor: TextEditor, line: number): void {
   editor.revealRange(new Range(line, 0, line, 0), TextEditorRevealType.InCenterIfOutsideViewport);
 }
 

@@ -1,6 +1,8 @@
 /** Tabs and groups, as VS Code has them. */
 
+import { existsSync } from "node:fs";
 import { commands, type Tab, TabInputText, type TextEditor, Uri, window } from "vscode";
+import type { View } from "../protocol";
 
 export interface FileTab {
   uri: string;
@@ -11,6 +13,10 @@ export interface FileTab {
 /** The server's spelling of a URI may differ from VS Code's, in escapes or a drive's case. */
 export function normalize(uri: string): string {
   return Uri.parse(uri).toString();
+}
+
+export function isOnDisk(uri: string): boolean {
+  return existsSync(Uri.parse(uri).fsPath);
 }
 
 export function uriOf(editor: TextEditor): string {
@@ -45,6 +51,8 @@ export function editorIn(column: number, uri: string): TextEditor | undefined {
 }
 
 export interface OpenOptions {
+  /** Where to open it, so that its first line does not flash by. */
+  position?: View["position"];
   index?: number;
   pinned?: boolean;
   preview?: boolean;
@@ -60,10 +68,13 @@ export interface OpenOptions {
  * ordered or pinned only by focusing it, which would take the keyboard from a terminal.
  */
 export async function openTab(uri: string, column: number, options: OpenOptions): Promise<void> {
-  const [ACTIVATE, PRESERVE] = [1, 3];
+  const [ACTIVATE, PRESERVE, CENTER_IF_OUT_OF_VIEW] = [1, 3, 1];
+  const at = options.position;
   await commands.executeCommand("_workbench.open", Uri.parse(uri), [
     column - 1,
     {
+      selection: at && { startLineNumber: at.line + 1, startColumn: at.character + 1 },
+      selectionRevealType: CENTER_IF_OUT_OF_VIEW,
       index: options.index,
       sticky: options.pinned,
       pinned: !options.preview,

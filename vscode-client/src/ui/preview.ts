@@ -1,6 +1,6 @@
-import { Range, type TextEditor, ThemeColor, window } from "vscode";
+import { Range, type TextEditor, TextEditorRevealType, ThemeColor, window } from "vscode";
 import { columnFor } from "../editor/layout";
-import { reveal, scrollTo, topLine } from "../editor/view";
+import { scrollTo, topLine } from "../editor/view";
 import {
   closeTabs,
   editorIn,
@@ -24,7 +24,7 @@ export class Preview {
   }));
   private readonly highlight = window.createTextEditorDecorationType({
     isWholeLine: true,
-    backgroundColor: new ThemeColor("editor.findMatchHighlightBackground"),
+    backgroundColor: new ThemeColor("editor.selectionBackground"),
   });
   private readonly touched = new Set<number>();
   private current: { editor: TextEditor; top: number | undefined } | undefined;
@@ -69,8 +69,10 @@ export class Preview {
     if (!editor) return;
     const { line } = place.position;
     this.current = { editor, top: topLine(editor) };
-    editor.setDecorations(this.highlight, [new Range(line, 0, line, 0)]);
-    reveal(editor, line);
+    const range = new Range(line, 0, line, 0);
+    editor.setDecorations(this.highlight, [range]);
+    // A line that is in view already may lie under the picker.
+    editor.revealRange(range, TextEditorRevealType.InCenter);
   }
 
   private leave(): void {

@@ -44,11 +44,11 @@ async function roots(server: Server): Promise<Entry[]> {
   return [...entries, project];
 }
 
-function taskEntry(server: Server, { name, active, mode, files, lastUsed }: Task): Entry {
+function taskEntry(server: Server, { name, active, files, lastUsed }: Task): Entry {
   const entry = new Entry(name, active ? State.Expanded : State.Collapsed);
   // A new id makes VS Code unfold the task that has become active.
   entry.id = JSON.stringify([name, active]);
-  entry.description = active ? mode : joined(count(files, "file"), ago(lastUsed));
+  entry.description = active ? server.status?.mode : joined(count(files, "file"), ago(lastUsed));
   entry.iconPath = active
     ? new ThemeIcon("target", new ThemeColor("charts.blue"))
     : new ThemeIcon("circle-large-outline");

@@ -5,6 +5,7 @@ version ever written stays readable."""
 # ruff: noqa: RUF012
 
 import json
+import re
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -18,6 +19,8 @@ from ctx_lsp.sync.versions import TextId, Version
 FORMAT = "ctx-lsp"
 VERSION = 1
 MAX_BYTES = 64 * 1024 * 1024
+# What a terminal would obey, and half a surrogate pair, which UTF-8 cannot hold.
+_UNPRINTABLE = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 Path = Annotated[str, Meta(min_length=1, max_length=4096)]
 Time = Annotated[datetime, Meta(tz=True)]
@@ -143,8 +146,7 @@ class Document(Entry, frozen=True, kw_only=True):
 
 def encode(document: Document) -> bytes:
     text = json.dumps(_for_reading(msgspec.to_builtins(document)), indent=2, ensure_ascii=False)
-    # Half a surrogate pair in a value becomes its JSON escape.
-    return text.encode(errors="backslashreplace") + b"\n"
+    return re.sub(_UNPRINTABLE, lambda char: f"\\u{ord(char[0]):04x}", text).encode() + b"\n"
 
 
 def decode(content: bytes) -> Document:

@@ -48,7 +48,8 @@ class Tier:
         settings = self._project.settings.sync
         self._keys = Keys(settings)
         self._readers = self._keys.public() if settings.encrypt else []
-        self._with_source = settings.encrypt or settings.send_text
+        keeps_text = self._project.settings.privacy.store_text
+        self._with_source = keeps_text and (settings.encrypt or settings.send_text)
         self._seal = stable_id(str(self._with_source), *self._readers)
         self._ledger_path = replica.sidecar(ledger_name)
         self._ledger = Ledger.load(self._ledger_path)

@@ -89,6 +89,14 @@ def test_an_export_holds_no_source_secret_or_absolute_path(laptop, tmp_path):
     assert TOKEN not in with_text
 
 
+def test_control_codes_are_written_as_escapes(laptop):
+    text = "\x1b[2J \x9b \u202e ü"
+    laptop.set("odd", text)
+    written = export(laptop).read_text("utf-8")
+    assert r'"\u001b[2J \u009b \u202e ü"' in written
+    assert json.loads(written)["values"][0]["value"] == text
+
+
 def test_one_task_under_another_name(laptop, desktop):
     laptop.do("ctx.note.add", text="of main")
     laptop.switch("fix")

@@ -279,13 +279,16 @@ class Ceiling(Local, frozen=True, kw_only=True, tag="ceiling"):
     modes: tuple[str, ...]
 
 
+class Epoch(Local, frozen=True, kw_only=True, tag="epoch"):
+    """By its `born`, sync tells this store from an earlier one in the same place."""
+
+
 # What a task owns.
 CONTENTS = (File, Stop, Edit, Mark, Breakpoint, Note, Value, Layout, Snapshot)
 Content = File | Stop | Edit | Mark | Breakpoint | Note | Value | Layout | Snapshot
 Shared = Content | Task | Used | Deleted | Erasure
-AnyRecord = (
-    Shared | Start | Window | Summons | Switch | Tally | Purged | Summary | Spending | Ceiling
-)
+_Local = Start | Window | Summons | Switch | Tally | Purged | Summary | Spending | Ceiling | Epoch
+AnyRecord = Shared | _Local
 
 
 def kind_of(record_type: type[Record]) -> str:

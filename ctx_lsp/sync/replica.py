@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import Deleted, Erasure, Record, Task
+from ctx_lsp.core.records import PROJECT, Deleted, Epoch, Erasure, Record, Task, natural_id
 from ctx_lsp.service import forgetting
 from ctx_lsp.service.project import Project
 from ctx_lsp.store import upkeep
@@ -36,8 +36,15 @@ class Replica:
         """A file of the sync's own, beside the store."""
         return self.project.store.database.path.with_suffix(f".sync-{name}")
 
-    def refresh(self) -> bool:
-        """Returns whether the store has changed."""
+    def identity(self) -> str:
+        """Changes when the store is recovered or made anew."""
+        store, id = self.project.store, natural_id(Epoch, PROJECT)
+        store.refresh()
+        epoch = store.table(Epoch).get(id) or store.put(Epoch(id=id))
+        store.save()
+        return f"{epoch.born} {store.database.path.stat().st_ino}"
+
+    def refresh(self) -> None:
         store = self.project.store
         store.save()
         store.refresh()
@@ -47,8 +54,7 @@ class Replica:
             self._read_at = time.monotonic()
         elif seq > self.seq:
             self.records |= {record.id: record for record in store.everything(Record, self.seq)}
-        has_changed, self.seq = seq != self.seq, seq
-        return has_changed
+        self.seq = seq
 
     def news_for(self, known: Mapping[str, Rank], among: Iterable[Record]) -> list[Record]:
         """The records that may leave, and that outrank what a remote is `known` to have."""

@@ -59,7 +59,6 @@ class Tier:
 
     def exchange(self) -> Exchange:
         result = Exchange()
-        self._replica.refresh()
         self._check_ledger()
         try:
             ours = self._pull(result)
@@ -80,9 +79,9 @@ class Tier:
         """Records that were refused, or lost with a store, have to be read again."""
         store, settings = self._project.store, self._project.settings
         rules = repr((settings.privacy, settings.trail.max_stops, self._seal))
-        intake = stable_id(str(store.database.path.stat().st_ino), rules)
+        intake = stable_id(self._replica.identity(), rules)
         if intake != self._ledger.intake or store.seq < self._ledger.seq:
-            self._ledger = Ledger(intake, self._ledger.seal)
+            self._ledger = Ledger(intake, self._ledger.seal, self._ledger.erasures)
         self._ledger.seq = store.seq
 
     def _pull(self, result: Exchange) -> list[str]:

@@ -200,7 +200,10 @@ def test_an_emptied_remote_and_a_lost_store_are_each_made_good(laptop, remote):
     assert not remote.exists()
     remote.mkdir()
     laptop.sync()
-    laptop.store.unlink()
+    laptop.store.write_bytes(b"")  # the same file, and soon as many commits
+    laptop.store.with_suffix(".backup").unlink()
+    for number in range(10):
+        laptop.set("count", number)
     laptop.sync()
     assert laptop.marks() == {"m": ("a.py", 7)}
 

@@ -62,7 +62,7 @@ def check_beside_typescript(code, shop):
 
 def check_picker_previews(code, shop):
     """Go to Definition left pay.ts in a preview tab, which a previewed file would replace."""
-    code.page.locator('.tab[data-resource-name="tax.ts"]').click(button="middle")
+    code.click_tab("tax.ts", button="middle")
     tabs = until(code.groups, [["cart.ts", "main.ts", "pay.ts*"]])
     stops, top = trail(shop), code.top_line()
     code.press("Alt+j", "j")
@@ -88,6 +88,9 @@ def check_marks(code, shop):
     insert_lines(shop / "tax.ts", 3)
     until(code.marks, [63, 65])
 
+    # A file opened at a line stays there, although its last position is another.
+    code.click_tab("cart.ts", button="middle")
+    until(lambda: "cart.ts" not in code.groups()[0])
     visit(code, shop, "cart.ts", 10)
     code.press("Alt+j", "1")
     until(code.where, ("tax.ts", 65))
@@ -128,7 +131,8 @@ def check_default_keys_are_free(code):
 
 
 def test_tasks_modes_and_settings(launch, shop, workspace):
-    workspace.configure("[trail]\njump_lines = 3\n")
+    # The setting made in VS Code wins over this file. The one left alone there does not.
+    workspace.configure("tasks.follow_branch = false\ntrail.jump_lines = 3\n")
     (shop / "long.txt").write_text("line\n" * 70 + "word " * 100 + "\n" * 70)
     (shop / "wait.js").write_text("setInterval(() => {}, 1000);\n")
     with launch({"ctx-lsp.tasks.follow_branch": True}) as code:

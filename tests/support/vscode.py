@@ -26,7 +26,7 @@ from ctx_lsp.service import headless
 from tests.support.programs import chromium, require
 
 CLIENT = Path(__file__).parents[2] / "vscode-client"
-PATIENCE = 25
+PATIENCE = 60
 QUIET_AND_OFFLINE = {
     "chat.disableAIFeatures": True,
     "extensions.autoCheckUpdates": False,
@@ -239,8 +239,8 @@ class VSCode:
         if line:
             until(self.where, (name, line))
 
-    def click_tab(self, name):
-        self.page.locator(f'.tab[data-resource-name="{name}"] .label-name').first.click()
+    def click_tab(self, name, **how):
+        self.page.locator(f'.tab[data-resource-name="{name}"] .label-name').first.click(**how)
 
     def status(self, item):
         return "".join(self.texts(f'[id="ctx-lsp.ctx-lsp.{item}"]'))

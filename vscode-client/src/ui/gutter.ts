@@ -59,6 +59,7 @@ function decoration(editor: TextEditor, { name, position }: Mark): DecorationOpt
   const after = {
     contentText: name,
     color: new ThemeColor("editorCodeLens.foreground"),
+    fontStyle: "italic",
     margin: "0 0 0 2em",
   };
   return {

@@ -69,6 +69,9 @@ _EXPRESSION = (
 _VARIABLE = r"[&*]?[A-Za-z_][A-Za-z_.]{0,120}+"
 _AFTER_VARIABLE = rf"[,)]|[;:]{_GAP}{_LINE_END}| ?\}}| (?:[-+*/%|&?{{]|(?:or|and|if|as|in|is) )"
 _RECEIVERS = ("self.", "this.", "cls.")
+# `auth: login flow is broken`. Only passwords are made of several plain words.
+_TOPICS = ("auth", "authorization", "token", "credentials")
+_PROSE = r"[A-Za-z][a-z']{0,13}+,? [A-Za-z][a-z']{0,13}+(?![^\s.,;!?])"
 
 _compiled = cache(re.compile)
 
@@ -172,6 +175,8 @@ def _assigned(text: str, name: _Name, sign: re.Match[str]) -> Span | None:
 def _unquoted(text: str, name: _Name, sign: re.Match[str]) -> Span | None:
     at, lead = sign.end(), name.lead
     if sign["sign"] not in ("=", ":", ":=", ":-", "?=") or _match(_CONSTANT_OR_REFERENCE, text, at):
+        return None
+    if sign[0] == ": " and name.spelling.lower() in _TOPICS and _match(_PROSE, text, at):
         return None
     if sign[0] == "=" and lead.endswith((";", "?", "&")):  # a query or a connection string
         return _group(r"""[^\s;&"']++""", text, at)

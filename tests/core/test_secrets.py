@@ -108,6 +108,8 @@ machine example.com login me password «hunter2x»
 CREATE USER me WITH PASSWORD '«hunter2x»';
 password: «no way in 123»
 password: «ab(c)d»
+auth: «swordfish» # why
+token: «Basic dXNlcjpwdw==»
 login password: «hunter2x» user="me"
 {a:1,token:«ab1»,b:2}
 password = "«never closed»
@@ -168,6 +170,8 @@ token = state.push("open", "a")
 TOKEN=fetch_token()
 Use `--password=` here.
 The bearer instrument is a token of trust.
+auth: login flow is broken
+Keep the token: never log it.
 http://localhost:8080/@scope/name
 ssh://git@example.com:22/repo
 task-management-and-scheduling-overview

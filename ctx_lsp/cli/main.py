@@ -29,6 +29,11 @@ class _LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:  # it may quote a stranger's file name
+            message = printable(error.format_message(), keep_lines=True)
+            raise click.UsageError(message, error.ctx) from error
         except CtxError as error:
             raise click.ClickException(printable(str(error), keep_lines=True)) from error
 

@@ -104,7 +104,8 @@ class Document:
             is_retouched = removed == added == 1 and 2 * kept >= min(
                 len(was.strip()), len(now.strip())
             )
-            if (keeps_head and not head) or is_retouched:
+            is_emptied = was.strip() and not now.strip()
+            if (keeps_head and not head) or (is_retouched and not is_emptied):
                 pins[0] = dead.pop(0)
             if dead and keeps_tail and not tail and pins[-1] >= self._next_pin:
                 pins[-1] = dead[-1]

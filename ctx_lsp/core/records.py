@@ -199,6 +199,8 @@ class Erasure(Record, frozen=True, kw_only=True, tag="erasure"):
         if self.file is not None:
             if isinstance(record, Summary):
                 return self.file in record.files
+            if isinstance(record, Renamed) and stable_id(record.was) == self.file:
+                return True
             path = path_of(record)
             return path is not None and stable_id(path) == self.file
         if self.task is not None:
@@ -252,6 +254,13 @@ class Tally(Local, frozen=True, kw_only=True, tag="tally"):
     counts: dict[str, float]
 
 
+class Renamed(Local, frozen=True, kw_only=True, tag="renamed"):
+    """Leads back from a file's new name, for checkouts that still have the old one."""
+
+    path: str
+    was: str
+
+
 class Purged(Local, frozen=True, kw_only=True, tag="purged"):
     """The privacy rules, each as a `stable_id`, that what is stored is known to obey."""
 
@@ -285,10 +294,12 @@ class Epoch(Local, frozen=True, kw_only=True, tag="epoch"):
 
 # What a task owns.
 CONTENTS = (File, Stop, Edit, Mark, Breakpoint, Note, Value, Layout, Snapshot)
+ANCHORED = (File, Stop, Edit, Mark, Breakpoint, Note)
 Content = File | Stop | Edit | Mark | Breakpoint | Note | Value | Layout | Snapshot
 Shared = Content | Task | Used | Deleted | Erasure
-_Local = Start | Window | Summons | Switch | Tally | Purged | Summary | Spending | Ceiling | Epoch
-AnyRecord = Shared | _Local
+_Local = Start | Window | Summons | Switch | Tally | Renamed | Purged | Epoch
+_Assistants = Summary | Spending | Ceiling
+AnyRecord = Shared | _Local | _Assistants
 
 
 def kind_of(record_type: type[Record]) -> str:

@@ -13,6 +13,7 @@ from ctx_lsp.core.records import (
     Mark,
     Note,
     Record,
+    Renamed,
     Snapshot,
     Spending,
     Stop,
@@ -46,6 +47,7 @@ _SHOWN: dict[type[Record], tuple[str, ...]] = {
     Window: ("task", "mode"),
     Switch: ("event", "subject", "source", "target", "trigger", "confidence", "undone"),
     Tally: ("mode", "counts"),
+    Renamed: ("was",),
     Summary: ("text",),
     Spending: ("mode", "day", "tokens"),
 }

@@ -8,6 +8,7 @@ from ctx_lsp.core.records import (
     PROJECT,
     Mark,
     Record,
+    Renamed,
     Snapshot,
     Spending,
     Summary,
@@ -92,7 +93,7 @@ class Reader:
 
     def _of_project(self, windows: list[Window]) -> Iterator[Record]:
         store = self._project.store
-        for kind in (Task, Used, Mark, Value, Switch, Spending):
+        for kind in (Task, Used, Mark, Value, Switch, Spending, Renamed):
             yield from store.table(kind, PROJECT).values()
         for window in windows:
             yield window

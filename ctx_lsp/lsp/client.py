@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, get_args
 
 from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.secrets import blank
 from ctx_lsp.core.text import Encoding
 from ctx_lsp.lsp.connection import Connection
 from ctx_lsp.service.editor import Abilities
@@ -66,7 +67,7 @@ class Client:
 
     def tell(self, message: str, is_warning: bool = True) -> None:
         # Terminal editors may print it as it is, and it may hold a file's name.
-        text = re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", f"ctx-lsp: {message}")
+        text = re.sub("[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", f"ctx-lsp: {blank(message)}")
         self.notify(
             "window/showMessage", {"type": _WARNING if is_warning else _INFO, "message": text}
         )

@@ -9,7 +9,7 @@ from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.lsp import params
 from ctx_lsp.lsp.client import Client
 from ctx_lsp.project import uris
-from ctx_lsp.service import breakpoints, buffers, dispatch, splits, switching, tracking
+from ctx_lsp.service import breakpoints, buffers, dispatch, renames, splits, switching, tracking
 from ctx_lsp.service.actions import actions, feedback
 from ctx_lsp.service.registry import commands
 from ctx_lsp.service.window import Window
@@ -77,6 +77,7 @@ class Handlers:
     def did_open(self, message: params.DidOpen) -> None:
         document = message.text_document
         self.window.notice_file(document.uri)
+        self.window.look_outside()
         buffers.opened(self.session, document.uri, document.language_id or "", document.text)
 
     @_method("textDocument/didChange")
@@ -90,6 +91,7 @@ class Handlers:
 
     @_method("textDocument/didClose")
     def did_close(self, message: params.InDocument) -> None:
+        self.window.look_outside(is_close=True)
         buffers.closed(self.session, message.text_document.uri)
 
     @_method("textDocument/hover")
@@ -143,7 +145,7 @@ class Handlers:
     @_method("workspace/didRenameFiles")
     def did_rename(self, message: params.DidRename) -> None:
         for rename in message.files:
-            buffers.renamed(self.session, rename.old_uri, rename.new_uri)
+            renames.by_editor(self.session, rename.old_uri, rename.new_uri)
 
     @_method("workspace/didChangeWorkspaceFolders")
     def did_change_folders(self, message: params.DidChangeFolders) -> None:
@@ -167,6 +169,7 @@ class Handlers:
 
     @_method("ctx/didCloseFile")
     def did_close_file(self, message: params.Located) -> None:
+        self.window.look_outside(is_close=True)
         if target := self.session.target(message.uri):
             buffers.leave(target)
 
@@ -184,6 +187,7 @@ class Handlers:
         self.window.settings_failed(message.message[:500])
 
     def _report(self, message: CursorReport, inferred: bool) -> None:
+        self.window.look_outside()
         tracking.report(self.session, message, inferred)
         switching.act_on_activity(self.session.project)
 

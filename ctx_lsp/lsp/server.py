@@ -1,5 +1,6 @@
 """The server's loop. One thread does all the work, in the order that messages came."""
 
+import math
 import os
 import signal
 import sys
@@ -25,7 +26,7 @@ _END = object()
 class Server:
     def __init__(self) -> None:
         self._connection = rpc.Connection(sys.stdout.buffer)
-        self._inbox: SimpleQueue[Any] = SimpleQueue()
+        self._inbox: SimpleQueue[tuple[float, Any]] = SimpleQueue()
         self._handlers: Handlers | None = None
         self._is_shut_down = False
         self._editor_pid: int | None = None
@@ -33,21 +34,24 @@ class Server:
     def run(self) -> NoReturn:
         for name in ("SIGTERM", "SIGHUP", "SIGINT"):
             if hasattr(signal, name):
-                signal.signal(getattr(signal, name), lambda *_: self._inbox.put(_END))
-        self._connection.listen(self._receive, lambda: self._inbox.put(_END))
+                signal.signal(getattr(signal, name), lambda *_: self._enqueue(_END))
+        self._connection.listen(self._receive, lambda: self._enqueue(_END))
         heard = ticked = time.monotonic()
         while True:
             try:
-                message = self._inbox.get(timeout=max(0, ticked + TICK - time.monotonic()))
+                arrival, message = self._inbox.get(timeout=max(0, ticked + TICK - time.monotonic()))
             except Empty:
                 pass
             else:
                 if message is _END:
                     self._exit(0)
+                self._date(arrival)
                 self._handle(message)
                 heard = time.monotonic()
             if (now := time.monotonic()) >= ticked + TICK:
                 ticked = now
+                if self._inbox.empty():
+                    self._date(math.inf)
                 self._tick(now - heard)
 
     def _receive(self, message: Any) -> None:
@@ -68,7 +72,15 @@ class Server:
                     message = self._answer_now(message, [])
             except InvalidArgument:
                 pass  # refused in its turn
-        self._inbox.put(message)
+        self._enqueue(message)
+
+    def _enqueue(self, message: object) -> None:
+        self._inbox.put((time.time(), message))
+
+    def _date(self, arrival: float) -> None:
+        """A checkout or a switch from outside takes its turn among the editor's messages."""
+        if self._handlers:
+            self._handlers.session.heard_at = arrival
 
     def _answer_now(self, message: dict[str, Any], result: object) -> dict[str, Any]:
         self._connection.reply(message["id"], result)

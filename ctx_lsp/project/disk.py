@@ -5,6 +5,7 @@ import stat
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ _Job = tuple[Callable[[], Any], "SimpleQueue[Any]"]
 
 _WAIT = 2.0  # seconds
 _LARGEST = 256 * 1024 * 1024
+_MOST_FOLDERS = 500
 _CACHED = 4 * 1024 * 1024  # characters
 
 
@@ -46,6 +48,19 @@ class Disk:
     def names_in(self, folder: str) -> list[str]:
         names = self._call(f"{folder}/", lambda: os.listdir(uris.to_native(folder)))
         return [uris.from_native(name) for name in names or ()]
+
+    def find(self, root: str, stem: str) -> list[str]:
+        """Files with that name, whatever their suffix, as paths from `root`."""
+
+        def walk() -> list[str]:
+            top, found = uris.to_native(root), []
+            for folder, folders, names in islice(os.walk(top), _MOST_FOLDERS):
+                folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
+                hits = (name for name in names if os.path.splitext(name)[0] == stem)
+                found += [os.path.relpath(os.path.join(folder, name), top) for name in hits]
+            return found
+
+        return [uris.from_native(path) for path in self._call(f"{root}/", walk) or ()]
 
     def read(self, path: str) -> Text | None:
         cached = self._texts.get(path)

@@ -63,6 +63,10 @@ class Git:
     def head_version(self) -> tuple[int, ...]:
         return self.version_of("HEAD", "reftable/tables.list", *_BUSY_MARKERS)
 
+    def head_moved_at(self) -> float:
+        """In seconds since the epoch."""
+        return (self.version_of("HEAD") or (0, 0))[1] / 1e9
+
     def branch(self) -> str | None:
         """None outside git, on a detached HEAD, and during a rebase or bisect."""
         if not self.checkout.git_dir or self.version_of(*_BUSY_MARKERS):
@@ -89,7 +93,7 @@ class Git:
         return self.run("config", "--local", f"branch.{branch}.ctx-lsp", tag) is not None
 
     def ignored(self, paths: Collection[str]) -> set[str]:
-        if not self.checkout.git_dir or not paths:
+        if not paths:
             return set()
         # Without the index, so that a path in a submodule is no error; "./" disarms a leading ":".
         feed = b"\0".join(b"./" + os.fsencode(uris.to_native(path)) for path in paths)
@@ -104,7 +108,24 @@ class Git:
 
     def changes_since(self, commit: str) -> list[Change]:
         """Files that differ from `commit` now, untracked ones included."""
-        fields = iter(_paths(self.run("diff-index", "-M", "--name-status", "-z", commit, "--")))
+        untracked = self.run("ls-files", "--others", "--exclude-standard", "-z")
+        return self._diff("diff-index", commit) + [Change(path, True) for path in _paths(untracked)]
+
+    def next_name(self, path: str) -> str | None:
+        """What the commit that last removed `path` renamed it to."""
+        options = "-1", "--format=%H", "--no-renames", "--diff-filter=D"
+        found = self.run("--literal-pathspecs", "log", *options, "--", uris.to_native(path))
+        commit = (found or b"").decode().strip()
+        changes = self._diff("diff-tree", "-r", f"{commit}^", commit) if commit else []
+        return next((change.path for change in changes if change.renamed_from == path), None)
+
+    def show(self, commit: str, path: str) -> str | None:
+        name = uris.to_native(path).replace(os.sep, "/")
+        found = self.run("cat-file", "blob", f"{commit}:{name}")
+        return None if found is None else found.decode("utf-8-sig", "replace")
+
+    def _diff(self, command: str, *sides: str) -> list[Change]:
+        fields = iter(_paths(self.run(command, "-M", "--name-status", "-z", *sides, "--")))
         changes = []
         for status in fields:
             path = next(fields)
@@ -112,23 +133,10 @@ class Git:
                 changes.append(Change(next(fields), True, renamed_from=path))
             elif status != "D":
                 changes.append(Change(path, status == "A"))
-        untracked = self.run("ls-files", "--others", "--exclude-standard", "-z")
-        return changes + [Change(path, True) for path in _paths(untracked)]
-
-    def last_commit_with(self, path: str) -> str | None:
-        """For a path that a commit has since deleted or renamed."""
-        options = "-1", "--format=%P", "--no-renames", "--diff-filter=D"
-        found = self.run("--literal-pathspecs", "log", *options, "--", uris.to_native(path))
-        return next(iter((found or b"").decode().split()), None)
-
-    def show(self, commit: str, path: str) -> str | None:
-        name = uris.to_native(path).replace(os.sep, "/")
-        found = self.run("cat-file", "blob", f"{commit}:{name}")
-        return None if found is None else found.decode("utf-8-sig", "replace")
+        return changes
 
     def _matches_gitignore(self, path: str) -> bool:
-        from pathspec import GitIgnoreSpec
-
+        """For when git cannot say: it is missing, or the repository lies below the root."""
         parts = path.split("/")
         lists = [
             (self.checkout.root.joinpath(*parts[:n], ".gitignore"), n) for n in range(len(parts))
@@ -138,6 +146,8 @@ class Git:
         for file, depth in lists:
             with suppress(OSError, ValueError):
                 patterns = file.read_text("utf-8-sig", "replace").splitlines()
+                from pathspec import GitIgnoreSpec
+
                 if GitIgnoreSpec.from_lines(patterns).match_file("/".join(parts[depth:])):
                     return True
         return False

@@ -43,10 +43,17 @@ def find_checkout(folder: Path) -> Checkout:
     return Checkout(folder)
 
 
+def known_folder_around(folder: Path, home: Path) -> Path:
+    """Outside git, the nearest folder that is a project already, if there is one."""
+    checkout = find_checkout(folder)
+    around = () if checkout.git_dir else (checkout.root, *checkout.root.parents)
+    return next((each for each in around if _read_id(_id_in_home(each, home))), folder)
+
+
 def project_id(checkout: Checkout, home: Path) -> str:
     """A random id, kept in git's common directory, or under `home` where there is none that can
     be written. A known folder takes its id along into a new repository."""
-    in_home = home / "folders" / stable_id(str(checkout.root))
+    in_home = _id_in_home(checkout.root, home)
     places = [checkout.common_dir / "ctx-lsp-id", in_home] if checkout.common_dir else [in_home]
     if known := _read_id(places[0]):
         return known
@@ -58,6 +65,10 @@ def project_id(checkout: Checkout, home: Path) -> str:
             return _keep_id(next(filter(None, map(_read_id, places)), os.urandom(16).hex()), places)
     # Nothing can be written. The next process must still come to the same id.
     return _read_id(in_home) or in_home.name
+
+
+def _id_in_home(root: Path, home: Path) -> Path:
+    return home / "folders" / stable_id(str(root))
 
 
 def _keep_id(id: str, places: list[Path]) -> str:

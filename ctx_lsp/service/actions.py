@@ -60,7 +60,7 @@ def _candidates(session: Session) -> Iterator[Action]:
         yield Action(f"Back to {step[1].place().describe()}", "ctx.back")
     if step := navigation.next_step(session, 1):
         yield Action(f"Forward to {step[1].place().describe()}", "ctx.forward")
-    if count := sum(restoring.restorable(p) for p in session.projects if not p.owns_layout):
+    if count := sum(restoring.restorable(p) for p in session.projects if p.offers_restore):
         yield Action(f"Restore {count} file{'s' * (count != 1)}", "ctx.restore")
 
     others = [task for task in tasks.by_last_use(project.store) if task.id != project.task_id]

@@ -1,38 +1,29 @@
 """Keeps open documents in step with the editor, and anchors in step with saved text."""
 
+import math
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ctx_lsp.core import layouts
-from ctx_lsp.core.document import Document, Point
+from ctx_lsp.core.document import Difference, Document, Point
 from ctx_lsp.core.records import (
+    ANCHORED,
     PROJECT,
     Anchor,
-    Breakpoint,
-    Edit,
-    File,
-    Layout,
     Mark,
-    Note,
-    Pane,
     Record,
-    Stop,
-    copy_of,
     path_of,
-    stable_id,
 )
 from ctx_lsp.core.text import Encoding, to_column
-from ctx_lsp.project import uris
-from ctx_lsp.service import forgetting, modes, tracking
+from ctx_lsp.service import modes, restoring, tracking
 from ctx_lsp.service.locator import land, spot_at
-from ctx_lsp.service.project import Buffer, Project, Target
-from ctx_lsp.service.session import Session
+from ctx_lsp.service.project import Buffer, Target
+from ctx_lsp.service.session import Cursor, Session
 from ctx_lsp.service.wire import Position, Range
 
-_ANCHORED = (Stop, File, Edit, Mark, Breakpoint, Note)
+_QUICKEST_RELOAD = 0.03  # seconds
 _BY_HAND = 10  # lines; changes further apart, or a larger rewrite, come from a tool
 
 
@@ -64,19 +55,37 @@ def changed(session: Session, uri: str, changes: Sequence[Change]) -> None:
     buffer = session.buffer(uri)
     if buffer is None or not changes:
         return
-    document = buffer.document
-    may_be_reload = not document.has_drafts
-    points = [_apply(document, change, session.encoding) for change in changes]
-    if may_be_reload and _modified_on_disk(buffer.target) != buffer.modified_on_disk:
-        buffer.modified_on_disk = _modified_on_disk(buffer.target)
-        if _equals_disk(buffer):
-            document.rebase()
-            return
-    rows = [point[0] for point in points if point]
-    if (last := points[-1]) and max(rows) - min(rows) <= _BY_HAND:
-        spot = spot_at(buffer.target, last[0], lambda line: min(last[1], len(line)))
+    cursor, is_whole = session.cursor, _replaces_all(buffer.document, changes[0])
+    cursor = cursor if cursor and cursor.spot.target.is_same_file(buffer.target) else None
+    hands = [
+        buffer.typed_at,
+        tracking.cursor_row(cursor) if cursor and not cursor.awaited else None,
+    ]
+    differences = [found for each in changes if (found := _apply(buffer, each, session.encoding))]
+    if not differences:
+        return
+    rows, last = [each.row for each in differences], differences[-1]
+    at_hand = any(row is not None and abs(row - rows[0]) <= 1 for row in hands)
+    if is_whole:
+        is_rewrite = last.removed > 1 or (last.added > 1 and not at_hand)
+    else:
+        is_rewrite = max(rows) - min(rows) > _BY_HAND or bool(
+            last.added and last.removed > _BY_HAND
+        )
+    # A file that is written as the change arrives is being saved, not reloaded.
+    written_by = math.inf if is_whole else session.heard_at - _QUICKEST_RELOAD
+    if (is_rewrite or not at_hand) and _has_caught_up(buffer, written_by):
+        buffer.document.rebase()
+        if cursor and cursor.awaited:
+            restoring.show_again(session, cursor.awaited)
+    elif not is_rewrite:
+        spot = spot_at(buffer.target, last.row, lambda line: min(last.column, len(line)))
         assert spot
+        buffer.typed_at = spot.row
         tracking.edited(session, spot)
+        return
+    if cursor:
+        _carry_cursor(buffer, cursor)
 
 
 def saved(session: Session, uri: str) -> None:
@@ -112,13 +121,16 @@ def reassign(buffer: Buffer) -> None:
 def leave(target: Target) -> None:
     """The user closed the file. One that vanished stays, for when its branch comes back."""
     project, file = target.project, target.project.file(target.path)
+    project.entered.discard(target.path)
+    if (cursor := project.session.cursor) and cursor.spot.target.is_same_file(target):
+        cursor.is_closed = True
     if file and file.open and tracking.is_recorded(target) and project.is_on_disk(target.path):
         project.store.put(replace(file, open=False))
 
 
 def settle(buffer: Buffer) -> None:
     """For editors that save without saying so."""
-    if buffer.document.has_drafts and _equals_disk(buffer):
+    if buffer.document.has_drafts and _has_caught_up(buffer):
         reanchor(buffer)
 
 
@@ -136,7 +148,7 @@ def reanchor(buffer: Buffer) -> None:
             return anchor
         return document.anchor(landing.line, landing.column)
 
-    tables = [(kind, project.task_id) for kind in _ANCHORED] + [(Mark, PROJECT)]
+    tables = [(kind, project.task_id) for kind in ANCHORED] + [(Mark, PROJECT)]
     here = [r for key in tables for r in project.store.table(*key).values() if path_of(r) == path]
     for record in here:
         if isinstance(record, Mark):
@@ -150,59 +162,27 @@ def reanchor(buffer: Buffer) -> None:
             project.store.refine(new)
 
 
-def renamed(session: Session, old_uri: str, new_uri: str) -> None:
-    """Of a file or a folder, by the editor."""
-    old, new = session.target(old_uri), session.target(new_uri)
-    if old is None or new is None:
-        return
-    project = old.project
-    forgetting.erase_renamed_to_excluded(old, new)
-    if project is not new.project or not project.is_recording:
-        return
-    project.save()
-    paths: dict[str, str] = {}
-    for record in [record for kind in _ANCHORED for record in project.store.everything(kind)]:
-        path = path_of(record)
-        if path is not None and (rest := uris.relative(path, old.path)) is not None:
-            paths[path] = f"{new.path}/{rest}" if rest else new.path
-            _move_record(project, record, paths[path])
-    keys = {stable_id(was): stable_id(now) for was, now in paths.items()}
-
-    def relabelled(group: Pane) -> Pane:
-        return replace(
-            group, tabs=tuple(replace(t, file=keys.get(t.file, t.file)) for t in group.tabs)
-        )
-
-    for layout in project.store.everything(Layout) if keys else ():
-        shown, *pages = (layouts.map_groups(p, relabelled) for p in (layout.shown, *layout.pages))
-        if (new_layout := replace(layout, shown=shown, pages=tuple(pages))) != layout:
-            project.store.put(new_layout)
-    if session.cursor and session.cursor.spot.target.path in paths:
-        session.cursor = None
+def _carry_cursor(buffer: Buffer, cursor: Cursor) -> None:
+    """Through a rewrite, which editors make without reporting a move."""
+    anchor, target = cursor.spot.anchor, buffer.target
+    if buffer.document.row_of(anchor.pin, near=cursor.spot.row) is None:
+        target.project.texts.offer(target.path, cursor.spot.text)
+        landing = land(target.project, target.path, anchor, buffer.document.text)
+        cursor.spot = spot_at(target, landing.line, lambda _: landing.column) or cursor.spot
 
 
-def _move_record(project: Project, record: Record, path: str) -> None:
-    moved = replace(record, path=path)
-    if isinstance(record, File | Edit):  # their ids come from the path
-        project.store.delete(record)
-        moved = copy_of(moved, record.parent)
-    project.store.put(moved)
+def _replaces_all(document: Document, change: Change) -> bool:
+    span = change.range
+    return not span or (span.start == Position(0, 0) and span.end.line >= max(2, len(document) - 1))
 
 
-def _apply(document: Document, change: Change, encoding: Encoding) -> Point | None:
-    """Returns where the user typed, or None for a rewrite."""
+def _apply(buffer: Buffer, change: Change, encoding: Encoding) -> Difference | None:
+    document = buffer.document
     if change.range is None:
-        difference, is_whole = document.replace_all(change.text), True
-    else:
-        ends = change.range.start, change.range.end
-        start, end = sorted(_point(document, position, encoding) for position in ends)
-        is_whole = start == (0, 0) and end[0] >= max(2, len(document) - 1)
-        difference = document.replace(start, end, change.text)
-    if difference is None:
-        return None
-    row, column, removed, added = difference
-    is_rewrite = max(removed, added) > 1 if is_whole else added and removed > _BY_HAND
-    return None if is_rewrite else (row, column)
+        return document.replace_all(change.text)
+    ends = change.range.start, change.range.end
+    start, end = sorted(_point(document, position, encoding) for position in ends)
+    return document.replace(start, end, change.text)
 
 
 def _point(document: Document, position: Position, encoding: Encoding) -> Point:
@@ -215,9 +195,15 @@ def _modified_on_disk(target: Target) -> int | None:
     return target.project.session.disk.changed_at(target.project.absolute(target.path))
 
 
-def _equals_disk(buffer: Buffer) -> bool:
-    project = buffer.target.project
+def _has_caught_up(buffer: Buffer, written_by: float = math.inf) -> bool:
+    """Whether the file has changed on disk, and the buffer now equals it."""
+    project, modified = buffer.target.project, _modified_on_disk(buffer.target)
+    if not modified or modified == buffer.modified_on_disk or modified / 1e9 > written_by:
+        return False
     if not buffer.document.base.id:
         return False  # too large to be worth reading again
     on_disk = project.session.disk.read(project.absolute(buffer.target.path))
-    return on_disk is not None and on_disk.id == buffer.document.text.id
+    if on_disk is None or on_disk.id != buffer.document.text.id:
+        return False
+    buffer.modified_on_disk = modified
+    return True

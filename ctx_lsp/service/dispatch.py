@@ -1,6 +1,7 @@
 """Runs a command: checks its argument and the mode, and saves before the reply."""
 
 import os
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -45,6 +46,7 @@ def execute(session: Session, name: str, raw: object = None) -> Any:
 
 def catch_up(session: Session, wait: float | None = None) -> None:
     """Take in what happened outside this session."""
+    session.caught_up_at, session.search_seconds = time.time(), 0
     session.globals.refresh(wait)
     for project in session.projects:
         project.store.refresh(wait)

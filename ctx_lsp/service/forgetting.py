@@ -16,6 +16,7 @@ from ctx_lsp.core.records import (
     Snapshot,
     Switch,
     Task,
+    View,
     natural_id,
     path_of,
     stable_id,
@@ -75,8 +76,16 @@ def erase_since(project: Project, since: float) -> None:
     for snapshot in store.everything(Snapshot):
         if snapshot.time >= since:
             _erase(project, task=snapshot.id)
+    older = [file for file in store.everything(File) if file.first < since <= file.time]
     _erase(project, since=since)
     project.save()
+    for file in sorted(older, key=lambda file: file.order):
+        stops = [stop for stop in project.trail(file.parent) if stop.path == file.path]
+        if stops:  # it was in use before, so it goes back to how it was then
+            view, time = View(stops[-1].anchor), stops[-1].time
+            store.put(
+                replace(file, born=0, time=time, order=stops[-1].born, view=view, other_views=())
+            )
     in_use = {project.task_id, *(window.task for window in presence.live_windows(project))}
     for task in list(store.table(Task).values()):
         if task.time >= since and task.id not in in_use and not tasks.contents(store, task.id):

@@ -7,6 +7,7 @@ from typing import Any
 
 from ctx_lsp.core.errors import InvalidArgument, StoreUnavailable
 from ctx_lsp.project import uris
+from ctx_lsp.project.roots import known_folder_around
 from ctx_lsp.service import dispatch, maintenance, switching
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
@@ -20,7 +21,8 @@ def open_project(folder: Path, warn: Callable[[str], None]) -> Iterator[Project]
         raise InvalidArgument(f"{folder} is not a folder.")
     session = Session(None, warn)
     try:
-        project = session.add_folder(uris.to_uri(uris.from_native(folder.absolute())))
+        folder = known_folder_around(folder.absolute(), session.home)
+        project = session.add_folder(uris.to_uri(uris.from_native(folder)))
         assert project
         switching.start(project)
         _require_readable(session)

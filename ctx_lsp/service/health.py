@@ -6,7 +6,7 @@ from typing import Literal
 
 from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.project.home import data_dir
-from ctx_lsp.project.roots import find_checkout, project_id
+from ctx_lsp.project.roots import find_checkout, known_folder_around, project_id
 from ctx_lsp.store import recovery
 from ctx_lsp.store.database import Database
 
@@ -22,7 +22,10 @@ def check_stores(folder: Path) -> list[Report]:
         home = data_dir()
     except StoreUnavailable as error:
         return [("error", str(error), _FIX)]
-    names = {"project": project_id(find_checkout(folder), home), "global": "global"}
+    names = {
+        "project": project_id(find_checkout(known_folder_around(folder, home)), home),
+        "global": "global",
+    }
     return [
         found for what, name in names.items() for found in _check(what, home / f"{name}.sqlite")
     ]

@@ -74,10 +74,15 @@ def spot_of(target: Target, position: Position) -> Spot | None:
     )
 
 
-def locate(project: Project, path: str, anchor: Anchor | None, time: float = 0) -> Found:
-    """Follows a renamed file, and code that moved to another. `time` is when it was last seen."""
+def locate(
+    project: Project, path: str, anchor: Anchor | None, time: float = 0, whole_file: bool = False
+) -> Found:
+    """Follows a renamed file, and code that moved to another unless it is the `whole_file` that
+    is wanted. `time` is when it was last seen."""
     text = project.text(path)
-    if text is None and (renamed := moves.find_renamed(project, path, anchor, time)):
+    if (text is None or project.is_left_behind(path)) and (
+        renamed := moves.find_renamed(project, path, anchor, time)
+    ):
         path, text = renamed, project.text(renamed)
     if anchor is None:
         return Found(project, path, text, 0, 0, "exact" if text else "missing")
@@ -85,15 +90,19 @@ def locate(project: Project, path: str, anchor: Anchor | None, time: float = 0) 
         line = max(0, anchor.line + (anchor.below or 0))
         return Found(project, path, None, line, anchor.column, "missing")
     landing = land(project, path, anchor, text)
-    if landing.status == "gone" and (moved := moves.find_elsewhere(project, path, anchor, time)):
+    if (
+        landing.status == "gone"
+        and not whole_file
+        and (moved := moves.find_elsewhere(project, path, anchor, time))
+    ):
         path, text, landing = moved
     return Found(project, path, text, *landing)
 
 
 def land(project: Project, path: str, anchor: Anchor, text: Text) -> Landing:
-    """Within the one file, whose present text is `text`."""
+    """Within the one file. `text` is its buffer's, or the disk's."""
     buffer = project.buffers.get(path)
-    if buffer and buffer.document.opened is not text:
+    if buffer and buffer.document.is_edited and buffer.document.text is text:
         document = buffer.document
         known = (own for own in (document.base, document.opened) if own.id == anchor.text != "")
         return find_in_document(anchor, next(known, None) or _old_text(project, anchor), document)
@@ -108,9 +117,8 @@ def land(project: Project, path: str, anchor: Anchor, text: Text) -> Landing:
 
 def locate_record(project: Project, record: Placed | File) -> Found:
     if isinstance(record, File):
-        return locate(
-            project, record.path, record.view.cursor if record.view else None, record.time
-        )
+        anchor = record.view.cursor if record.view else None
+        return locate(project, record.path, anchor, record.time, whole_file=True)
     found = locate(project, record.path, record.anchor, record.time)
     if not isinstance(record, Mark) or record.first is None or found.text is None:
         return found

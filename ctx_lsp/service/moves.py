@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar, cast
 
-from ctx_lsp.core.records import Anchor
+from ctx_lsp.core.records import PROJECT, Anchor, Renamed, natural_id
 from ctx_lsp.core.relocation import Landing, find_moved
 from ctx_lsp.core.text import Text
 from ctx_lsp.project.git import Change
@@ -15,6 +15,7 @@ from ctx_lsp.service.project import Project
 T = TypeVar("T")
 
 _MOST_FILES = 300
+_MOST_RENAMES = 5
 _SEARCH_SECONDS = 1
 _REMEMBERED_SECONDS = 20
 
@@ -22,6 +23,12 @@ _REMEMBERED_SECONDS = 20
 def find_renamed(project: Project, path: str, anchor: Anchor | None, seen: float) -> str | None:
     if (known := project.renames.get(path)) and project.text(known):
         return known
+    former = path
+    for _ in range(_MOST_RENAMES):
+        if not (link := project.store.table(Renamed).get(natural_id(Renamed, PROJECT, former))):
+            break
+        if project.is_on_disk(former := link.was):
+            return former
     if path.startswith("/"):
         return None
     found = _remembered(project, path, path, lambda: _search_renamed(project, path, anchor, seen))
@@ -33,10 +40,12 @@ def find_renamed(project: Project, path: str, anchor: Anchor | None, seen: float
 def find_elsewhere(
     project: Project, path: str, anchor: Anchor, seen: float
 ) -> tuple[str, Text, Landing] | None:
-    if path.startswith("/") or anchor.below:
+    session, started = project.session, time.monotonic()
+    if path.startswith("/") or anchor.below or session.search_seconds > 2 * _SEARCH_SECONDS:
         return None
     key = path, anchor
     moved = _remembered(project, path, key, lambda: _search_moved(project, path, anchor, seen))
+    session.search_seconds += time.monotonic() - started
     if moved and (now := project.text(moved[0])) and now.id != moved[1].id:
         return _search_moved(project, path, anchor, seen)
     return moved
@@ -44,11 +53,13 @@ def find_elsewhere(
 
 def _search_renamed(project: Project, path: str, anchor: Anchor | None, seen: float) -> str | None:
     kept = project.texts.get(anchor.text) if anchor else None
-    commit = (kept and kept.commit) or project.git.last_commit_with(path)
-    changes = [change for change in _changes(project, path, commit, seen) if change.is_new]
-    for change in changes:
-        if change.renamed_from == path and not project.config.exclusions.matches(change.path):
-            return change.path
+    changes = [c for c in _changes(project, path, kept.commit if kept else None, seen) if c.is_new]
+    known = next((c.path for c in changes if c.renamed_from == path), None)
+    if known := known or _latest_name(project, path):
+        return None if project.config.exclusions.matches(known) else known
+    if not project.git.checkout.git_dir:
+        namesakes = project.session.disk.find(project.root, _stem(path))
+        changes += [Change(other, True) for other in namesakes]
     if kept is None or kept.text.hashed:
         return None
     # Git knows nothing of a plain `mv`, nor of a file that was never committed.
@@ -60,6 +71,15 @@ def _search_renamed(project: Project, path: str, anchor: Anchor | None, seen: fl
         if (share := len(old & new) / max(len(old), len(new), 1)) > best_share:
             best, best_share = change.path, share
     return best
+
+
+def _latest_name(project: Project, path: str) -> str | None:
+    """Commit by commit, which also holds when the file has since been rewritten."""
+    name: str | None = path
+    for _ in range(_MOST_RENAMES):
+        if not (name := name and project.git.next_name(name)) or project.is_on_disk(name):
+            return name
+    return None
 
 
 def _search_moved(
@@ -100,9 +120,10 @@ def _arrived_after(project: Project, path: str, seen: float) -> bool:
 
 
 def _texts(project: Project, path: str, changes: list[Change]) -> Iterator[tuple[Change, Text]]:
-    """Of the same type as `path`, the nearest first."""
-    suffix = posixpath.splitext(path)[1]
-    alike = [c for c in changes if c.path != path and posixpath.splitext(c.path)[1] == suffix]
+    """Of the same type or name as `path`, the nearest first."""
+    suffix, stem = posixpath.splitext(path)[1], _stem(path)
+    others = (change for change in changes if change.path != path)
+    alike = [c for c in others if posixpath.splitext(c.path)[1] == suffix or _stem(c.path) == stem]
     alike.sort(key=lambda change: -len(posixpath.commonprefix([change.path, path])))
     deadline = time.monotonic() + _SEARCH_SECONDS
     for change in alike[:_MOST_FILES]:
@@ -111,6 +132,10 @@ def _texts(project: Project, path: str, changes: list[Change]) -> Iterator[tuple
         excluded = project.config.exclusions.matches(change.path)
         if not excluded and (text := project.text(change.path)) and text.id:
             yield change, text
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def _telling_lines(text: Text) -> set[str]:

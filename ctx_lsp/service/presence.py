@@ -2,29 +2,33 @@
 
 import os
 
-from ctx_lsp.core.records import Summons, Value, Window
+from ctx_lsp.core.records import Record, Summons, Value, Window
 from ctx_lsp.project.liveness import is_alive
 from ctx_lsp.service.project import Project
 
 
 def announce(project: Project, is_active: bool = False) -> None:
     session = project.session
-    known = project.store.table(Window).get(session.id)
+    known = project.store.table(Window).get(project.window_id)
     state = project.git.checkout.key, project.task_id, project.mode_name, session.private
     if is_active or not known or (known.checkout, known.task, known.mode, known.private) != state:
         checkout, task, mode, private = state
         time = session.now() if is_active or not known else known.time
         window = Window(
-            id=session.id, time=time, checkout=checkout, task=task, mode=mode, private=private
+            id=project.window_id,
+            time=time,
+            checkout=checkout,
+            task=task,
+            mode=mode,
+            private=private,
         )
         project.store.put(window)
 
 
 def live_windows(project: Project) -> list[Window]:
     """In all of the project's checkouts, the one last used first."""
-    own = project.session
     windows = sorted(project.store.table(Window).values(), key=lambda w: w.time, reverse=True)
-    return [window for window in windows if window.id == own.id or is_alive(own.home, window.id)]
+    return [window for window in windows if _is_alive(project, window)]
 
 
 def last_used_window(project: Project) -> Window | None:
@@ -34,16 +38,27 @@ def last_used_window(project: Project) -> Window | None:
 
 def ended_in_private(project: Project) -> list[Window]:
     """While there is one of these, new windows start in `private`."""
-    own = project.session
     private = [window for window in project.store.table(Window).values() if window.private]
-    return [w for w in private if w.id != own.id and not is_alive(own.home, w.id)]
+    return [window for window in private if not _is_alive(project, window)]
 
 
 def summon(project: Project, task: str | None = None, mode: str | None = None) -> bool:
     """Ask the window last used to switch. Returns whether there is one."""
     if window := last_used_window(project):
-        project.store.put(Summons(id=os.urandom(10).hex(), parent=window.id, task=task, mode=mode))
+        id, now = os.urandom(10).hex(), project.session.now()
+        project.store.put(Summons(id=id, parent=window.id, time=now, task=task, mode=mode))
     return window is not None
+
+
+def summonses(project: Project) -> list[Summons]:
+    """Oldest first."""
+    return sorted(project.store.table(Summons, project.window_id).values(), key=lambda s: s.born)
+
+
+def is_anothers(project: Project, record: Record) -> bool:
+    """Whether another window that is still running wrote it last."""
+    others = (w for w in project.store.table(Window).values() if w.id != project.window_id)
+    return any(window.writer == record.writer and _is_alive(project, window) for window in others)
 
 
 def withdraw(project: Project, window: Window) -> None:
@@ -62,3 +77,8 @@ def withdraw_dead(project: Project) -> None:
     alive = {window.id for window in live_windows(project)}
     for window in [w for w in project.store.table(Window).values() if w.id not in alive]:
         withdraw(project, window)
+
+
+def _is_alive(project: Project, window: Window) -> bool:
+    session = window.id.partition("-")[0]
+    return session == project.session.id or is_alive(project.session.home, session)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ctx_lsp.service.session import Session
 
 
-@dataclass
+@dataclass(eq=False)
 class Target:
     """What a URI means."""
 
@@ -31,6 +31,9 @@ class Target:
     alias: str  # differs from `path` when the URI goes through a link
     real: str | None = None  # where a link that leaves the project leads
     _verdict: tuple[Exclusions, bool] | None = None
+
+    def is_same_file(self, other: "Target") -> bool:
+        return self.project is other.project and self.path == other.path
 
     @property
     def is_excluded(self) -> bool:
@@ -47,8 +50,9 @@ class Buffer:
     target: Target
     document: Document
     language: str
-    modified_on_disk: int | None  # as last seen, to tell a reload from typing
+    modified_on_disk: int | None  # in ns, when the buffer last equalled the file
     opened_at: int  # by the store's clock
+    typed_at: int | None = None  # a row
 
 
 class Project:
@@ -65,7 +69,8 @@ class Project:
         self.buffers: dict[str, Buffer] = {}
         self.unrecorded: set[str] = set()  # open files that are left out until opened again
 
-        self.task_id = ""
+        self.task_id = self.came_from = ""
+        self.entered: set[str] = set()  # files that this window has open in the task
         self.branch: str | None = None
         self.head_version: tuple[int, ...] | None = None
         self.mode_name, self.mode = self.config.mode("code")
@@ -91,6 +96,11 @@ class Project:
     @property
     def name(self) -> str:
         return self.git.checkout.root.name or self.root
+
+    @property
+    def window_id(self) -> str:
+        """Two worktrees in one window share a store, and need a record each."""
+        return "-".join(filter(None, (self.session.id, self.git.checkout.key)))
 
     @property
     def task(self) -> Task | None:
@@ -141,6 +151,12 @@ class Project:
 
     def is_on_disk(self, path: str) -> bool:
         return self.session.disk.stat(self.absolute(path)) is not None
+
+    def is_left_behind(self, path: str) -> bool:
+        """Whether an open buffer with no edits of its own has lost its file."""
+        buffer = self.buffers.get(path)
+        had_file = buffer and buffer.modified_on_disk and not buffer.document.has_drafts
+        return bool(had_file) and not self.is_on_disk(path)
 
     def save(self, wait: float = PATIENCE) -> None:
         self.texts.stage(allowed=self.settings.privacy.store_text)

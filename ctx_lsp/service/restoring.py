@@ -6,8 +6,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ctx_lsp.core.records import File
-from ctx_lsp.service import breakpoints, splits, tracking
-from ctx_lsp.service.locator import Found, locate, locate_record, place_with_view
+from ctx_lsp.service import breakpoints, renames, splits, tracking
+from ctx_lsp.service.locator import Found, land, locate, locate_record, place_with_view
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Cursor, Session
 from ctx_lsp.service.wire import LayoutOrder, Message, Place, Reason
@@ -60,7 +60,7 @@ def restore(
         for each in opened:
             tracking.show(session, each.found.path, each.place)
     if opened and not (stays and session.abilities.layout):
-        _set_cursor(session, opened[-1].found)
+        _set_cursor(session, opened[-1].found, opened[-1].file)
     return Restored([each.place for each in opened], missing)
 
 
@@ -83,17 +83,39 @@ def _gather(
         if not file.open or project.config.exclusions.matches(file.path):
             continue
         found = locate_record(project, file)
-        buffer = project.buffers.get(found.path)
-        is_stale_tab = (
-            buffer and not buffer.document.has_drafts and not project.is_on_disk(found.path)
-        )
-        if found.status == "missing" or is_stale_tab:
+        if found.status == "missing" or project.is_left_behind(found.path):
             missing.append(project.uri(file.path))
         elif found.path not in paths:
+            if found.path != file.path and parent is None and project.records("files"):
+                if not (adopted := renames.adopt(project, file, found.path)):
+                    continue
+                file = adopted
             paths.add(found.path)
+            found = _after_reload(found, file)
             opened.append(Reopened(file, found, place_with_view(found, file.view)))
     project.count("restored", len(paths))
     project.restored_unused = paths
+
+
+def _after_reload(found: Found, file: File) -> Found:
+    """Just after a checkout, the buffer may still hold the other branch's text."""
+    project, path = found.project, found.path
+    buffer, disk = project.buffers.get(path), project.session.disk
+    if not (file.view and buffer) or buffer.document.has_drafts:
+        return found
+    is_stale = disk.changed_at(project.absolute(path)) != buffer.modified_on_disk
+    text = disk.read(project.absolute(path)) if is_stale else None
+    return (
+        Found(project, path, text, *land(project, path, file.view.cursor, text)) if text else found
+    )
+
+
+def show_again(session: Session, file: File) -> None:
+    """The reload that a restore was waiting for has come, and has moved the editor's cursor."""
+    found = locate_record(session.project, file)
+    if found.text and not session.abilities.layout:
+        tracking.show(session, found.path, found.place())
+        _set_cursor(session, found, file)
 
 
 def _send_layout(
@@ -135,11 +157,13 @@ def _send_layout(
     session.editor.apply_layout(order, done)
 
 
-def _set_cursor(session: Session, found: Found) -> None:
+def _set_cursor(session: Session, found: Found, file: File) -> None:
     spot, step = found.spot(), session.back.current
     assert spot
     session.cursor = Cursor(spot, in_task=tracking.is_recorded(spot.target))
     session.last_project = found.project
+    if found.text and found.path in found.project.buffers and found.text.id != spot.text.id:
+        session.cursor.awaited = file
     if step and step.project is found.project and (stop := step.stop):
         last = locate_record(found.project, stop)
         is_near = abs(last.line - found.line) <= found.project.settings.trail.jump_lines

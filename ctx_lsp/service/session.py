@@ -1,5 +1,6 @@
 """The state of one window, or of one run of the command line."""
 
+import math
 import os
 import time
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctx_lsp.core.errors import StoreUnavailable
-from ctx_lsp.core.records import Anchor, Stop
+from ctx_lsp.core.records import Anchor, File, Stop
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.core.text import Encoding, Text
 from ctx_lsp.core.trail import BackStack
@@ -42,6 +43,8 @@ class Cursor:
     on_stop: bool = False  # the back stack's current one
     in_task: bool = True  # false in a tab left over from another task, or one that is not recorded
     edited: bool = False  # during this stay in the file
+    is_closed: bool = False
+    awaited: File | None = None  # restored into a buffer that the editor has yet to reload
 
 
 @dataclass
@@ -79,6 +82,10 @@ class Session:
         self.projects: list[Project] = []
         self.buffers: dict[str, Buffer] = {}
 
+        self.heard_at = math.inf  # when the message in hand arrived, in seconds since the epoch
+        self.caught_up_at = 0.0
+        self.search_seconds = 0.0  # spent on this command, looking for code that moved
+
         self.cursor: Cursor | None = None
         self.last_project: Project | None = None
         self.back: BackStack[Step] = BackStack()
@@ -108,6 +115,10 @@ class Session:
     def now(self) -> float:
         """The window's present, in ms since the epoch."""
         return time.time() * 1000 if self.reported_time is None else self.reported_time
+
+    def is_after(self, moment: float) -> bool:
+        """Whether something outside happened only after the message in hand, and so must wait."""
+        return self.heard_at < moment <= time.time()
 
     def open_store(self, name: str) -> Store:
         path = self.home / f"{name}.sqlite"

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import Erasure, Summons, Task
+from ctx_lsp.core.records import Erasure, Task
 from ctx_lsp.core.switching import Suggestion, TaskDetector
 from ctx_lsp.core.trail import BackStack
 from ctx_lsp.service import branches, journal, modes, presence, restoring, tasks, tracking
@@ -46,6 +46,7 @@ def pick_mode(project: Project, name: str, trigger: str = "command") -> None:
         choices = ", ".join([*known, AUTO])
         raise InvalidArgument(f"`name`: there is no mode called {name!r}. Choose from {choices}.")
     task, picked = project.task, None if name == AUTO else name
+    leaves_private = name != modes.PRIVATE and (session.private or not session.editor)
     session.private, session.has_picked_mode = name == modes.PRIVATE, True
     if not session.private:
         session.back.keep(lambda step: step.unrecorded is None)
@@ -53,7 +54,7 @@ def pick_mode(project: Project, name: str, trigger: str = "command") -> None:
         if task and task.mode != picked:
             project.store.put(replace(task, mode=picked))
     for each in session.projects:
-        for window in () if session.private else presence.ended_in_private(each):
+        for window in presence.ended_in_private(each) if leaves_private else ():
             each.store.delete(window)
         modes.update(each, trigger)
         # With no window to ask, this session's record makes the next one start in private.
@@ -111,7 +112,9 @@ def follow_others(project: Project) -> None:
             store.delete(orphan)
         _enter(project, branches.starting_task(project))
     follow_branch(project)
-    for summons in sorted(store.table(Summons, project.session.id).values(), key=lambda s: s.born):
+    for summons in presence.summonses(project):
+        if project.session.is_after(summons.time / 1000):
+            break
         store.drop(summons)
         if task := store.table(Task).get(summons.task or ""):
             switch_task(project, task, "summons")
@@ -122,7 +125,7 @@ def follow_others(project: Project) -> None:
 
 def follow_branch(project: Project) -> None:
     version = project.git.head_version()
-    if version == project.head_version:
+    if version == project.head_version or project.session.is_after(project.git.head_moved_at()):
         return
     project.head_version, branch = version, project.git.branch()
     if branch is None:
@@ -141,7 +144,8 @@ def _enter(project: Project, task: Task) -> None:
     journal.stage_counts(project)
     if task.archived:
         project.store.put(replace(task, archived=False))
-    project.task_id = task.id
+    project.came_from, project.task_id = project.task_id, task.id
+    project.entered.clear()
     project.task_detector, project.logged_suggestion = TaskDetector(), None
     project.offers_restore = False
     project.restored_unused.clear()

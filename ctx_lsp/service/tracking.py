@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.records import Edit, File, Stop, View, natural_id
 from ctx_lsp.core.trail import makes_stop
-from ctx_lsp.service import modes, tasks
+from ctx_lsp.service import modes, presence, tasks
 from ctx_lsp.service.locator import Found, locate_record, spot_of
 from ctx_lsp.service.project import Project, Target
 from ctx_lsp.service.session import Cursor, Echo, Session, Spot, Step
@@ -156,11 +156,20 @@ def join(target: Target) -> None:
     cursor, in_front = project.session.cursor, stored_place(project)
     if project.session.reports_cursor and cursor and cursor.spot.target.project is project:
         in_front = project.file(cursor.spot.target.path)
-    if known and known.open and (in_front or project.session.reports_cursor):
+    project.entered.add(target.path)
+    is_echo = any(echo.path == target.path for echo in project.session.echoes)
+    if known and known.open and (in_front or is_echo or project.session.reports_cursor):
         return
     file = known or _new_file(project, target.path)
     order = in_front.order - 1 if in_front else project.store.tick()
     project.store.put(replace(file, open=True, order=max(order, file.order)))
+
+
+def keep_open_files(project: Project) -> None:
+    """A file that is open here stays in the task, whichever other window closes it."""
+    for file in map(project.file, project.entered if project.records("files") else ()):
+        if file and not file.open:
+            project.store.put(replace(file, open=True))
 
 
 def is_recorded(target: Target) -> bool:
@@ -186,8 +195,7 @@ def cursor_row(cursor: Cursor) -> int:
 
 
 def _distance(cursor: Cursor, spot: Spot) -> int | None:
-    was, now = cursor.spot.target, spot.target
-    if was.project is not now.project or was.path != now.path:
+    if not cursor.spot.target.is_same_file(spot.target):
         return None
     return abs(cursor_row(cursor) - spot.row)
 
@@ -223,6 +231,7 @@ def _arrive(
             view=view,
         )
         project.store.put(visited)
+        project.entered.add(target.path)
     return cursor
 
 
@@ -231,7 +240,7 @@ def _new_file(project: Project, path: str) -> File:
     return File(id=natural_id(File, task, path), parent=task, path=path, time=now, first=now)
 
 
-def _add_stop(session: Session, spot: Spot, recorded: bool) -> None:
+def _add_stop(session: Session, spot: Spot, recorded: bool, replaces: bool = False) -> None:
     project = spot.target.project
     stop = Stop(
         id=os.urandom(10).hex(),
@@ -244,18 +253,21 @@ def _add_stop(session: Session, spot: Spot, recorded: bool) -> None:
     if recorded:
         project.store.put(stop)
     step = Step(project, stop.id, None if recorded else stop)
-    session.back.push(step, project.settings.trail.max_stops)
+    if replaces:
+        session.back.steps[session.back.index] = step
+    else:
+        session.back.push(step, project.settings.trail.max_stops)
 
 
 def _update_stop(step: Step, stop: Stop, spot: Spot, recorded: bool) -> None:
     mode = stop.mode if stop.mode == _limiting_mode(step.project) else None
     stop = replace(stop, path=spot.target.path, time=step.project.session.now(), mode=mode)
-    if recorded and not step.unrecorded:
+    if recorded and not step.unrecorded and not presence.is_anothers(step.project, stop):
         step.project.store.put(replace(stop, anchor=spot.anchor_to_store()))
     elif step.unrecorded:
         step.unrecorded = replace(stop, anchor=spot.anchor)
     else:
-        _add_stop(step.project.session, spot, recorded)
+        _add_stop(step.project.session, spot, recorded, replaces=True)
 
 
 def _limiting_mode(project: Project) -> str | None:
@@ -265,7 +277,10 @@ def _limiting_mode(project: Project) -> str | None:
 def _is_echo(session: Session, spot: Spot) -> bool:
     now = time.monotonic()
     for index, echo in enumerate(session.echoes):
-        if (echo.path, echo.row) == (spot.target.path, spot.row) and echo.until > now:
+        row = min(
+            echo.row, len(spot.text.raw) - 1
+        )  # a buffer that awaits its reload may be shorter
+        if echo.path == spot.target.path and spot.row in (echo.row, row) and echo.until > now:
             del session.echoes[: index + 1]
             # The last echo may really be the user's first step along that line.
             return bool(session.echoes) or not _moved_along_line(session, spot)

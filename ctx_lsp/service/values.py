@@ -29,7 +29,9 @@ def home_of(project: Project, scope: Scope) -> tuple[Store, str]:
     session = project.session
     if scope not in scopes(project):
         raise InvalidArgument("`scope`: only an editor has a window. Use task, project or global.")
-    parent = {"window": session.id, "task": project.task_id}.get(scope, PROJECT)
+    if scope == "window":
+        return session.projects[0].store, session.projects[0].window_id
+    parent = project.task_id if scope == "task" else PROJECT
     return session.globals if scope == "global" else project.store, parent
 
 

@@ -24,6 +24,7 @@ from ctx_lsp.service import (
     restoring,
     switching,
     tasks,
+    tracking,
     values,
 )
 from ctx_lsp.service.background_sync import BackgroundSync
@@ -37,6 +38,8 @@ TICK = 0.25  # seconds between looks at git, the configuration and the store
 _SAVE_EVERY = 0.45
 _CHORES_EVERY = 60
 _QUIET_FOR_CHORES = 10
+_JUST_LOOKED = 0.005
+_CHECKOUT_DOUBT = 0.05
 _WATCHED = (Mark, Task, Note, File)
 
 
@@ -132,12 +135,24 @@ class Window:
         modes.update(project, trigger="fallback")
         self.session.warn(f"The editor could not apply its settings: {message}")
 
+    def look_outside(self, is_close: bool = False) -> None:
+        """Before activity is recorded, since the task or the mode may just have changed.
+
+        File times are coarse. In doubt, a move came before a checkout, and a close after it.
+        """
+        session = self.session
+        if session.heard_at - session.caught_up_at > (0 if is_close else _JUST_LOOKED):
+            session.heard_at -= 0 if is_close else _CHECKOUT_DOUBT
+            dispatch.catch_up(session, wait=0.05)
+
     def tick(self, quiet_for: float) -> None:
         """`quiet_for` is the seconds since the editor last sent anything."""
         now = time.monotonic()
         for project in self.session.projects:
             self._notice_git_init(project)
         dispatch.catch_up(self.session, wait=0.05)
+        for buffer in self.session.buffers.values() if quiet_for > TICK else ():
+            buffers.settle(buffer)
         if now - self._saved_at > _SAVE_EVERY:
             self._saved_at = now
             self.save(wait=0.1)
@@ -158,9 +173,11 @@ class Window:
     def save(self, wait: float) -> None:
         for project in self.session.projects:
             presence.announce(project, project.was_active)
+            tracking.keep_open_files(project)
             if project.was_active:
                 project.was_active = False
-                branches.remember(project)
+                if not presence.summonses(project):
+                    branches.remember(project)
                 maintenance.trim(project)
                 if time.monotonic() - self._touched_at > _CHORES_EVERY:
                     self._touched_at = time.monotonic()
@@ -173,6 +190,11 @@ class Window:
 
     def shut_down(self) -> None:
         """Saves everything. Can be repeated."""
+        for project in self.session.projects:
+            project.store.refresh(wait=0.2)
+            self.session.private |= any(
+                s.mode == modes.PRIVATE for s in presence.summonses(project)
+            )
         self.save(wait=2)
         for buffer in self.session.buffers.values():
             buffers.settle(buffer)
@@ -186,7 +208,7 @@ class Window:
         self._heartbeat.stop()
 
     def _leave(self, project: Project) -> None:
-        if record := project.store.table(WindowRecord).get(self.session.id):
+        if record := project.store.table(WindowRecord).get(project.window_id):
             presence.withdraw(project, record)
         with suppress(StoreUnavailable):
             project.save(wait=2)

@@ -19,7 +19,7 @@ _NAME_FIELDS = ("name", "to", "task", "snapshot")
 Index = Annotated[int, Meta(ge=0, lt=2**31)]
 Count = Annotated[int, Meta(ge=1, lt=2**31)]
 Time = Annotated[float, Meta(ge=0, le=1e14)]
-Name = Annotated[str, Meta(min_length=1, max_length=255)]
+Name = Annotated[str, Meta(min_length=1, max_length=1024)]
 Uri = Annotated[str, Meta(max_length=16_384)]
 Code = Annotated[str, Meta(max_length=10_000)]
 PlaceStatus = Literal["exact", "similar", "gone", "missing"]

@@ -16,7 +16,16 @@ from typing import TypeVar, cast
 from msgspec.structs import replace
 
 from ctx_lsp.core.errors import StoreUnavailable
-from ctx_lsp.core.records import PROJECT, Deleted, Erasure, Record, kind_of
+from ctx_lsp.core.records import (
+    PROJECT,
+    Deleted,
+    Erasure,
+    Record,
+    Renamed,
+    kind_of,
+    path_of,
+    stable_id,
+)
 from ctx_lsp.store import rows
 from ctx_lsp.store.database import Database, Tell
 
@@ -24,6 +33,7 @@ R = TypeVar("R", bound=Record)
 T = TypeVar("T")
 
 PATIENCE = 10.0  # seconds that a command waits for another process's lock
+_TEXT_BETWEEN_SWEEPS = 2_000_000  # characters; with autosave, each pause leaves a version behind
 
 
 class Store:
@@ -38,7 +48,7 @@ class Store:
         self._writer = os.urandom(3).hex()
         self._clock = 0
         self._generation = ""
-        self._recoveries = 0
+        self._recoveries = self._text_written = 0
         self._tables: dict[tuple[type[Record], str], dict[str, Record]] = {}
         self._loaded: set[tuple[type[Record], str]] = set()
         self._known: dict[str, Record] = {}
@@ -200,16 +210,22 @@ class Store:
             needed = {a.text for record in self._unsaved.values() for a in record.anchors()}
             for id in needed & self._unsaved_texts.keys():
                 rows.write_text(connection, self._unsaved_texts[id])
-        if fresh:
+                self._text_written += self._unsaved_texts[id].text.size
+        if fresh or self._text_written > _TEXT_BETWEEN_SWEEPS:
+            self._text_written = 0
             rows.drop_unused_texts(connection)
         connection.execute("UPDATE state SET seq = ?, clock = ?", (self.seq + 1, self._clock))
 
     def _erase(self, records: list[Record], erasures: list[Erasure]) -> None:
+        by_file: dict[str | None, list[Record]] = {None: []}  # a folder is one erasure a file
+        for record in records if erasures else ():
+            path = None if isinstance(record, Renamed) else path_of(record)  # that one has two
+            by_file.setdefault(path and stable_id(path), []).append(record)
         for erasure in erasures:
-            for record in filter(erasure.covers, records):
-                self.refine(
-                    Deleted(id=record.id, born=erasure.born, stamp=erasure.born, erased=True)
-                )
+            near = by_file.get(erasure.file, []) + by_file[None] if erasure.file else records
+            born = erasure.born
+            for record in filter(erasure.covers, near):
+                self.refine(Deleted(id=record.id, born=born, stamp=born, erased=True))
 
     def _pull(self, connection: sqlite3.Connection) -> None:
         state = rows.read_state(connection)

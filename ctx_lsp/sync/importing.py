@@ -50,7 +50,7 @@ def merge(
     if rename is not None:
         if len(document.tasks) != 1 or not 0 < len(rename) < 256:
             raise InvalidArgument(
-                "`--as` needs exactly one task, and a name of 1 to 255 characters."
+                "`--as` needs exactly one task, and a name of 1 to 1,024 characters."
             )
         document = replace(document, tasks=[replace(document.tasks[0], name=rename)])
     return project.store.atomically(lambda: _Merger(project, overwrite, sharer).run(document))

@@ -19,6 +19,7 @@ class World:
         workspace.files(*NAMES)
         self.lines = {name: code(name[0]).splitlines(keepends=True) for name in NAMES}
         self.trails = defaultdict(list)  # by task; a stop is [file, line's text]
+        self.writers = {}  # by a stop's id(), the editor that last wrote it
         self.cursors = defaultdict(dict)  # by task, then by file in order of use
         self.marks = {}
         self.windows = []
@@ -48,8 +49,12 @@ class Window:
     def push(self, place):
         self.stack[self.index + 1 :] = [stop := list(place)]
         self.index += 1
+        self.record(stop)
+
+    def record(self, stop):
         self.world.trails[self.task].append(stop)
-        self.arrive(place)
+        self.world.writers[id(stop)] = self.editor
+        self.arrive(stop)
 
     def jump(self):
         self.push(place := self.world.anywhere())
@@ -59,8 +64,14 @@ class Window:
         if self.cursor:
             name, row = self.world.at(self.cursor)
             row = max(0, row - self.world.chance.randint(1, 10))
-            self.stack[self.index][1] = self.world.lines[name][row]
-            self.arrive(self.stack[self.index])
+            stop, moved = self.stack[self.index], [name, self.world.lines[name][row]]
+            others = [window.editor for window in self.world.windows if window is not self]
+            if self.world.writers[id(stop)] in others:
+                self.stack[self.index] = moved
+                self.record(moved)
+            else:
+                stop[:], self.world.writers[id(stop)] = moved, self.editor
+                self.arrive(stop)
             self.editor.move(name, row)
 
     def walk(self):

@@ -177,6 +177,16 @@ def test_the_last_minutes_go_and_what_is_older_stays(workspace):
     assert traces(workspace, "resume", "resign", "salary", "farewell", "job hunt", *old) == old
 
 
+def test_the_last_minutes_take_a_tab_back_to_where_it_was_before(workspace):
+    workspace.files("cart.py")
+    editor = workspace.editor()
+    editor.move("cart.py", 3, time=time.time() * 1000 - HOUR)
+    editor.move("cart.py", 90)
+    editor.run("ctx.forget", minutes=10)
+    editor.quit()
+    assert workspace.editor().go("ctx.restore") == ("cart.py", 3)
+
+
 def test_everything_goes_but_global_values_and_work_goes_on(workspace):
     workspace.files("cart.py", "tax.py", "later.py")
     editor, other = workspace.editor(plugin=PLUGIN), workspace.editor()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.workspace import code, point, where
+from tests.support.workspace import point, where
 
 
 @pytest.fixture
@@ -73,24 +73,26 @@ def test_going_to_a_mark_makes_a_stop(editor):
     assert editor.go("ctx.back") == ("a.py", 5)
 
 
-def test_the_last_edit_is_the_users_not_the_formatters(workspace, editor):
-    editor.move("a.py", 50)
-    editor.edit("a.py", "x", (50, 2))
-    editor.move("b.py", 5)
-    editor.edit("b.py", code("b").replace("'", '"'))
-    editor.open("c.py")
-    editor.status()
-    workspace.write("c.py", "# pulled\n" + code("c"))
-    editor.edit("c.py", "# pulled\n", (0, 0))
-    assert editor.run("ctx.lastEdit")["position"] == point(50, 3)
-    assert editor.go("ctx.back") == ("b.py", 5)
-
-
 def test_recent_files_leave_out_the_current_one(editor):
     for name, line in (("a.py", 1), ("b.py", 2), ("a.py", 3), ("c.py", 4)):
         editor.move(name, line)
     assert list(map(where, editor.run("ctx.recent"))) == [("a.py", 3), ("b.py", 2)]
     assert list(map(where, editor.run("ctx.recent", order="likely", limit=1))) == [("a.py", 3)]
+
+
+def test_a_file_that_was_just_closed_is_recent(editor):
+    editor.move("a.py", 1)
+    editor.close("a.py")
+    assert list(map(where, editor.run("ctx.recent"))) == [("a.py", 1)]
+
+
+def test_a_window_leaves_the_stop_that_another_is_on_alone(workspace, editor):
+    editor.move("a.py", 20)
+    editor.run("ctx.mark.set")
+    other = workspace.editor()
+    other.go("ctx.back")
+    other.move("a.py", 25)
+    assert other.trail() == [("a.py", 25), ("a.py", 20)]
 
 
 def test_the_trail_is_capped(workspace):

@@ -3,13 +3,7 @@ import shutil
 
 import pytest
 
-from tests.support.workspace import code, point, where
-
-TOTAL = """def total(cart):
-    prices = [item.price * item.count for item in cart.items]
-    discount = best_discount(cart.coupons, prices)
-    return sum(prices) - discount
-"""
+from tests.support.workspace import TOTAL, code, point, where
 
 
 def state(editor, name="m"):
@@ -83,64 +77,6 @@ def test_the_open_buffer_wins_over_the_disk(workspace, editor):
     assert state(editor) == ("a.py", 30, "exact")
     editor.edit("a.py", "# pulled\n" * 4 + code("a"))
     assert state(editor) == ("a.py", 34, "exact")
-
-
-@pytest.mark.parametrize("how", ["staged", "committed", "plain mv", "twice"])
-def test_a_renamed_file_is_followed_there_and_back(workspace, editor, how):
-    editor.close("a.py")
-    (workspace.root / "a.py").unlink()
-    if how == "twice":
-        workspace.write("between.py", code("a"))
-        workspace.commit()
-        (workspace.root / "between.py").unlink()
-    workspace.write("pkg/new.py", "# moved\n" + code("a"))
-    if how == "staged":
-        workspace.git("add", "-A")
-    elif how != "plain mv":
-        workspace.commit()
-    assert editor.go("ctx.mark.goto", name="m") == ("new.py", 31)
-    workspace.write("a.py", code("a"))
-    assert state(editor) == ("a.py", 30, "exact")
-
-
-def test_a_folder_renamed_by_the_editor_is_followed(workspace):
-    workspace.write("old/tiny.py", "x\ny\n")
-    editor = workspace.editor()
-    editor.mark("m", "old/tiny.py", 1)
-    editor.move("old/tiny.py", 1)
-    (workspace.root / "old").rename(workspace.root / "new")
-    editor.close("old/tiny.py")
-    rename = {"oldUri": editor.uri("old"), "newUri": editor.uri("new")}
-    editor.notify("workspace/didRenameFiles", {"files": [rename]})
-    assert state(editor) == ("new/tiny.py", 1, "exact")
-    assert list(map(where, editor.run("ctx.restore")["opened"])) == [("new/tiny.py", 1)]
-
-
-@pytest.mark.parametrize("in_git", [True, False])
-def test_a_deleted_file_is_not_swapped_for_an_old_copy(workspace, in_git):
-    workspace.write("copy.py", code("a"))
-    workspace.files("a.py")
-    if in_git:
-        workspace.commit()
-    editor = workspace.editor()
-    editor.mark("m", "a.py", 30)
-    editor.close("a.py")
-    (workspace.root / "a.py").unlink()
-    assert state(editor) == ("a.py", 30, "missing")
-
-
-@pytest.mark.parametrize("in_git", [True, False])
-def test_a_function_is_followed_into_another_file(workspace, in_git):
-    workspace.write("a.py", code("a") + TOTAL)
-    workspace.files("b.py")
-    if in_git:
-        workspace.commit()
-    editor = workspace.editor()
-    editor.mark("m", "a.py", 122)
-    editor.quit()
-    workspace.files("a.py")
-    workspace.write("b.py", TOTAL + code("b"))
-    assert workspace.editor().go("ctx.mark.goto", name="m") == ("b.py", 2)
 
 
 def test_clients_with_different_encodings_share_columns(workspace):

@@ -198,6 +198,15 @@ def test_ignored_outside_and_huge_files_keep_positions_but_no_text(workspace):
     assert found_in(workspace.stored_bytes(), texts) == {"load_cart"}
 
 
+def test_a_repository_below_the_folder_keeps_its_ignored_files_text_out(workspace):
+    workspace.write("inner/.gitignore", "local.py\n")
+    workspace.files("inner/local.py", "inner/kept.py")
+    editor = workspace.editor()
+    for name in ("local", "kept"):
+        editor.mark(name, f"inner/{name}.py", 3)
+    assert found_in(workspace.stored_bytes(), ["load_local", "load_kept"]) == {"load_kept"}
+
+
 def test_private_belongs_to_one_window_and_holds_until_it_is_left(workspace):
     workspace.files("cart.py", "diary.py", "tax.py")
     workspace.commit()

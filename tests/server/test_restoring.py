@@ -44,6 +44,18 @@ def test_a_file_leaves_when_it_is_closed_not_when_it_vanishes(workspace):
     assert restored(workspace) == [("b.py", 1), ("c.py", 1)]
 
 
+def test_a_file_closed_in_another_window_stays_while_this_one_has_it(workspace):
+    workspace.files("a.py")
+    here, there = workspace.editor(), workspace.editor()
+    for editor in (here, there):
+        editor.move("a.py", 5)
+        editor.run("ctx.mark.set")
+    there.close("a.py")
+    there.quit()
+    here.quit()
+    assert workspace.editor().go("ctx.restore") == ("a.py", 5)
+
+
 def test_a_file_opened_in_the_background_comes_back_behind_the_active_one(workspace):
     editor = workspace.editor()
     editor.move("a.py", 3)

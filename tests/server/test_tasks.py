@@ -57,6 +57,19 @@ def test_a_leftover_tab_joins_only_when_it_is_entered(workspace):
     assert len(editor.run("ctx.task.show", at={**here, "line": 12})["files"]) == 1
 
 
+def test_each_window_has_its_own_previous_task(workspace, editor):
+    other = workspace.editor()
+    editor.run("ctx.task.switch", name="shared")
+    other.run("ctx.task.switch", name="second")
+    other.run("ctx.task.switch", name="shared")
+    assert editor.run("ctx.task.previous")["task"] == "main"
+
+
+def test_switching_to_the_active_task_restores_it(workspace, editor):
+    editor.quit()
+    assert workspace.editor().go("ctx.task.switch", name="main") == ("a.py", 10)
+
+
 def test_a_new_task_can_keep_the_open_files(editor):
     assert editor.go("ctx.task.new", keep=True) == ("a.py", 10)
     assert (editor.status()["task"], editor.trail()) == ("task 1", [])
@@ -108,6 +121,15 @@ class TestBranches:
         assert (editor.trail(), editor.shown_since()[-1]) == ([("a.py", 10)], ("a.py", 10))
         entry = editor.run("ctx.log")[0]
         assert (entry["from"], entry["to"], entry["trigger"]) == ("fix/修复#7", "main", "branch")
+
+    def test_a_move_just_after_a_checkout_belongs_to_the_new_task(self, workspace, editor):
+        workspace.git("switch", "-c", "side")
+        time.sleep(0.06)
+        editor.move("b.py", 5)
+        assert editor.trail()[0] == ("b.py", 5)
+        workspace.git("switch", "main")
+        editor.wait_for_task("main")
+        assert editor.trail() == [("a.py", 10)]
 
     def test_an_undone_switch_stays_undone(self, workspace, editor):
         workspace.git("switch", "-c", "feat")

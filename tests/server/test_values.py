@@ -97,3 +97,17 @@ def test_an_editor_setting_reaches_a_running_editor(workspace):
     )
     with pytest.raises(Refused, match="`scope`"):
         editor.run("ctx.value.set", key="k", value=1, scope="everywhere")
+
+
+def test_a_windows_value_holds_in_all_its_projects(workspace):
+    workspace.files("one/a.py", "two/b.py")
+    roots = workspace.root / "one", workspace.root / "two"
+    editor = workspace.editor(*roots)
+    editor.run("ctx.value.set", key="k", value=1, scope="window", project=roots[0].as_uri())
+    assert editor.run("ctx.value.get", key="k", project=roots[1].as_uri())["value"] == 1
+
+
+def test_a_subfolder_of_a_known_folder_is_that_project_outside_git(workspace):
+    workspace.files("sub/a.py")
+    workspace.run("ctx.value.set", key="build", value="make", scope="project")
+    assert workspace.cli("value", "get", "build", cwd=workspace.root / "sub").stdout == "make\n"

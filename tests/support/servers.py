@@ -59,7 +59,9 @@ class Valkey(Server):
         self.url = f"redis://:{PASSWORD}@{HOST}:{self.port}"
         options = {"bind": HOST, "port": self.port, "requirepass": PASSWORD, "save": ""}
         self.command = [require("valkey-server")]
-        self.command += [word for name, each in options.items() for word in (f"--{name}", str(each))]
+        self.command += [
+            word for name, each in options.items() for word in (f"--{name}", str(each))
+        ]
 
     def client(self):
         import redis
@@ -92,6 +94,7 @@ class S3(Server):
         self.command = [
             *(require("weed"), "server", f"-dir={folder}", f"-ip={HOST}", f"-ip.bind={HOST}"),
             *("-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=40"),
+            *("-master.peers=none", "-master.electionTimeout=1s"),  # for a quick start
             *("-s3", f"-s3.config={folder / 's3.json'}", "-s3.port.iceberg=0"),
             *(f"-{name}={port}" for name, port in self._ports.items()),
         ]

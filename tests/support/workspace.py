@@ -14,6 +14,11 @@ from ctx_lsp.demo.editor import ScriptedEditor
 from ctx_lsp.project import uris
 
 PLUGIN = {"cursor": True, "layout": True, "tabs": True}
+TOTAL = """def total(cart):
+    prices = [item.price * item.count for item in cart.items]
+    discount = best_discount(cart.coupons, prices)
+    return sum(prices) - discount
+"""
 
 
 def code(name, lines=120):
@@ -43,7 +48,7 @@ class Editor(ScriptedEditor):
         self.open(name)
         span = {"range": {"start": point(*start), "end": point(*(end or start))}} if start else {}
         change = {
-            "textDocument": {"uri": self.uri(name)},
+            "textDocument": {"uri": self.uri(name), "version": 2},
             "contentChanges": [{"text": text, **span}],
         }
         self.notify("textDocument/didChange", change)

@@ -11,6 +11,7 @@ let toastTimer;
 export function describe(item) {
   if (item.kind === "switch") return `the switch to ${ends(item)[1]}`;
   if (item.kind === "file") return item.path;
+  if (item.kind === "renamed") return `the former name ${item.was}`;
   if (item.kind === "note") return `the note “${item.text.replace(/^(.{40}).+/su, "$1…")}”`;
   const where = item.path && `at ${baseName(item.path)}:${item.line}`;
   return `the ${item.kind} ${item.name ?? item.key ?? where ?? ""}`.trim();
@@ -24,7 +25,7 @@ export function askAbout(item) {
   } else {
     const owned = item.kind === "task" && "Its files, trail, marks, notes and values go with it.";
     ask(question, owned, [
-      [`Forget this ${item.kind}`, { item: item.id }],
+      [`Forget this ${item.kind === "renamed" ? "name" : item.kind}`, { item: item.id }],
       ...(item.path ? [wholeFile] : []),
     ]);
   }

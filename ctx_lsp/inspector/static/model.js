@@ -50,7 +50,7 @@ export function ownerName(parent) {
 }
 
 const SEARCHED =
-  "name path preview symbol text key value condition log_message trigger reasons".split(" ");
+  "name path was preview symbol text key value condition log_message trigger reasons".split(" ");
 
 /** Items that hold every one of `words`, which are in lower case. Newest first. */
 export function search(words) {

@@ -62,7 +62,7 @@ export function navigation(current) {
 function scope(kind, title, about, parent, children = []) {
   const own = [
     ...all("value", parent).sort((a, b) => a.key.localeCompare(b.key)),
-    ...(parent ? [] : [...all("mark"), ...all("spending")]),
+    ...(parent ? [] : [...all("mark"), ...all("renamed"), ...all("spending")]),
   ];
   const show = (item) => row(item, html("span.lead", {}, item.kind));
   return html(

@@ -78,6 +78,7 @@ const PARTS = {
         .join(", "),
     ),
   ],
+  renamed: (item) => [[code(item.was), quiet("→"), code(item.path)]],
   summary: (item) => [html("span.prose", {}, item.text)],
   spending: (item) => [
     `Assistants read ${counted(item.tokens, "token")} in mode ${item.mode} on ${item.day}`,

@@ -119,7 +119,7 @@ def trail(project: Project, arguments: Limited) -> list[Place]:
 def recent(project: Project, arguments: Recent) -> list[Place]:
     """The task's files, without the current one: the latest first, or the likeliest next."""
     session, files = project.session, project.files()
-    target = session.cursor.spot.target if session.cursor else None
+    target = session.cursor.spot.target if session.cursor and not session.cursor.is_closed else None
     current = target.path if target and target.project is project else None
     if arguments.order == "likely":
         from ctx_lsp.core.ranking import likely_next

@@ -60,7 +60,9 @@ def restore(project: Project, arguments: Restore) -> Restored:
         for file in reversed(project.files(snapshot.id)):
             tasks.reopen(project, project.task_id, file)
         tasks.copy_into(store, project.task_id, list(store.table(Layout, snapshot.id).values()))
-    return restoring.restore([project], "restore", parent=snapshot.id)
+    restored = restoring.restore([project], "restore", parent=snapshot.id)
+    project.save()
+    return restored
 
 
 @command("ctx.snapshot.save", writes=True)

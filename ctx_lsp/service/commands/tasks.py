@@ -2,7 +2,7 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import Mark, Switch, Task
-from ctx_lsp.service import journal, switching, tasks
+from ctx_lsp.service import journal, restoring, switching, tasks
 from ctx_lsp.service.commands import marks, notes
 from ctx_lsp.service.locator import locate_all
 from ctx_lsp.service.project import Project
@@ -68,14 +68,15 @@ def _inactive(project: Project, name: str | None) -> Task:
 
 
 def _arrivals(project: Project) -> list[tuple[Switch, Task]]:
-    """Switches into the active task, newest first, each with the task that it left."""
+    """Switches into the active task, this window's latest first, each with the task it left."""
     known = project.store.table(Task)
-    return [
+    arrivals = [
         (entry, known[entry.source])
         for entry in journal.entries(project)
         if (entry.event, entry.subject, entry.target) == ("switch", "task", project.task_id)
         and entry.source in known
     ]
+    return sorted(arrivals, key=lambda arrival: arrival[0].source != project.came_from)
 
 
 @command("ctx.task.switch", writes=True, choices=_others)
@@ -86,6 +87,8 @@ def switch(project: Project, arguments: SwitchTo) -> Status:
     if task is None:
         task = tasks.create(project.store, arguments.name, project.session.now())
         tasks.copy_into(project.store, task.id, tasks.on_screen(project) if arguments.keep else ())
+    if task.id == project.task_id and project.session.editor:
+        restoring.restore([project], "switch")
     switching.switch_task(project, task, "command")
     return status(project)
 

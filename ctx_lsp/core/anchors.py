@@ -1,11 +1,15 @@
 """Where an anchor is now: by comparing texts, and in an open buffer by the edits themselves."""
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from ctx_lsp.core.document import Document
+from ctx_lsp.core.landing import Landing
 from ctx_lsp.core.records import Anchor
-from ctx_lsp.core.relocation import Landing, Relocation, follow_column
 from ctx_lsp.core.text import Text, line_digest
+
+if TYPE_CHECKING:
+    from ctx_lsp.core.relocation import Relocation
 
 _DIGEST_REACH = 5000  # lines either way
 
@@ -56,6 +60,8 @@ def find_in_document(anchor: Anchor, old: Text | None, document: Document) -> La
         if landing.status == "similar" and landing.line > row and was_split:
             return landing
     if before is not None:
+        from ctx_lsp.core.relocation import follow_column
+
         column = follow_column(before, now.lines[row], column)
     return Landing(*now.clamp(row, column), "exact" if same else "similar")
 
@@ -69,7 +75,9 @@ def _relocate(anchor: Anchor, old: Text, new: Text) -> Landing:
 
 
 @lru_cache(maxsize=8)
-def _relocation(old: Text, new: Text) -> Relocation:
+def _relocation(old: Text, new: Text) -> "Relocation":
+    from ctx_lsp.core.relocation import Relocation
+
     if old.hashed:
         return Relocation(old.lines, list(map(line_digest, new.lines)), fuzzy=False)
     return Relocation(old.lines, new.lines)

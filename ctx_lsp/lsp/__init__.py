@@ -5,10 +5,11 @@ import gc
 
 def serve() -> None:
     """Speak LSP on standard input and output, then end the process."""
-    # Importing lsprotocol makes many objects and no garbage.
-    gc.disable()
+    # Importing lsprotocol makes many objects, and only short-lived garbage.
+    usual = gc.get_threshold()
+    gc.set_threshold(5000, 1000)
     from ctx_lsp.lsp.server import Server
 
     gc.freeze()
-    gc.enable()
+    gc.set_threshold(*usual)
     Server().run()

@@ -21,6 +21,7 @@ from ctx_lsp.service.window import TICK
 from ctx_lsp.service.wire import parse
 
 _END = object()
+_BACKLOG = 100  # messages
 
 
 class Server:
@@ -73,6 +74,8 @@ class Server:
             except InvalidArgument:
                 pass  # refused in its turn
         self._enqueue(message)
+        if self._inbox.qsize() > _BACKLOG:
+            time.sleep(0.001)  # lets the worker catch up with a burst, such as a macro's
 
     def _enqueue(self, message: object) -> None:
         self._inbox.put((time.time(), message))

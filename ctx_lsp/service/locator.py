@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from ctx_lsp.core.anchors import find_in_document, find_in_text
+from ctx_lsp.core.landing import Landing
 from ctx_lsp.core.records import Anchor, File, Mark, Placed, View
-from ctx_lsp.core.relocation import Landing
 from ctx_lsp.core.symbols import enclosing_symbol
 from ctx_lsp.core.text import Text, to_character, to_column
 from ctx_lsp.service import moves

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar, cast
 
+from ctx_lsp.core.landing import Landing
 from ctx_lsp.core.records import PROJECT, Anchor, Renamed, natural_id
-from ctx_lsp.core.relocation import Landing, find_moved
 from ctx_lsp.core.text import Text
 from ctx_lsp.project.git import Change
 from ctx_lsp.service.project import Project
@@ -88,6 +88,8 @@ def _search_moved(
     kept = project.texts.get(anchor.text)
     if kept is None or kept.text.hashed:
         return None
+    from ctx_lsp.core.relocation import find_moved
+
     old, (line, column) = kept.text.lines, kept.text.clamp(anchor.line, anchor.column)
     for change, text in _texts(project, path, _changes(project, path, kept.commit, seen)):
         if landing := find_moved(old, line, column, text.lines, None):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from ctx_lsp.core.document import Document
 from ctx_lsp.core.exclusions import Exclusions
+from ctx_lsp.core.landing import Landing
 from ctx_lsp.core.records import Anchor, File, Stop, Task, natural_id
-from ctx_lsp.core.relocation import Landing
 from ctx_lsp.core.settings import Recorded, Settings
 from ctx_lsp.core.switching import ModeDetector, TaskDetector
 from ctx_lsp.core.text import Text

@@ -28,6 +28,7 @@ from ctx_lsp.store.store import Store
 RECENT_STOPS = 100
 RECENT_FILES = 200
 _RIVALS = 12  # other tasks that activity is compared with
+_RIVAL_FILES = 100
 
 
 def find(store: Store, name: str) -> Task | None:
@@ -108,7 +109,7 @@ def on_screen(project: Project) -> list[Record]:
 
 def reopen(project: Project, task: str, file: File) -> None:
     """Make `file`, from elsewhere, the task's latest, without touching the task's counts for it."""
-    own = FilesByPath(project.store, task).get(file.path) or copy_of(file, task)
+    own = project.store.get(File, natural_id(File, task, file.path)) or copy_of(file, task)
     order = project.store.tick()
     project.store.put(
         replace(own, open=True, order=order, view=file.view, other_views=file.other_views)
@@ -130,14 +131,21 @@ def remove(project: Project, task: Task) -> None:
 
 
 def usage(project: Project) -> Mapping[str, Mapping[str, File]]:
-    """The files of the active task and of those used last, by task name and path."""
+    """The files of the active task, and the latest of the tasks used last, by name and path."""
     rivals = [*by_last_use(project.store)[:_RIVALS], *filter(None, [project.task])]
-    return {task.name: FilesByPath(project.store, task.id) for task in rivals}
+    return {task.name: _LatestFiles(project.store, task.id) for task in rivals}
 
 
-class FilesByPath(Mapping[str, File]):
+def last_visit(project: Project, path: str) -> File | None:
+    """In the active task, or else in the latest that has been there."""
+    ids = project.task_id, *(task.id for task in by_last_use(project.store)[:_RIVALS])
+    known = (project.store.get(File, natural_id(File, id, path)) for id in ids)
+    return next((file for file in known if file and file.view), None)
+
+
+class _LatestFiles(Mapping[str, File]):
     def __init__(self, store: Store, task: str) -> None:
-        self._task, self._files = task, store.table(File, task)
+        self._task, self._files = task, store.table(File, task, newest=_RIVAL_FILES)
 
     def __getitem__(self, path: str) -> File:
         return self._files[natural_id(File, self._task, path)]

@@ -105,7 +105,7 @@ def jump_to(session: Session, found: Found, index: int | None = None) -> Place:
         move(session, spot, jump=not is_at_cursor(session, spot, same_column=False))
     else:
         session.back.index = index
-        _arrive(session, spot, None, None).on_stop = True
+        _arrive(session, spot, is_walk=True).on_stop = True
     show(session, found.path, place)
     return place
 
@@ -201,7 +201,11 @@ def _distance(cursor: Cursor, spot: Spot) -> int | None:
 
 
 def _arrive(
-    session: Session, spot: Spot, other_end: Spot | None, lines_above: int | None
+    session: Session,
+    spot: Spot,
+    other_end: Spot | None = None,
+    lines_above: int | None = None,
+    is_walk: bool = False,
 ) -> Cursor:
     before, target, project = session.cursor, spot.target, spot.target.project
     stays = before is not None and before.in_task and _distance(before, spot) is not None
@@ -215,10 +219,12 @@ def _arrive(
     if target.path in project.restored_unused:
         project.restored_unused.remove(target.path)
         project.count("restoredUsed")
-    if not stays and project.settings.tasks.switching != "off" and (task := project.task):
+    known = project.file(target.path)
+    is_sign = not (stays or is_walk)  # walking a task's own trail speaks for no other task
+    if is_sign and project.settings.tasks.switching != "off" and (task := project.task):
         project.task_detector.enter(target.path, session.now(), task.name, tasks.usage(project))
     if project.records("files"):
-        file = project.file(target.path) or _new_file(project, target.path)
+        file = known or _new_file(project, target.path)
         view = View(spot.anchor_to_store(), other_end and other_end.anchor_to_store(), lines_above)
         visited = replace(
             file,

@@ -32,6 +32,7 @@ from ctx_lsp.store.database import Database, Tell
 R = TypeVar("R", bound=Record)
 T = TypeVar("T")
 
+ALL = 2**62
 PATIENCE = 10.0  # seconds that a command waits for another process's lock
 _TEXT_BETWEEN_SWEEPS = 2_000_000  # characters; with autosave, each pause leaves a version behind
 
@@ -50,7 +51,7 @@ class Store:
         self._generation = ""
         self._recoveries = self._text_written = 0
         self._tables: dict[tuple[type[Record], str], dict[str, Record]] = {}
-        self._loaded: set[tuple[type[Record], str]] = set()
+        self._loaded: dict[tuple[type[Record], str], int] = {}
         self._known: dict[str, Record] = {}
         self._unsaved: dict[str, Record] = {}
         self._unsaved_texts: dict[str, rows.KeptText] = {}
@@ -65,19 +66,28 @@ class Store:
         self._clock = max(self._clock + 1, int(time.time() * 1e6))
         return self._clock
 
-    def table(self, kind: type[R], parent: str = PROJECT) -> Mapping[str, R]:
-        """Records by id. It is live: copy it to change the store while iterating."""
+    def table(self, kind: type[R], parent: str = PROJECT, newest: int = ALL) -> Mapping[str, R]:
+        """Records by id: at least the `newest` to have changed. It is live: copy it to change the
+        store while iterating."""
         key = kind, parent
-        if key not in self._loaded and self.database.exists:
+        if self._loaded.get(key, 0) < newest and self.database.exists:
             with suppress(StoreUnavailable):
-                found = self._read(
-                    lambda db: rows.select(db, "kind = ? AND parent = ?", kind_of(kind), parent)
-                )
-                self._loaded.add(key)
+                where = "kind = ? AND parent = ?"
+                where += "" if newest == ALL else f" ORDER BY stamp DESC LIMIT {newest}"
+                found = self._read(lambda db: rows.select(db, where, kind_of(kind), parent))
+                self._loaded[key] = newest
                 for record in found:
                     if record.id not in self._dropped:
                         self._accept(record)
         return cast(Mapping[str, R], self._tables.setdefault(key, {}))
+
+    def get(self, kind: type[R], id: str) -> R | None:
+        """One record, without loading its table."""
+        found = self._unsaved.get(id) or self._known.get(id)
+        if not found and id not in self._dropped and self.database.exists:
+            with suppress(StoreUnavailable):
+                found = next(iter(self._read(lambda db: rows.select(db, "id = ?", id))), None)
+        return found if isinstance(found, kind) else None
 
     def everything(self, kind: type[R], after_seq: int = -1) -> list[R]:
         """Saves, then reads every record of a kind (`Record`: of all kinds, deletions too) that

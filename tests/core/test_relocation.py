@@ -6,7 +6,8 @@ from textwrap import dedent
 
 import pytest
 
-from ctx_lsp.core.relocation import Landing, Relocation, find_moved, follow_column
+from ctx_lsp.core.landing import Landing
+from ctx_lsp.core.relocation import Relocation, find_moved, follow_column
 
 
 def lines_of(text):

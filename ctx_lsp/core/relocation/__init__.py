@@ -2,6 +2,6 @@
 
 from ctx_lsp.core.relocation.across_files import find_moved
 from ctx_lsp.core.relocation.tokens import follow_column
-from ctx_lsp.core.relocation.within_file import Landing, Relocation
+from ctx_lsp.core.relocation.within_file import Relocation
 
-__all__ = ["Landing", "Relocation", "find_moved", "follow_column"]
+__all__ = ["Relocation", "find_moved", "follow_column"]

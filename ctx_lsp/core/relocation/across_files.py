@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from ctx_lsp.core.landing import Landing
 from ctx_lsp.core.relocation.diff import unique_pairs
 from ctx_lsp.core.relocation.tokens import WORD, squeeze
-from ctx_lsp.core.relocation.within_file import Landing, Relocation
+from ctx_lsp.core.relocation.within_file import Relocation
 
 _REACH = 20  # lines on each side that may vouch for a line
 _DRIFT = 10  # lines that may have been added or removed between the two

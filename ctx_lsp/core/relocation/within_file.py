@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
 
+from ctx_lsp.core.landing import Landing
 from ctx_lsp.core.relocation import structure
 from ctx_lsp.core.relocation.diff import equal_ends
 from ctx_lsp.core.relocation.edits import Edits
@@ -21,14 +21,6 @@ _CONTEXT = 100  # unchanged lines that are looked at before the first change and
 _BODY_SAMPLE = 8
 _BESIDE = 3
 _HEADER_EVIDENCE = 0.25  # the share of its body that a header kept, times its own likeness
-
-
-class Landing(NamedTuple):
-    """A position in the new text: 0-based, the column in code points."""
-
-    line: int
-    column: int
-    status: Literal["exact", "similar", "gone"]
 
 
 class Relocation:

@@ -153,10 +153,8 @@ def position(project: Project, arguments: InFile) -> Place | None:
     target = project.session.target(arguments.uri)
     if target is None or target.is_excluded:
         return None
-    project = target.project
-    known = (files.get(target.path) for files in tasks.usage(project).values())
-    file = next((f for f in (project.file(target.path), *known) if f and f.view), None)
-    if file is None or (found := locate_record(project, file)).path != target.path:
+    file = tasks.last_visit(target.project, target.path)
+    if file is None or (found := locate_record(target.project, file)).path != target.path:
         return None
     return place_with_view(found, file.view)
 

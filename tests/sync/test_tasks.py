@@ -133,3 +133,9 @@ def test_work_done_after_everything_was_forgotten_stays(laptop, desktop):
     sync_all(laptop, desktop)
     desktop.switch("fix")
     assert desktop.notes() == ["after"]
+
+
+def test_the_longest_name_travels(laptop, desktop):
+    laptop.switch(name := "n" * 1024)
+    sync_all(laptop, desktop)
+    assert name in desktop.tasks()

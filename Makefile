@@ -40,10 +40,11 @@ vsix: .venv/.installed-dev
 	$(NPM) run package
 	cp vscode-client/ctx-lsp.vsix ctx_lsp/editors/vscode/
 
-# The references that are generated from declarations.
+# The references, and the list of what is public, from the declarations.
 docs: .venv/.installed-dev
 	$(BIN)/python -m tests.support.generate_settings
 	$(BIN)/python -m tests.support.generate_commands
+	$(BIN)/python -m tests.support.interface
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ctx-lsp needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,0 +1,111 @@
+"""What one release stored opens whole in every later one.
+
+Each folder in fixtures/stores is a store as a release wrote it, with what that release answered.
+They are never edited. For a new format, run `python -m tests.promises.test_old_stores`.
+"""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from ctx_lsp.store.schema import MIGRATIONS
+from tests.support.workspace import PLUGIN, Workspace, code, point
+
+STORES = Path(__file__).parents[1] / "fixtures" / "stores"
+PROJECT_ID = "0123456789abcdef" * 2
+LISTS = ["trail", "recent", "mark.list", "note.list", "value.list", "snapshot.list", "review.list"]
+
+
+def set_up_project(workspace):
+    workspace.files("a.py", "b.py")
+    workspace.commit()
+    workspace.write(".git/ctx-lsp-id", PROJECT_ID)
+
+
+def answers(workspace):
+    """Once the code has changed so that only the stored texts can find it."""
+    for name in "ab":
+        workspace.write(f"{name}.py", "# pulled\n" * 3 + code(name).replace("load_", "read_"))
+    editor, found = workspace.editor(plugin=PLUGIN), {}
+    found["log"] = editor.run("ctx.log")
+    for task in ("main", "fix 修复"):
+        found[task] = {"mode": editor.run("ctx.task.switch", name=task)["mode"]}
+        found[task] |= {name: editor.run(f"ctx.{name}") for name in LISTS}
+        editor.run("ctx.restore")
+        found[task]["restore"] = editor.sent("ctx/applyLayout")[-1]
+    found["lastEdit"] = editor.run("ctx.lastEdit")
+    return json.loads(json.dumps(found).replace(workspace.root.as_uri(), ""))
+
+
+def open_store(workspace, folder):
+    set_up_project(workspace)
+    workspace.git("config", "branch.main.ctx-lsp", (folder / "branch-tag.txt").read_text().strip())
+    shutil.copytree(
+        folder, workspace.home / "data", ignore=shutil.ignore_patterns("*.json", "*.txt")
+    )
+
+
+def within(now, then):
+    """`now` without the fields that later releases have added."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: within(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(within, now, then))
+    return now
+
+
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+def test_a_released_store_opens_whole(workspace, version):
+    open_store(workspace, STORES / f"format-{version}")
+    then = json.loads((STORES / f"format-{version}/answers.json").read_bytes())
+    assert within(answers(workspace), then) == then
+
+
+def use_everything(workspace):
+    editor = workspace.editor(plugin=PLUGIN)
+    editor.move("a.py", 10)
+    editor.mark("project mark", "a.py", 20, 3)
+    editor.run("ctx.value.set", key="build", value={"make": [1, None]}, scope="project")
+    editor.run("ctx.value.set", key="editor.tabSize", value=2, scope="global")
+    editor.run("ctx.task.switch", name="fix 修复")
+    editor.run("ctx.mode.switch", name="review")
+    editor.move("b.py", 30, 2, topLine=25, selection={"start": point(28), "end": point(30, 2)})
+    editor.edit("b.py", "x", (30, 0))
+    editor.move("a.py", 50)
+    tabs = [[{"uri": editor.uri(name), "pinned": name == "a.py"}] for name in ("a.py", "b.py")]
+    row = {
+        "kind": "row",
+        "children": [{"kind": "group", "size": 0.5, "tabs": each} for each in tabs],
+    }
+    for _ in range(2):
+        editor.notify("ctx/didChangeLayout", {"layout": row})
+    stop_at = {"uri": editor.uri("a.py"), "breakpoints": [{"line": 7, "condition": "n > 1"}]}
+    editor.notify("ctx/didChangeBreakpoints", stop_at)
+    editor.run("ctx.mark.set", name="1")
+    editor.run("ctx.note.add", text="Keep the API", pinned=True, here=True)
+    editor.run("ctx.value.set", key="test", value="pytest -x", scope="task")
+    editor.run("ctx.snapshot.save", name="before")
+    editor.mark("removed", "a.py", 1)
+    editor.run("ctx.mark.remove", name="removed")
+    editor.run("ctx.forget", uri=editor.uri("c.py"))
+    editor.quit()
+
+
+if __name__ == "__main__":
+    fixture = STORES / f"format-{len(MIGRATIONS)}"
+    fixture.mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        writer, reader = (
+            Workspace(Path(scratch, n, "project"), Path(scratch, n, "home")) for n in "wr"
+        )
+        set_up_project(writer)
+        use_everything(writer)
+        for store in writer.home.rglob("*.sqlite"):
+            shutil.copy(store, fixture)
+        (fixture / "branch-tag.txt").write_text(writer.git("config", "branch.main.ctx-lsp") + "\n")
+        open_store(reader, fixture)
+        (fixture / "answers.json").write_text(json.dumps(answers(reader)) + "\n")
+        reader.close()

@@ -26,9 +26,8 @@ from ctx_lsp.service.project import Project
 from ctx_lsp.store.store import Store
 
 RECENT_STOPS = 100
-RECENT_FILES = 200
+RECENT_FILES = 100
 _RIVALS = 12  # other tasks that activity is compared with
-_RIVAL_FILES = 100
 
 
 def find(store: Store, name: str) -> Task | None:
@@ -145,7 +144,7 @@ def last_visit(project: Project, path: str) -> File | None:
 
 class _LatestFiles(Mapping[str, File]):
     def __init__(self, store: Store, task: str) -> None:
-        self._task, self._files = task, store.table(File, task, newest=_RIVAL_FILES)
+        self._task, self._files = task, store.table(File, task, newest=RECENT_FILES)
 
     def __getitem__(self, path: str) -> File:
         return self._files[natural_id(File, self._task, path)]

@@ -70,6 +70,10 @@ def main():
                 workspace.commit()
         size = workspace.store.stat().st_size / 1e6
         print(f"The store after a year in {len(names)} files: {size:.0f} MB (goal {GOAL_MB})")
+        parts = "SELECT kind, count(*), sum(length(body)) FROM records GROUP BY kind"
+        parts += " UNION SELECT 'text', count(*), sum(length(body)) FROM texts ORDER BY 3 DESC"
+        for kind, count, size_in_bytes in workspace.query(parts)[:4]:
+            print(f"  {kind}: {count:,} in {size_in_bytes / 1e6:.0f} MB")
         is_fast = speed.report({"after a year": speed.measure(workspace)})
     sys.exit(size > GOAL_MB or not is_fast)
 

@@ -36,7 +36,9 @@ def maintenance_lock(path: Path, seconds: float) -> AbstractContextManager[objec
 def connect(path: Path, seconds: float) -> sqlite3.Connection:
     if not path.exists():
         path.touch(0o600)  # SQLite would let everyone read it
-    connection = sqlite3.connect(path, seconds, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(
+        path, timeout=seconds, isolation_level=None, check_same_thread=False
+    )
     connection.execute("PRAGMA secure_delete = ON")
     return connection
 

@@ -11,6 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ctx_lsp.core.secret_names import is_secret_name
+from ctx_lsp.core.secret_prose import is_grammar_token, is_prose_after_flag, is_prose_after_sign
 
 Span = tuple[int, int]
 
@@ -69,9 +70,21 @@ _EXPRESSION = (
 _VARIABLE = r"[&*]?[A-Za-z_][A-Za-z_.]{0,120}+"
 _AFTER_VARIABLE = rf"[,)]|[;:]{_GAP}{_LINE_END}| ?\}}| (?:[-+*/%|&?{{]|(?:or|and|if|as|in|is) )"
 _RECEIVERS = ("self.", "this.", "cls.")
-# `auth: login flow is broken`. Only passwords are made of several plain words.
-_TOPICS = ("auth", "authorization", "token", "credentials")
-_PROSE = r"[A-Za-z][a-z']{0,13}+,? [A-Za-z][a-z']{0,13}+(?![^\s.,;!?])"
+
+_STATEMENT = 400  # characters of one that are read
+_QUOTED = r""""(?:[^"\\\r\n]|\\.){0,300}+"|'(?:[^'\\\r\n]|\\.){0,300}+'|`[^`\r\n]{0,300}+`"""
+_OPERAND = rf"""(?:{_QUOTED}|\([^()\r\n]{{0,200}}+\)|[^\r\n"'`,;=#()\[\]]|\[[^\]\r\n]{{0,99}}+\])"""
+_TARGETS_BEFORE = r"[ \t]*+(?:(?:var|let|const|val|local|my) )?[(\[]?((?:[\w.$]++, ?)*+)\$?\Z"
+_TARGETS_AFTER = rf"((?:, ?[\w.$]{{1,80}}+){{0,9}}+)(?:[)\]]| string)?{_GAP}:?={_GAP}[(\[]?"
+_OTHERWISE = r"(?:\?[?:]?|(?<=\s):|\|\||\belse|(?<=[)\]] )or)"
+_CONTINUED = rf"{_BREAK}{_GAP}(?=[?:|]|else )"
+_HEADER_END = rf"\]\]?{_GAP}(?:#[^\r\n]*+)?{_BREAK}"
+_TABLE_KEY = rf"""(?:\s|[#;][^\r\n]*+){{0,{_REACH}}}+["']?[\w.-]++["']?{_GAP}={_GAP}"""
+_BLOCK_DEFAULT = (
+    rf'" ?\{{(?:[^{{}}]|\{{[^{{}}]{{0,500}}+\}}){{0,1000}}?(?<![\w.])(?:default|value){_GAP}={_GAP}'
+)
+_XML_CONTENT = rf"<!\[CDATA\[(.{{0,{_REACH}}}?)\]\]>|([^<]{{1,{_REACH}}}+)</"
+_XML_VALUE = r"\s{0,200}+<(?:[\w-]{0,40}?[Vv]alue|string|data)>"
 
 _compiled = cache(re.compile)
 
@@ -99,6 +112,11 @@ def literal_spans(text: str, hits: Iterable[int]) -> Iterator[Span]:
         if not _announces_secret(spelling[-2 * _LOOK_BACK :]):
             continue
         name = _Name(lead[max(lead.rfind("\n"), lead.rfind("\r")) + 1 :], spelling, done)
+        if (unpacked := _unpacked(text, name)) is not None:
+            yield from unpacked[0]
+            done = unpacked[1]
+            continue
+        yield from _alternatives(text, name)
         span = _scalar(text, name)
         if not span and hit >= nested_until:
             spans, nested_until = _nested(text, name)
@@ -136,10 +154,8 @@ def _string_after(pattern: str, text: str, at: int) -> Span | None:
 
 def _scalar(text: str, name: _Name) -> Span | None:
     lead, spelling, at = name
-    if "<" in lead and re.search(r"<(?:\w+:)?$", lead):
-        content = rf"<!\[CDATA\[(.{{0,{_REACH}}}?)\]\]>|([^<]{{1,{_REACH}}}+)</"
-        if span := _group(rf"(?: [^<>]{{0,200}}+)?>(?:{content})", text, at):
-            return span
+    if "<" in lead and (span := _element(text, name)):
+        return span
     if span := _string_after(f"(?:{_DECLARATION})(?:{_WRAPPER}|{_DEFAULT})?", text, at):
         return span
     if sign := _match(_SIGN, text, at):
@@ -148,14 +164,84 @@ def _scalar(text: str, name: _Name) -> Span | None:
         return _string_after(r"""["'], ?""", text, at)
     if spelling.startswith("-"):  # --password x
         quoted = _string_after(r"""["'], ?(?!["']-)| """, text, at)
-        return quoted or _group(r""" (?![-<$\[|&>])([^\s"'`]++)""", text, at)
+        if quoted or is_prose_after_flag(spelling, text, at + 1):
+            return quoted
+        return _group(r""" (?![-<$\[|&>])([^\s"'`]++)""", text, at)
     if _match(r"(?:ENV|setenv|set -\w+|machine .*) $", lead, 0):
         return _string_after(" ", text, at) or _group(r" (\S++)", text, at)
     if lead.endswith("name: "):  # a container's environment
         return _group(rf"""["']?{_BREAK}{_GAP}value: ([^\r\n]++)""", text, at)
-    if spelling.rpartition(".")[2].startswith(("set", "with")):  # setPassword("x")
-        return _string_after(r"\(", text, at)
-    return _string_after(r"""[ \t]{1,80}+(?=["'][^\s"',)])""", text, at)  # #define TOKEN "x"
+    if text.startswith("(", at):
+        return _argument(text, name)
+    span = _string_after(r"""[ \t]{1,80}+(?=["'][^\s"',)])""", text, at)  # #define TOKEN "x"
+    return None if span and is_grammar_token(spelling, text[slice(*span)]) else span
+
+
+def _element(text: str, name: _Name) -> Span | None:
+    """The content of an XML element that has the name, or that follows one with the name in it."""
+    tag = name.lead[name.lead.rfind("<") :]
+    if _match(r"<(?:\w+:)?\Z", tag, 0):
+        opening = r"(?: [^<>]{0,200}+)?>"
+    elif _match(r"(?i)<[\w-]*(?:key|name)>\Z", tag, 0):  # <key>password</key><string>
+        opening = rf"</[\w-]{{1,40}}+>{_XML_VALUE}"
+    elif _match(r"""<(?!input|a )[^<>]* (?:name|key)=["']\Z""", tag, 0):
+        opening = rf"""["'][^<>]{{0,200}}+(?<!/)>(?:{_XML_VALUE})?(?!\s{{0,200}}+</)"""
+    else:
+        return None
+    return _group(f"{opening}(?:{_XML_CONTENT})", text, name.end)
+
+
+def _argument(text: str, name: _Name) -> Span | None:
+    """Most calls, such as `get_password("mail")`, are given no secret."""
+    _, dot, member = name.spelling.rpartition(".")
+    is_setter = member.startswith(("set", "with", "Set", "With"))
+    is_declared = name.lead.endswith(("string ", "String ", "string_view "))
+    is_builder = (  # .password("x"), and not a prompt
+        dot
+        and _match(
+            r"(?i)(?:password|(?:api|secret|access|client)_?(?:key|token|secret))\Z", member, 0
+        )
+        and _match(r"""\(["'][^\s"']{1,300}+["']\)""", text, name.end)
+    )
+    return _string_after(r"\(", text, name.end) if is_setter or is_declared or is_builder else None
+
+
+def _unpacked(text: str, name: _Name) -> tuple[list[Span], int] | None:
+    """The secrets in `user, password = "me", "x"`, and where the names end."""
+    if not (name.lead.endswith((",", ", ", ", $", ",$")) or text.startswith(",", name.end)):
+        return None
+    after = _match(_TARGETS_AFTER, text, name.end)
+    before = after and _match(_TARGETS_BEFORE, name.lead, 0)
+    if not (before and after):
+        return None
+    targets = f"{before[1]}{name.spelling}{after[1]}".split(",")
+    spans, at = [], after.end()
+    for left, target in zip(range(len(targets), 0, -1), targets, strict=True):
+        ending = ", ?" if left > 1 else rf"[)\]]?{_GAP}(?:[;#]|{_LINE_END})"
+        end = _end(f"{_OPERAND}{{1,{_STATEMENT}}}+{ending}", text, at)
+        if end is None:
+            return None
+        if _announces_secret(target.strip()) and (
+            span := _string_after(f"(?:{_WRAPPER})?", text, at)
+        ):
+            spans.append(span)
+        at = end
+    return (spans, after.end()) if spans else None
+
+
+def _alternatives(text: str, name: _Name) -> Iterator[Span]:
+    """The strings that a condition chooses from: `key = live ? "x" : "y"`."""
+    start = _end(rf"""(?:: ?{_TYPE})?{_GAP}:?=(?![=>])|["']?: """, text, name.end)
+    if start is None:
+        return
+    skipped = rf"(?:(?!{_OTHERWISE}\s)(?:{_OPERAND}|[=!]==?|[<>]=|{_CONTINUED}))*+"
+    branch = _compiled(rf"{skipped}{_OTHERWISE}\s{{1,80}}+")
+    at = start
+    while found := branch.match(text, at, start + _STATEMENT):
+        at = found.end()
+        span = _group(_STRING, text, at)
+        if span and not _match(r""". ?(?:[=!]=|in |\.\w)""", text, span[1]):  # not a condition
+            yield span
 
 
 def _assigned(text: str, name: _Name, sign: re.Match[str]) -> Span | None:
@@ -176,7 +262,7 @@ def _unquoted(text: str, name: _Name, sign: re.Match[str]) -> Span | None:
     at, lead = sign.end(), name.lead
     if sign["sign"] not in ("=", ":", ":=", ":-", "?=") or _match(_CONSTANT_OR_REFERENCE, text, at):
         return None
-    if sign[0] == ": " and name.spelling.lower() in _TOPICS and _match(_PROSE, text, at):
+    if is_prose_after_sign(lead, name.spelling, sign[0], text, at, name.starts_line()):
         return None
     if sign[0] == "=" and lead.endswith((";", "?", "&")):  # a query or a connection string
         return _group(r"""[^\s;&"']++""", text, at)
@@ -198,7 +284,7 @@ def _is_variable(text: str, name: _Name, at: int) -> bool:
         return False
     if variable[0].startswith(_RECEIVERS) or _match(_AFTER_VARIABLE, text, variable.end()):
         return True
-    if _match(r"[^\s;]", text, variable.end()):
+    if _match(r"[^\s;`]", text, variable.end()):
         return False
     owner, _, member = variable[0].rpartition(".")
     in_a_block = name.lead.startswith("    ") and text.startswith(" = ", name.end)
@@ -211,9 +297,14 @@ def _is_variable(text: str, name: _Name, at: int) -> bool:
 
 def _nested(text: str, name: _Name) -> tuple[list[Span], int]:
     """The values in a bracket or a block under a name, and where that ends."""
-    start = _end(f"{_DECLARATION}|{_SIGN}", text, name.end)
+    if name.lead in ("[", "[[", "\ufeff[") and (header := _match(_HEADER_END, text, name.end)):
+        return _table(text, header.end())
+    is_terraform = name.lead in ('variable "', 'output "')
+    start = _end(_BLOCK_DEFAULT if is_terraform else f"{_DECLARATION}|{_SIGN}", text, name.end)
     if start is None:
         return [], name.end
+    if is_terraform and (span := _group(_STRING, text, start)):
+        return [span], span[1]
     if text.startswith(("(", "[", "{"), start):
         return _bracketed(text, start)
     if here_document := _match(rf"""<<[-~]?["']?(\w{{1,40}})["']?{_BREAK}""", text, start):
@@ -237,6 +328,22 @@ def _bracketed(text: str, start: int) -> tuple[list[Span], int]:
         elif not _match(r" ?(?::|=>)", text, part.end()):
             spans.append(part.span(part.lastindex or 0))
     return spans, start + _REACH
+
+
+def _table(text: str, start: int) -> tuple[list[Span], int]:
+    """The values under a TOML or INI heading."""
+    spans, end = [], start
+    while at := _end(_TABLE_KEY, text, end):
+        if text.startswith(("[", "{"), at):
+            inner, at = _bracketed(text, at)
+            spans += inner
+        elif span := _group(_STRING, text, at):
+            spans.append(span)
+            at = span[1]
+        elif not _match(_CONSTANT_OR_REFERENCE, text, at):
+            spans.append((at, _end(r"(?:(?![ \t]#)[^\r\n])*+", text, at) or at))
+        end = _end(r"[^\r\n]*+", text, at) or at
+    return spans, end
 
 
 def _indented(text: str, start: int, indent: int, is_text: bool) -> tuple[list[Span], int]:

@@ -8,11 +8,12 @@ import re
 import string
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from ctx_lsp.core.secret_literals import Span, literal_spans
 from ctx_lsp.core.secret_names import is_secret_name
+from ctx_lsp.core.secret_prose import COMMON_WORD
+from ctx_lsp.core.secret_values import named_items, named_members
 
 __all__ = ["MASK", "PATTERNS", "blank", "holds_secret", "is_secret_name", "mask_value"]
 
@@ -43,6 +44,12 @@ _KEY, _AUTH, _BEARER, _URL = "ke[ny]", "auth", "bearer", "://"
 _NAMES = Named(("p(?:ass|w)", "cre[td]", _KEY, _AUTH, _BEARER))
 _CREDENTIAL = r"[\w.~+/=*-]"
 _KEY_LINE = r"""[\w-]++: [^\r\n]*+|["'#>/ ]*+[a-z0-9+/=*]++(?:\\n)?["', +\\]*+(?![^\r\n])"""
+# `host:80/a@b` is a port and a path, unless the scheme has no such paths and `host` may be a user.
+_NO_PATHS = "".join(f"(?<!{end}://)" for end in ("tp", "tps", "ws", "wss", "docker", "oci", "ssh"))
+_URL_USER = (
+    r"""[^\s:/"'<>]{0,200}+:(?!\d{1,5}[/?#,])"""
+    rf"|{_NO_PATHS}(?!localhost:)[\w-]{{0,200}}+:(?=[^\s=@]{{1,300}}+@)"
+)
 
 PATTERNS: dict[str, Token | Cued | Named] = {
     "AWS access key": Token(r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}"),
@@ -72,24 +79,29 @@ PATTERNS: dict[str, Token | Cued | Named] = {
         rf"|[^\r\n]*+(?:\s++(?:{_KEY_LINE}))*+)",  # with no end, as far as lines look like a key's
     ),
     "PuTTY key": Cued(_KEY, r"-lines: (?<=private-lines: )\d++((?:\s++[a-z0-9+/=]++(?!\S))++)"),
-    "URL password": Cued(_URL, r"""://[^\s:/"'<>]{0,200}+:(?!\d{1,5}[/?#,])([^\s"']{1,300})@"""),
+    "URL password": Cued(_URL, rf"""://(?:{_URL_USER})([^\s"']{{1,300}})@"""),
     "Webhook URL": Cued(
         _URL, r"://(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]++)"
     ),
     "Authorization header": Cued(
         _AUTH,
         r"""zation(?<=authorization)["'\]]{0,2} ?[:=,]? ?["']?"""
-        rf"((?:basic|bearer|token|bot|apikey|negotiate) {_CREDENTIAL}++)",
+        rf"((?:basic|bearer|token|bot|apikey|negotiate) (?!{COMMON_WORD}){_CREDENTIAL}++)",
     ),
     "Bearer token": Cued(
         _BEARER, rf"bearer (?=[a-z]{{0,15}}[\d_=-]|{_CREDENTIAL}{{16}})({_CREDENTIAL}{{8,}}+)"
     ),
     "curl password": Cued(
-        "curl ",
-        r"curl (?:[^\r\n]|(?<=\\)\r?\n){0,300}?"
-        r"""(?:-u|--user)[ =]?["']?[\w.@-]{0,99}+:([^\s"']++)""",
+        "curl",
+        r"""curl(?: |["'],)(?:[^\r\n]|(?<=[\\,])\r?\n){0,300}?"""
+        r"""(?:-u|(?<=[ "'])-[a-z]{1,4}u(?![\w-])|--(?:proxy-)?user)(?:[ =]|["'],\s{0,80}+)?"""
+        r"""["']?[\w.@-]{0,99}+:([^\s"']++)""",
     ),
-    "SQL password": Cued("fied by", r"""fied by(?<=identified by) ["']([^\r\n"']++)"""),
+    "SQL password": Cued(
+        "fied by",
+        r"fied by(?<=identified by)(?<!(?: is|are| be|ely) identified by)"  # not in a sentence
+        r""" ["']([^\r\n"']++)""",
+    ),
     "Literal under a secret name": _NAMES,
 }
 
@@ -148,6 +160,8 @@ def blank(text: str) -> str:
 
 
 def _mask_text(text: str) -> str:
+    if "\0" in text and blank(joined := text.replace("\0", "")) != joined:
+        return MASK  # UTF-16 read as UTF-8
     blanked = blank(text)
     if blanked == text:
         return text
@@ -165,16 +179,17 @@ def mask_value(key: str, value: object) -> object:
     if isinstance(value, str):
         return _mask_text(value)
     if isinstance(value, dict):
-        return {_mask_text(name): mask_value(name, item) for name, item in value.items()}
+        named = named_members(value)
+        return {
+            _mask_text(name): MASK if name in named else mask_value(name, item)
+            for name, item in value.items()
+        }
     if isinstance(value, list | tuple):
-        masked = [mask_value(_flag(before), item) for before, item in pairwise(["", *value])]
+        masked = [mask_value("", item) for item in value]
+        for index, harmless in named_items(value, is_row=not key).items():
+            masked[index] = _mask_text(value[index][:harmless]) + MASK if harmless else MASK
         return tuple(masked) if isinstance(value, tuple) else masked
     return value
-
-
-def _flag(item: object) -> str:
-    """Among a command's arguments, `--password` names the one after it."""
-    return item if isinstance(item, str) and re.fullmatch(r"--?[\w-]+", item) else ""
 
 
 def holds_secret(key: str, value: object) -> bool:

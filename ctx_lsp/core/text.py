@@ -17,6 +17,7 @@ _DIGESTED = 2000  # characters of a line; a minified file is one line
 class Text:
     """`lines` are safe to store and show. `raw` has the same shape, and serves only to count
     columns. A text over `MAX_TEXT` has no `id`, is not blanked, and must not be stored or shown.
+    The same goes for one with NULs, such as UTF-16 read as UTF-8, where no pattern would match.
     A `hashed` text came from another machine, and its lines are their `line_digest`."""
 
     __slots__ = ("hashed", "id", "lines", "raw", "size")
@@ -30,7 +31,7 @@ class Text:
         if "\r" in source:
             source = source.replace("\r\n", "\n").replace("\r", "\n")
         raw = source.split("\n")
-        if len(source) > MAX_TEXT or len(_utf8(source)) > MAX_TEXT:
+        if len(source) > MAX_TEXT or "\0" in source or len(_utf8(source)) > MAX_TEXT:
             return cls("", raw, raw)
         safe = blank(source)
         id = hashlib.blake2b(_utf8(safe), digest_size=12).hexdigest()
@@ -67,7 +68,7 @@ def digest_of_raw(lines: Sequence[str], line: int) -> str:
     """Blanks first, since even the hash of a weak password gives it away. The lines above may
     hold the name that makes this one a secret."""
     around = (text[:_DIGESTED].rstrip("\r\n") for text in lines[max(0, line - 2) : line + 1])
-    return line_digest(blank("\n".join(around)).rpartition("\n")[2])
+    return line_digest(blank("\n".join(around).replace("\0", "")).rpartition("\n")[2])
 
 
 def to_character(line: str, column: int, encoding: Encoding) -> int:

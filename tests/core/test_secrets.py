@@ -1,5 +1,6 @@
 """`«…»` marks exactly what must be blanked."""
 
+import json
 import re
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctx_lsp.core.secrets import MASK, PATTERNS, blank, holds_secret, is_secret_name, mask_value
+from ctx_lsp.core.text import Text
 
 BODY = "a1B2c3D4e5" * 4
 HEX = "0123456789abcdef" * 2
@@ -113,6 +115,48 @@ token: «Basic dXNlcjpwdw==»
 login password: «hunter2x» user="me"
 {a:1,token:«ab1»,b:2}
 password = "«never closed»
+<property name="password">«hunter2x»</property>
+<entry key="db.password" kind="plain"><![CDATA[«hunter2x»]]></entry>
+<property name="password"><value>«hunter2x»</value></property>
+<key>password</key><string>«hunter2x»</string>
+user, password = "bob", "«hunter2x»"
+password, user = "«hunter2x»", "bob"
+token, port, secret = "«one»", port_of(a, b), b"«two»"  # why
+user, password := "bob", "«hunter2x»"
+const [user, password] = ["bob", "«hunter2x»"];
+    user, password="«hunter2x»", host="db"
+cfg.SetPassword("«hunter2x»")
+builder.user("me").password("«hunter2x»").build()
+std::string password("«hunter2x»");
+const apiKey = live ? "«one»" : "«two»";
+const apiKey: string = live ? other : "«two»", name = a ? "b" : "c";
+  apiKey: is("live") ? "«one»" : env === "test" ? "«two»" : "«three»",
+password = "«one»" if env == "live" else "«two»"
+password = load("db") or "«hunter2x»"
+val token = load() ?: "«hunter2x»"
+variable "password" { default = "«hunter2x»" }
+amqp://u:«123/x»@h
+postgresql+psycopg://app:«12#ab»@db/app
+curl -su me:«hunter2x» localhost
+curl --proxy-user me:«hunter2x» localhost
+run(["curl", "-u", "me:«hunter2x»", url])
+Log in with password=«hunter2» on staging
+Log in with password: «swordfish» for now
+Set api_key = "«x»" first
+Set token = «swordfish» for now
+Use --token «swordfish» only in CI
+Use token "«swordfish»" in CI
+password=«Nonesuch»
+password: «true love»
+password=«true love»
+pass: «the quick brown fox»
+Try the second pass: «hunter2x» there
+password: «the quick brown fox»
+secret: «keyboard cat»
+Secret: «swordfish for the staging box»
+api_key: «the one is a1B2c3D4»
+pass: «12 monkeys»
+{pass: «1234», user: me}
 名前 = "İ😀"; password = "«пароль😀»"; x = 1
 """.strip().splitlines()
 
@@ -128,6 +172,15 @@ SEVERAL_LINES = [
     "secrets:\n  db: «hunter2x»\n  more:\n    - «one»\nuser: me",
     "- name: DB_PASSWORD\n  value: «hunter2x»\n- name: USER\n  value: me",
     "<password>\n«  hunter2x»\n</password>",
+    "<key>password</key>\n<string>«hunter2x»</string>\n<key>user</key>\n<string>me</string>",
+    "<name>db.password</name>\n  <value>«hunter2x»</value>",
+    'const apiKey = live\n  ? "«one»"\n  : "«two»";\nconst name = "x";',
+    '[secrets]\nprod = "«one»" # why\n\n# old\nall = [\n "«two»",\n]\non = true\n[db]\nuser = "me"',
+    "[credentials]\nprod = «one two» # why\n[db]\nuser = me",
+    'variable "password" {\n  type = string\n  default = "«x»"\n}\nvariable "a" { default = "b" }',
+    'variable "api_keys" {\n  default = ["«one»", "«two»"]\n}',
+    'variable "password" {\n  type = string\n}\nvariable "a" {\n  default = "b"\n}',
+    'run([\n  "curl",\n  "-u",\n  "me:«hunter2x»",\n])',
     "password = <<EOF\n«hunter2x»\nEOF\nafter",
     f"{BEGIN}\n«Proc-Type: 4,ENCRYPTED»\n\n«{BODY}»\n«{BODY}»\n\ndef after(): pass",
     f'pem = "{BEGIN}«\\n{BODY}\\n{BODY}\\n»{END}\\n"',
@@ -176,6 +229,42 @@ http://localhost:8080/@scope/name
 ssh://git@example.com:22/repo
 task-management-and-scheduling-overview
 commit 0123456789abcdef0123456789abcdef01234567
+<label for="password">Your password</label>
+<td><input name="password"> at least eight letters</td>
+<key>password</key><true/>
+user, password = line.split(":", 1)
+keyring.get_password("mail")
+questionary.password("What is it?")
+token = read("a" if raw else "b")
+connect(token=token, mode="a" if raw else "b")
+http://web:8080/users/me@example.com
+docker://registry:5000/app@sha256:00
+postgres://db:5432/app?user=me@example.com
+""".strip().splitlines()
+
+PROSE = """
+Keep `password=None` as the default
+password=None is the default
+Leave token=null.
+Pass `token=session.token` along
+Write `API_KEY=...` or --token=<your-token> in the docs
+Use --token flag only in CI
+Never pass --password on the command line
+usage: tool --api-key API_KEY
+pass: 12 tests, fail: 3
+pass: 340, fail: 3
+Second pass: resolve names
+Lexer: every token = one lexeme
+token = a run of letters
+Never log the password: it goes to Sentry
+Password: must be 12 characters or more
+api_key: never commit it
+Secret: surprise party on Friday
+Do not rename token "IDENT" in the grammar
+Fails with unexpected token "}"
+The Authorization token expires hourly
+Send the Authorization: Bearer header
+Tasks are identified by "name"
 """.strip().splitlines()
 
 
@@ -196,6 +285,24 @@ def test_secrets_go_and_code_stays(marked):
     check(marked)
     for newline in ("\n", "\r\n"):
         check(f"before = 1\n{marked}\n".replace("\n", newline))
+
+
+@pytest.mark.parametrize("note", PROSE)
+def test_a_sentence_about_a_secret_stays_word_for_word(note):
+    for text in (note, f"- {note}", f"Remember\r\n{note}\r\nand more"):
+        check(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_a_text_with_nuls_is_neither_kept_nor_shown(encoding):
+    def read(password):
+        source = f'x = 1\npassword = "{password}"\n'
+        return Text.of(source.encode(encoding).decode("utf-8", "replace"))
+
+    text = read("one")
+    assert (text.id, text.preview(1)) == ("", None)
+    assert text.digest(1) == read("two").digest(1) != text.digest(0)
+    assert mask_value("script", "\n".join(text.raw)) == MASK
 
 
 def test_a_byte_order_mark_hides_nothing():
@@ -245,6 +352,39 @@ def test_values_are_masked_at_any_depth_and_at_one_length():
         "argv": ["--token", MASK, "*.py"],
     }
     assert mask_value("api_key", 12345) == MASK
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        [{"name": "DB_PASSWORD", "value": "«x»"}, {"name": "USER", "value": "me"}],
+        {"ParameterValue": "«x»", "ParameterKey": "ApiKey", "Note": "new"},
+        [["password", "«x»"], ["user", "me"]],
+        {"header": ["X-Api-Key", "«x»"]},
+        ["npm", "config", "set", "_authToken", "«x»"],
+        ["curl", "-u", "bob:«x y»", "localhost:80"],
+        ["sudo", "/usr/bin/curl", "-sSu", "bob:«x»"],
+        ["curl", "--user=bob:«x»", "-Ubob:«x»"],
+        ["mysql", "-u", "root", "-p«x»", "app"],
+        ["docker", "login", "-u", "me", "-p", "«x»"],
+        ["sshpass", "-p", "«x»", "ssh", "host"],
+        ["mysql", "-p", "app"],
+        ["curl", "-u", "bob", "localhost:80"],
+        ["docker", "run", "-u", "1000:1000", "-p", "80:80"],
+        [["auth", "«x»"]],
+        ["auth", "billing"],
+        ["token.py", "parser.py"],
+        ["fix the token refresh", "ship"],
+        ["password", "user", "host"],
+        {"name": "DB_PASSWORD", "valueFrom": "vault"},
+    ],
+    ids=str,
+)
+def test_an_item_named_by_its_neighbour_is_masked(marked):
+    value = json.loads(re.sub("[«»]", "", spelled := json.dumps(marked, ensure_ascii=False)))
+    expected = json.loads(re.sub("«.*?»", MASK, spelled))
+    assert mask_value("saved", value) == expected
+    assert holds_secret("saved", value) == (expected != value)
 
 
 def test_holds_secret():

@@ -1,13 +1,22 @@
 """The versions of files that anchors were set in, and the rule for which of them are stored."""
 
+import os
+import re
+import sqlite3
 from collections import OrderedDict
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 
-from ctx_lsp.core.text import Text
+from ctx_lsp.core.errors import StoreUnavailable
+from ctx_lsp.core.text import MAX_TEXT, Text
 from ctx_lsp.project.git import Git
+from ctx_lsp.store import rows
 from ctx_lsp.store.rows import KeptText
 from ctx_lsp.store.store import Store
 
 _CACHED = 16
+_BLOBS_AT_ONCE = 50
+_AWAITED_AT_ONCE = 1000
 
 
 class Texts:
@@ -16,6 +25,8 @@ class Texts:
         self._offered: dict[tuple[str, str], Text] = {}
         self._cache: OrderedDict[str, KeptText] = OrderedDict()
         self._ignored: set[tuple[str, str]] = set()
+        self._in_git: dict[str, bool] = {}
+        self._git_version: tuple[int, ...] = ()
 
     def offer(self, path: str, text: Text) -> None:
         """A record about to be saved has an anchor in `text`."""
@@ -27,9 +38,10 @@ class Texts:
             return None
         found = self._cache.get(id) or self._store.text(id)
         offered = (KeptText(text, None) for text in self._offered.values() if text.id == id)
-        if found := found or next(offered, None):
-            self._remember(found)
-        return found
+        if not (found := found or next(offered, None)):
+            return None
+        self._remember(found)
+        return self._best_for(found) if found.text.hashed else found
 
     def stage(self, allowed: bool) -> None:
         """Hand the store the offered texts that it may keep and does not have."""
@@ -50,8 +62,87 @@ class Texts:
             if path not in ignored:
                 self._store.put_text(KeptText(text, commit))
 
+    def _best_for(self, hashed: KeptText) -> KeptText:
+        """The real text, if a pull or a later sync has brought it."""
+        id = hashed.text.id
+        if self._store.has_text(id) and (stored := self._store.text(id)):
+            self._remember(stored)
+            return stored
+        commit = hashed.commit if self._git_has(hashed.commit) else None
+        if hashed.blob and self._git_has(hashed.blob):
+            for _, text in read_blobs(self._git, look_up(self._git, [hashed.blob], "blob")):
+                if text.id == id:
+                    self._keep_real(real := KeptText(text, commit))
+                    return real
+            self._in_git[hashed.blob] = False  # it is some other text
+        return hashed._replace(commit=commit)
+
+    def _git_has(self, id: str | None) -> bool:
+        """One question covers all the hashed texts, and stands until git changes."""
+        if id is None:
+            return False
+        version = self._git.version_of("HEAD", "index", "logs/HEAD", "FETCH_HEAD")
+        if version != self._git_version:
+            self._git_version, self._in_git = version, {}
+        if id not in self._in_git:
+            asked = {id}
+            with suppress(StoreUnavailable):
+                use = self._store.database.use
+                asked |= use(lambda db: rows.awaited_git_ids(db, _AWAITED_AT_ONCE), wait=0)
+            there = present(self._git, asked)
+            self._in_git = {each: each in there for each in asked} | self._in_git
+        return self._in_git[id]
+
+    def _keep_real(self, real: KeptText) -> None:
+        def write(connection: sqlite3.Connection) -> None:
+            # A lookup neither waits nor warns: git can be asked again.
+            with suppress(sqlite3.OperationalError):
+                rows.replace_hashed_text(connection, real)
+
+        self._remember(real)
+        with suppress(StoreUnavailable):
+            self._store.database.use(write, wait=0)
+
     def _remember(self, kept: KeptText) -> None:
         self._cache[kept.text.id] = kept
         self._cache.move_to_end(kept.text.id)
         if len(self._cache) > _CACHED:
             self._cache.popitem(last=False)
+
+
+def present(git: Git, ids: Collection[str]) -> set[str]:
+    """Those that git has. In a partial clone, `cat-file` would try to fetch each of the others."""
+    options = "--objects", "--no-walk", "--filter=tree:0", "--missing=allow-any", "--ignore-missing"
+    feed = "".join(f"{id}\n" for id in ids).encode()
+    listed = feed and git.run(
+        "-c", "protocol.allow=never", "rev-list", *options, "--stdin", feed=feed
+    )
+    return set((listed or b"").decode(errors="replace").split()).intersection(ids)
+
+
+def _cat_file(git: Git, option: str, names: Iterable[str]) -> bytes:
+    # A partial clone would otherwise fetch what it lacks.
+    feed = b"".join(os.fsencode(name) + b"\n" for name in names)
+    return feed and (git.run("-c", "protocol.allow=never", "cat-file", option, feed=feed) or b"")
+
+
+def look_up(git: Git, names: Collection[str], kind: str) -> dict[str, str]:
+    """The id of each name that git knows as an object of this kind, and not too large."""
+    asked = [name for name in names if "\n" not in name]
+    answers = _cat_file(git, "--batch-check", asked).decode(errors="replace").split("\n")
+    found = (re.fullmatch(rf"([0-9a-f]+) {kind} (\d+)", answer) for answer in answers)
+    return {
+        name: match[1]
+        for name, match in zip(asked, found, strict=False)
+        if match and int(match[2]) <= MAX_TEXT
+    }
+
+
+def read_blobs(git: Git, blobs: Collection[str]) -> Iterable[tuple[str, Text]]:
+    ids = sorted(blobs)
+    for first in range(0, len(ids), _BLOBS_AT_ONCE):
+        output, at = _cat_file(git, "--batch", ids[first : first + _BLOBS_AT_ONCE]), 0
+        while header := re.compile(rb"([0-9a-f]+) blob (\d+)\n").match(output, at):
+            at = header.end() + int(header[2]) + 1
+            source = output[header.end() : at - 1].decode("utf-8-sig", "replace")
+            yield header[1].decode(), Text.of(source)

@@ -28,6 +28,7 @@ class State(NamedTuple):
 class KeptText(NamedTuple):
     text: Text
     commit: str | None  # git's HEAD when it was stored
+    blob: str | None = None  # of a hashed text: what git will call the real one
 
 
 def read_state(connection: sqlite3.Connection) -> State:
@@ -55,9 +56,17 @@ def write(connection: sqlite3.Connection, records: Iterable[Record], seq: int) -
 
 def read_text(connection: sqlite3.Connection, id: str) -> KeptText | None:
     query = "SELECT body, hashed, git_commit FROM texts WHERE id = ?"
-    for body, hashed, commit in connection.execute(query, (id,)).fetchall():
-        return KeptText(Text.unpack(id, body, bool(hashed)), commit)
+    for body, hashed, git_ids in connection.execute(query, (id,)).fetchall():
+        commit, _, blob = (git_ids or "").partition(":")
+        return KeptText(Text.unpack(id, body, bool(hashed)), commit or None, blob or None)
     return None
+
+
+def awaited_git_ids(connection: sqlite3.Connection, most: int) -> set[str]:
+    """The commits and blobs of the newest hashed texts."""
+    query = "SELECT git_commit FROM texts WHERE hashed ORDER BY rowid DESC LIMIT ?"
+    found = connection.execute(query, (most,)).fetchall()
+    return {id for (git_ids,) in found for id in (git_ids or "").split(":") if id}
 
 
 def has_text(connection: sqlite3.Connection, id: str) -> bool:
@@ -69,8 +78,15 @@ def write_text(connection: sqlite3.Connection, kept: KeptText) -> None:
     """Real text replaces a hashed one, never the reverse."""
     text = kept.text
     if not has_text(connection, text.id):
-        row = text.id, text.hashed, kept.commit, text.pack()
+        git_ids = f"{kept.commit or ''}:{kept.blob}" if kept.blob else kept.commit
+        row = text.id, text.hashed, git_ids, text.pack()
         connection.execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?)", row)
+
+
+def replace_hashed_text(connection: sqlite3.Connection, kept: KeptText) -> None:
+    """Adds no row, so a text that was forgotten meanwhile stays away."""
+    query = "UPDATE texts SET hashed = 0, git_commit = ?, body = ? WHERE id = ? AND hashed"
+    connection.execute(query, (kept.commit, kept.text.pack(), kept.text.id))
 
 
 def drop_unused_texts(connection: sqlite3.Connection) -> None:

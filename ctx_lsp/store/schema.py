@@ -13,6 +13,7 @@ MIGRATIONS: list[list[str]] = [
             seq INTEGER NOT NULL, texts TEXT NOT NULL, body TEXT NOT NULL)""",
         "CREATE INDEX records_by_kind ON records (kind, parent)",
         "CREATE INDEX records_by_seq ON records (seq)",
+        # For a hashed text, `git_commit` may be COMMIT:BLOB, which git need not have yet.
         """CREATE TABLE texts (
             id TEXT PRIMARY KEY, hashed INTEGER NOT NULL, git_commit TEXT, body BLOB NOT NULL)""",
         """CREATE TABLE state (

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from ctx_lsp.core import layouts
 from ctx_lsp.core.records import (
     CONTENTS,
@@ -37,7 +39,8 @@ R = TypeVar("R", bound=Record)
 
 class Exporter:
     """Writes one document, of the records of `kinds` that may leave. Those that are nobody
-    else's are written as `owner`'s."""
+    else's are written as `owner`'s. Closed files and visits tell as much as the trail, so they go
+    only with it."""
 
     def __init__(
         self, project: Project, kinds: Collection[type[Record]] = CONTENTS, owner: str | None = None
@@ -46,6 +49,7 @@ class Exporter:
         self.withheld = 0
         self._project, self._kinds, self._owner = project, kinds, owner
         self._screen = Screen(project)
+        self._with_trail = Stop in kinds
 
     def project(self, with_source: bool) -> doc.Document:
         tasks = sorted(self._project.store.table(Task).values(), key=lambda task: task.name)
@@ -105,7 +109,10 @@ class Exporter:
         )
 
     def _screenful(self, parent: Task | Snapshot) -> dict[str, Any]:
-        files = self._pass(self._project.files(parent.id))
+        files = self._project.files(parent.id)
+        if not self._with_trail:
+            files = [replace(file, first=0, visits=0, edits=0) for file in files if file.open]
+        files = self._pass(files)
         paths = {stable_id(file.path): file.path for file in files}
         layout = next((self._layout(each, paths) for each in self._stored(Layout, parent.id)), None)
         entries = list(map(self._file, files))

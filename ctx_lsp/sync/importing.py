@@ -1,15 +1,19 @@
 """Merges a document into the store: all of it or nothing. It only adds to what the user made."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from msgspec.structs import replace
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import (
     Breakpoint,
+    Deleted,
     Edit,
+    Erasure,
     File,
     Layout,
     Mark,
@@ -23,9 +27,12 @@ from ctx_lsp.core.records import (
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.service import maintenance, tasks, values
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.wire import broken_field
 from ctx_lsp.sync import versions
 from ctx_lsp.sync.document import Document
-from ctx_lsp.sync.reading import Reader
+from ctx_lsp.sync.reading import Reader, id_once_imported
+
+_LONGEST_NAME = 1024
 
 
 @dataclass
@@ -48,12 +55,32 @@ def merge(
     if project.config.paused:
         raise CtxError("Nothing is recorded until the mistake in the configuration is fixed.")
     if rename is not None:
-        if len(document.tasks) != 1 or not 0 < len(rename) < 256:
+        if len(document.tasks) != 1 or not 0 < len(rename) <= _LONGEST_NAME:
             raise InvalidArgument(
                 "`--as` needs exactly one task, and a name of 1 to 1,024 characters."
             )
+        if broken_field({"as": rename}):
+            raise InvalidArgument("`--as` is not valid Unicode.")
         document = replace(document, tasks=[replace(document.tasks[0], name=rename)])
     return project.store.atomically(lambda: _Merger(project, overwrite, sharer).run(document))
+
+
+def doubles(records: Mapping[str, Record]) -> list[Record]:
+    """What an import made twice, once a sync has brought the originals too. Every machine picks
+    the same ones. A note that was edited since its import stays."""
+    found: dict[str, Record] = {}
+    for note in (record for record in records.values() if isinstance(record, Note)):
+        copy = records.get(id_once_imported(note))
+        if copy and (copy.stamp == copy.born or _meaning(copy) == _meaning(note)):
+            found[copy.id] = copy
+    first: dict[object, Record] = {}
+    placed = (record for record in records.values() if isinstance(record, Stop | Breakpoint))
+    for each in sorted(placed, key=lambda record: (record.born, record.id)):
+        code = [getattr(each, name, None) for name in ("condition", "hit_condition", "log_message")]
+        key = _saying(each), each.anchor.line, each.anchor.below, each.anchor.digest, *code
+        if first.setdefault(key, each) is not each:
+            found[each.id] = each
+    return list(found.values())
 
 
 class _Merger:
@@ -79,7 +106,7 @@ class _Merger:
 
     def _take(self, records: Iterable[Record]) -> None:
         closed: set[str] = set()  # snapshots that stay as they are
-        for record in self._that_fit(self._without_twins(records)):
+        for record in self._placed_in_time(self._that_fit(self._without_twins(records))):
             if record.parent in closed or (isinstance(record, Value) and values.is_expired(record)):
                 continue
             held = self._held(record)
@@ -115,6 +142,27 @@ class _Merger:
             fitting.append(record)
         return fitting[::-1]
 
+    def _placed_in_time(self, records: list[Record]) -> list[Record]:
+        """Files and stops go behind the user's own later ones, so an old export does not change
+        where a restore ends or where back leads."""
+        keys = {(type(r), r.parent) for r in records if type(r) in (File, Stop)}
+        timelines = {key: _Timeline(list(self._store.table(*key).values())) for key in keys}
+        erasures = list(self._store.table(Erasure).values())
+        placed = []
+        for index, record in enumerate(records):
+            timeline = timelines.get((type(record), record.parent))
+            if timeline and (later := timeline.first_after(record.time)):
+                position = later - (len(records) - index)
+                if isinstance(record, File):
+                    record = replace(record, order=position)
+                else:
+                    old = replace(record, born=position)
+                    # An earlier deletion would outrank it.
+                    is_erased = any(erasure.covers(old) for erasure in erasures)
+                    record = record if is_erased or self._store.get(Deleted, old.id) else old
+            placed.append(record)
+        return placed
+
     def _replaces(self, record: Record, held: Record) -> bool:
         if isinstance(record, Stop | Breakpoint) or _meaning(record) == _meaning(held):
             return False
@@ -134,16 +182,31 @@ class _Merger:
                 self._outcome.untrusted.append(record.key)
             return replace(record, version=max(getattr(held, "version", 0), self._store.seq) + 1)
         if isinstance(record, File):
-            record = replace(record, order=self._store.tick())
+            record = replace(record, order=record.order or self._store.tick())
             if isinstance(held, File):  # only the cursor moves: the tab and its counts are ours
                 views = {"view": record.view or held.view, "other_views": record.other_views}
                 is_open = held.open or record.open
-                return replace(held, open=is_open, time=record.time, order=record.order, **views)
+                order = max(held.order, record.order)
+                return replace(held, open=is_open, time=record.time, order=order, **views)
         return record
 
     def _put(self, record: Record) -> None:
         self._written.append(self._store.put(record))
         self._outcome.changed[kind_of(type(record))] += 1
+
+
+class _Timeline:
+    """Where a task's files, or its stops, stand by the store's clock."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        by_time = sorted(records, key=lambda record: record.time)
+        self._times = [record.time for record in by_time]
+        positions = [r.order if isinstance(r, File) else r.born for r in by_time]
+        self._lowest = list(accumulate(reversed(positions), min))[::-1]
+
+    def first_after(self, time: float) -> int | None:
+        index = bisect_right(self._times, time)
+        return self._lowest[index] if index < len(self._lowest) else None
 
 
 def _saying(record: Record) -> tuple[object, ...] | None:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from ctx_lsp.core.activity import DAY
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import (
@@ -25,6 +27,7 @@ from ctx_lsp.core.records import (
     Value,
     View,
     copy_of,
+    natural_id,
     stable_id,
 )
 from ctx_lsp.service import values
@@ -89,9 +92,17 @@ class Reader:
         with _naming(where):
             if (path := getattr(entry, "path", None)) is not None:
                 _require_inside(path)
-            record = self._screen.incoming(copy_of(read(entry), parent))
+            record = self._screen.incoming(self._under(parent, entry, read(entry)))
         self.left_out += record is None
         return [record] if record else []
+
+    def _under(self, parent: str, entry: doc.Owned, record: Record) -> Record:
+        """A note that is back in the task it was exported from is that note, edited or not. No
+        other id is taken from a file, which could name any record of another machine."""
+        id = entry.id if isinstance(entry, doc.NoteEntry) else None
+        if id and id in self._project.store.table(Note, parent):
+            return replace(record, id=id, parent=parent)
+        return copy_of(record, parent)
 
     def _owned(self, entry: doc.Owned, *identity: str) -> dict[str, Any]:
         """`identity` tells an entry that has no name from its neighbours, at every import alike."""
@@ -180,6 +191,11 @@ class Reader:
             untrusted=entry.key.startswith("editor."),
             **self._owned(entry),
         )
+
+
+def id_once_imported(note: Note) -> str:
+    """That of its copy in the same task on another machine."""
+    return natural_id(Note, note.parent, stable_id(note.id, "1"))
 
 
 def _milliseconds(time: datetime) -> float:

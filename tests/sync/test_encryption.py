@@ -5,8 +5,10 @@ import re
 import subprocess
 
 import pytest
+from msgspec.structs import replace
 from pyrage import x25519
 
+from ctx_lsp.core.records import File
 from tests.support.machines import TOKEN, packs_in, readable_bytes, sync_all
 from tests.support.programs import require
 from tests.support.workspace import code
@@ -163,3 +165,31 @@ def test_mistakes_in_the_keys_send_nothing(laptop, remote):
     assert "without a passphrase" in laptop.sync(fails=True)
     assert "exists" in laptop.ctx("share", "--new-key", fails=True)
     assert packs_in(remote) == []
+
+
+def test_closed_files_and_visits_are_shared_only_with_the_trail(team):
+    author, reviewer, guest = team
+    editor = author.editor()
+    editor.move("b.py", 5)
+    editor.move("a.py", 40)
+    editor.quit()
+    with author.project() as project:
+        project.store.put(replace(project.file("b.py"), open=False))
+
+    def taken_by(machine):
+        machine.ctx("share", "main", "--take")
+        return {r.path: r.visits for r in machine.records().values() if isinstance(r, File)}
+
+    author.ctx("share", "main", "--with", "reviewer")
+    assert taken_by(reviewer) == {"a.py": 0}
+    author.ctx("share", "main", "--with", "guest", "--with-trail")
+    assert taken_by(guest) == {"a.py": 1, "b.py": 1}
+
+
+def test_sharing_applies_a_new_privacy_rule_to_the_store(team):
+    author, _, _ = team
+    author.mark("m", "b.py")
+    with (author.home / "config.toml").open("a") as config:
+        config.write("\n[privacy]\nexclude = ['b.*']\n")
+    author.ctx("share", "main", "--with", "reviewer")
+    assert b"b.py" not in author.stored_bytes()

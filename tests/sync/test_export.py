@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ctx_lsp.core.records import Breakpoint
-from ctx_lsp.sync import document
+from ctx_lsp.sync import document, importing
 from tests.support.machines import TOKEN
 from tests.support.workspace import PLUGIN, code
 
@@ -225,3 +225,76 @@ def test_editor_settings_wait_for_trust(laptop):
     assert applied() == {}
     assert "editor.tabSize = 8" in laptop.ctx("trust")
     assert applied() == {"tabSize": 8}
+
+
+@pytest.mark.parametrize("command", ["export", "import"])
+def test_a_new_privacy_rule_is_applied_to_the_store(laptop, command):
+    laptop.mark("m", "a.py")
+    laptop.mark("n", "b.py")
+    laptop.configure("[privacy]\nexclude = ['b.*']\nstore_text = false")
+    export(laptop) if command == "export" else take(laptop)
+    assert laptop.query("SELECT id FROM texts") == []
+    assert b"b.py" not in laptop.stored_bytes()
+
+
+def test_a_task_may_be_given_any_name_that_a_task_may_have(laptop):
+    take(laptop, "--as", "x " * 511 + "xx", tasks=[{"name": "t"}])
+    assert laptop.tasks() == ["main", "x " * 511 + "xx"]
+    assert "1,024" in take(laptop, "--as", "x" * 1025, tasks=[{"name": "t"}], fails=True)
+    assert "Unicode" in take(laptop, "--as", "\udcff", tasks=[{"name": "t"}], fails=True)
+
+
+def visit(machine, *places):
+    editor = machine.editor()
+    for name, line in places:
+        editor.move(name, line)
+    editor.quit()
+
+
+def trail(machine):
+    return [(stop["path"], stop["position"]["line"]) for stop in machine.do("ctx.trail")]
+
+
+def test_imported_files_and_stops_take_their_place_in_time(laptop, desktop):
+    desktop.files("c.py", "d.py")
+    visit(desktop, ("c.py", 5))
+    visit(laptop, ("a.py", 30), ("b.py", 40))
+    visit(desktop, ("d.py", 9))
+    desktop.ctx("import", export(laptop))
+    with desktop.project() as project:
+        assert [file.path for file in project.files()] == ["d.py", "b.py", "a.py", "c.py"]
+    assert trail(desktop) == [("d.py", 9), ("b.py", 40), ("a.py", 30), ("c.py", 5)]
+    assert desktop.editor().go("ctx.restore") == ("d.py", 9)
+
+
+def test_an_old_export_brings_back_forgotten_stops(laptop):
+    visit(laptop, ("a.py", 30), ("b.py", 40))
+    path = export(laptop)
+    laptop.do("ctx.forget", uri=laptop.uri("a.py"))
+    laptop.ctx("import", path)
+    assert sorted(trail(laptop)) == [("a.py", 30), ("b.py", 40)]
+
+
+def test_an_export_from_before_an_edit_is_the_same_note(laptop):
+    note = laptop.do("ctx.note.add", text="one")
+    path = export(laptop)
+    laptop.do("ctx.note.edit", id=note["id"], text="two")
+    assert "Kept your own note" in laptop.ctx("import", path)
+    assert laptop.notes() == ["two"]
+    laptop.ctx("import", path, "--overwrite")
+    assert laptop.notes() == ["one"]
+
+
+def test_the_doubles_of_an_import_are_its_untouched_copies(laptop, desktop):
+    work(laptop)
+    stale = laptop.do("ctx.note.add", text="stale")
+    laptop.do("ctx.note.add", text="draft")
+    desktop.ctx("import", export(laptop))
+    laptop.do("ctx.note.edit", id=stale["id"], text="fresh")
+    desktop.do("ctx.note.edit", id=desktop.do("ctx.note.list")[-1]["id"], text="final")
+    originals = laptop.records()
+    both = desktop.records() | originals
+    assert importing.doubles(originals) == []
+    doubles = {record.id for record in importing.doubles(both)}
+    assert doubles.isdisjoint(originals)
+    assert [both[id].text for id in both.keys() - originals.keys() - doubles] == ["final"]

@@ -7,7 +7,7 @@ from ctx_lsp.cli.calls import project_here
 from ctx_lsp.cli.output import say
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.core.records import kind_of
-from ctx_lsp.service import tasks
+from ctx_lsp.service import dispatch, tasks
 from ctx_lsp.sync import document, summaries
 from ctx_lsp.sync.exporting import Exporter
 
@@ -24,6 +24,7 @@ def command(file: Path, name: str | None, with_text: bool) -> None:
     It holds no secrets, no absolute paths and, unless asked, no source code.
     """
     with project_here() as project:
+        dispatch.apply_configuration(project)
         exporter = Exporter(project)
         if name is None:
             written = exporter.project(with_text)

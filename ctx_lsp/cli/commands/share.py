@@ -8,6 +8,7 @@ from ctx_lsp.cli.commands.sync import key_option, remote_option, require_sync_ex
 from ctx_lsp.cli.output import json_option, print_json, print_table, printable, say
 from ctx_lsp.core.records import kind_of
 from ctx_lsp.project.home import user_config_path
+from ctx_lsp.service import dispatch
 from ctx_lsp.sync import summaries
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 @click.argument("task", required=False)
 @click.option("--value", metavar="KEY", help="A project value, instead of a task.")
 @click.option("--with", "readers", metavar="NAME", multiple=True, help="A person or a role.")
-@click.option("--with-trail", is_flag=True, help="Include your trail.")
+@click.option("--with-trail", is_flag=True, help="Include your trail and closed files.")
 @click.option("--with-text", is_flag=True, help="Include the source that places were set in.")
 @click.option("--take", is_flag=True, help="Merge a teammate's share into this project.")
 @click.option("--from", "owner", metavar="NAME", help="Whose to take, if several share it.")
@@ -66,6 +67,7 @@ def command(
         return
     kind: Kind = "task" if task else "value"
     with project_here() as project:
+        dispatch.apply_configuration(project)
         shares = Shares(project, remote_url(project, remote), naming.folder_for(project, key))
         if not name:
             _list(shares, as_json)

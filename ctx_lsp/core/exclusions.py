@@ -95,13 +95,21 @@ class Exclusions:
         self.patterns = tuple(patterns)
         self._root = _folded(root).rstrip("/")
         self._home = _folded(home).rstrip("/") + "/"
-        self._anywhere = path_matcher(self.patterns)
-        self._in_home = path_matcher([p for p in self.patterns if p.startswith(("~/", "!~/"))])
+        spelled = [short for pattern in patterns for short in (pattern, self._shortened(pattern))]
+        self._anywhere = path_matcher(spelled)
+        self._in_home = path_matcher([p for p in spelled if p.startswith(("~/", "!~/"))])
         self._remembered = lru_cache(maxsize=4096)(self._decide)
 
     def matches(self, path: str) -> bool:
         """Whether the file at a project-relative or absolute POSIX path is excluded."""
         return self._remembered(path)
+
+    def _shortened(self, pattern: str) -> str:
+        """To git a leading / is the project's root, but users also paste whole paths."""
+        for folder, short in ((self._home, "~/"), (f"{self._root}/", "/")):
+            if folder != "/" and _folded(pattern).startswith(folder):
+                return short + _folded(pattern)[len(folder) :]
+        return pattern
 
     def _decide(self, path: str) -> bool:
         path = _folded(path)

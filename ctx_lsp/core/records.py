@@ -3,6 +3,7 @@ never renamed or removed. Paths are project-relative, and absolute only outside 
 
 import hashlib
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Literal, Self
 
 from msgspec import Struct
@@ -68,6 +69,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="k
 class Deleted(Record, frozen=True, kw_only=True, tag="deleted"):
     erased: bool = False  # an Erasure also keeps it away, so this need not stay for ever
     into: str | None = None  # the task or snapshot that takes over what this one was parent of
+    stays: bool = False  # on this machine, as what it deletes did
 
 
 class Task(Record, frozen=True, kw_only=True, tag="task"):
@@ -186,28 +188,33 @@ class Value(Record, frozen=True, kw_only=True, tag="value"):
     untrusted: bool = False  # an imported editor setting, which waits for `ctx-lsp trust`
 
 
+class Renamed(Record, frozen=True, kw_only=True, tag="renamed"):
+    """Leads back from a file's new name, for checkouts that still have the old one."""
+
+    path: str
+    was: str
+
+
 class Erasure(Record, frozen=True, kw_only=True, tag="erasure"):
     """Deletes older records that match, wherever they turn up. With no field set, all of them."""
 
-    file: str | None = None  # `stable_id(path)`
+    file: str | None = None  # the `stable_id` of a file's or a folder's path
     task: str | None = None
+    task_born: int | None = None  # tells that task from a later one with its id
     since: float | None = None
+    until: float | None = None
 
     def covers(self, record: Record) -> bool:
         if record.born >= self.born or isinstance(record, Deleted | Erasure | Window):
             return False
         if self.file is not None:
-            if isinstance(record, Summary):
-                return self.file in record.files
-            if isinstance(record, Renamed) and stable_id(record.was) == self.file:
-                return True
-            path = path_of(record)
-            return path is not None and stable_id(path) == self.file
+            return self.file in file_ids(record)
         if self.task is not None:
             mentions = (getattr(record, field, None) for field in ("task", "source", "target"))
             return self.task in (record.id, record.parent, *mentions)
         if self.since is not None:
-            return record.time >= self.since and not isinstance(record, Task | Snapshot | Start)
+            is_within = self.since <= record.time <= (self.until or record.time)
+            return is_within and not isinstance(record, Task | Snapshot | Start)
         return True
 
 
@@ -254,13 +261,6 @@ class Tally(Local, frozen=True, kw_only=True, tag="tally"):
     counts: dict[str, float]
 
 
-class Renamed(Local, frozen=True, kw_only=True, tag="renamed"):
-    """Leads back from a file's new name, for checkouts that still have the old one."""
-
-    path: str
-    was: str
-
-
 class Purged(Local, frozen=True, kw_only=True, tag="purged"):
     """The privacy rules, each as a `stable_id`, that what is stored is known to obey."""
 
@@ -296,8 +296,8 @@ class Epoch(Local, frozen=True, kw_only=True, tag="epoch"):
 CONTENTS = (File, Stop, Edit, Mark, Breakpoint, Note, Value, Layout, Snapshot)
 ANCHORED = (File, Stop, Edit, Mark, Breakpoint, Note)
 Content = File | Stop | Edit | Mark | Breakpoint | Note | Value | Layout | Snapshot
-Shared = Content | Task | Used | Deleted | Erasure
-_Local = Start | Window | Summons | Switch | Tally | Renamed | Purged | Epoch
+Shared = Content | Task | Used | Renamed | Deleted | Erasure
+_Local = Start | Window | Summons | Switch | Tally | Purged | Epoch
 _Assistants = Summary | Spending | Ceiling
 AnyRecord = Shared | _Local | _Assistants
 
@@ -308,6 +308,23 @@ def kind_of(record_type: type[Record]) -> str:
 
 def path_of(record: Record) -> str | None:
     return getattr(record, "path", None)
+
+
+def paths_of(record: Record) -> list[str]:
+    return [path for path in (path_of(record), getattr(record, "was", None)) if path is not None]
+
+
+def file_ids(record: Record) -> tuple[str, ...]:
+    """Those by which an Erasure can name the record's files."""
+    if isinstance(record, Summary):
+        return record.files
+    return sum(map(ids_with_folders, paths_of(record)), ())
+
+
+@lru_cache(maxsize=1024)
+def ids_with_folders(path: str) -> tuple[str, ...]:
+    ends = [index for index, char in enumerate(path) if char == "/" and index]
+    return tuple(stable_id(path[:end]) for end in (*ends, len(path)))
 
 
 def natural_id(record_type: type[Record], parent: str, key: str = "") -> str:

@@ -29,6 +29,10 @@ class BackStack(Generic[Step]):
         del self.steps[:-most]
         self.index = len(self.steps) - 1
 
+    def prepend(self, earlier: list[Step]) -> None:
+        self.steps[:0] = earlier
+        self.index += len(earlier)
+
     def keep(self, wanted: Callable[[Step], bool]) -> None:
         self.index = sum(map(wanted, self.steps[: self.index + 1])) - 1
         self.steps = list(filter(wanted, self.steps))

@@ -149,7 +149,8 @@ def _place(project: Project, path: str, line: int) -> dict[str, object]:
     target = project.session.target(uri)
     if target is None or target.path.startswith("/"):
         raise InvalidArgument(f"`path`: {path!r} is not in the project.")
-    text = None if target.is_excluded else project.text(target.path)
+    is_hidden = target.is_excluded or not briefing.may_show(project, target.path)
+    text = None if is_hidden else project.text(target.path)
     if text is None:
         raise InvalidArgument(f"`path`: there is no file {path!r}, or it is excluded for privacy.")
     if line > len(text.lines):

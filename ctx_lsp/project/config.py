@@ -9,7 +9,7 @@ from pathlib import Path
 from ctx_lsp.core import modes
 from ctx_lsp.core.exclusions import Exclusions
 from ctx_lsp.core.secrets import blank, mask_value
-from ctx_lsp.core.settings import Mode, Settings
+from ctx_lsp.core.settings import Mode, Privacy, Settings
 from ctx_lsp.project.config_keys import Entries, Fault, Key, build, flatten, spelled_out
 from ctx_lsp.project.config_layer import Layer, editor_layer, read_layer
 from ctx_lsp.project.config_merge import EXCLUDE, Overlay, Standing, overlay
@@ -62,7 +62,7 @@ class Configuration:
         self._watched = [Path(source.name) for source in self._files]
         self._watched += [receipt_path(root)] if root else []
         self._known_modes: dict[str, Mode] = {}
-        self.exclusions = self._exclusions([])
+        self.exclusions = self.exclusions_of(Privacy())
         self._stamps = [_stamp(path) for path in self._watched]
         self._read()
 
@@ -93,13 +93,20 @@ class Configuration:
             for key, value in flatten(spelled_out(self.settings))
         ]
 
+    def own_privacy(self) -> Privacy:
+        """Without the project's file."""
+        own = Configuration(None)
+        own._editor = self._editor
+        own._merge()
+        return own.settings.privacy
+
+    def exclusions_of(self, privacy: Privacy) -> Exclusions:
+        root, home = self._root, Path(os.path.expanduser("~")).resolve()
+        return Exclusions(privacy.exclude, root.as_posix() if root else "", home.as_posix())
+
     def _origin(self, key: Key) -> str:
         # The tables under [sync] are one setting each.
         return self._origins.get(key[:2] if key[0] == "sync" else key, "default")
-
-    def _exclusions(self, patterns: list[str]) -> Exclusions:
-        root = self._root.as_posix() if self._root else ""
-        return Exclusions(patterns, root, Path(os.path.expanduser("~")).resolve().as_posix())
 
     def _read(self) -> None:
         for source in self._files:
@@ -155,7 +162,7 @@ class Configuration:
             if name not in invalid or name in (mode.fallback, modes.DEFAULT)
         }
         if tuple(self.settings.privacy.exclude) != self.exclusions.patterns:
-            self.exclusions = self._exclusions(self.settings.privacy.exclude)
+            self.exclusions = self.exclusions_of(self.settings.privacy)
 
 
 def _with_privacy_of(faulty: Overlay, good: Overlay) -> Overlay:

@@ -11,14 +11,22 @@ LOOSENS = f"ignored, as it would loosen privacy; {_OWN_FILE}"
 _READING = frozenset(Mode().assistant)
 
 
-def refusal(key: Key, value: Any, below: Settings, may_set_editor: bool) -> str | None:
+def refusal(key: Key, value: Any, below: Settings, is_trusted: bool) -> str | None:
     """Why `key` cannot be laid over the settings `below`, or None if it can."""
     if key[0] == "sync" or key == ("brief", "summarizer"):
         return f"ignored, as only you may name a remote or a program; {_OWN_FILE}"
     is_editor_setting = key[0] == "editor" or key[2:3] == ("editor",)
-    if is_editor_setting and not may_set_editor:
+    if (is_editor_setting or _erases_history(key, value, below)) and not is_trusted:
         return "ignored, as this file is not trusted; read it, then run `ctx-lsp trust`"
     return LOOSENS if _loosens(key, value, below) else None
+
+
+def _erases_history(key: Key, value: Any, below: Settings) -> bool:
+    limits: dict[Key, float] = {
+        ("trail", "max_stops"): below.trail.max_stops,
+        ("tasks", "compact_after_days"): below.tasks.compact_after_days,
+    }
+    return key in limits and bool(value < limits[key])
 
 
 def _loosens(key: Key, value: Any, below: Settings) -> bool:

@@ -29,7 +29,7 @@ def overlay(below: Entries, entries: Entries, faults: list[Fault], standing: Sta
     result = Overlay(dict(entries), faults=list(faults))
     base = build(below)
     if standing != "own":
-        _leave_out_refused(result, base, may_set_editor=standing == "trusted")
+        _leave_out_refused(result, base, is_trusted=standing == "trusted")
     _fill_new_modes(result.entries, below, base, standing)
     if EXCLUDE in result.entries:
         result.entries[EXCLUDE] = [*base.privacy.exclude, *result.entries[EXCLUDE]]
@@ -46,14 +46,14 @@ def overlay(below: Entries, entries: Entries, faults: list[Fault], standing: Sta
     return result
 
 
-def _leave_out_refused(result: Overlay, base: Settings, may_set_editor: bool) -> None:
+def _leave_out_refused(result: Overlay, base: Settings, is_trusted: bool) -> None:
     current = dict(flatten(spelled_out(base)))
     for key, value in list(result.entries.items()):
         if key == EXCLUDE:
             result.entries[key] = [pattern for pattern in value if not pattern.startswith("!")]
             if result.entries[key] != value:
                 result.refused.append(Fault(key, f"each ! pattern is {LOOSENS}"))
-        elif reason := refusal(key, value, base, may_set_editor):
+        elif reason := refusal(key, value, base, is_trusted):
             del result.entries[key]
             if key[2:] in (("record",), ("assistant",)):
                 # What the list leaves out still counts.

@@ -119,6 +119,11 @@ class Git:
         changes = self._diff("diff-tree", "-r", f"{commit}^", commit) if commit else []
         return next((change.path for change in changes if change.renamed_from == path), None)
 
+    def has_written(self, path: str) -> bool:
+        """Whether the file is as git left it, or git is at work."""
+        is_busy = bool(self.version_of("index.lock"))
+        return is_busy or self.run("ls-files", "--modified", "--others", "--", path) == b""
+
     def show(self, commit: str, path: str) -> str | None:
         name = uris.to_native(path).replace(os.sep, "/")
         found = self.run("cat-file", "blob", f"{commit}:{name}")

@@ -87,7 +87,7 @@ def _named(project: Project, name: str, like: Task | None) -> Task:
     if task := tasks.find(project.store, name):
         return task
     if like:
-        return tasks.copy(project, like, name, with_history=False)
+        return tasks.copy(project, like, name, for_branch=True)
     return tasks.create(project.store, name, project.session.now())
 
 

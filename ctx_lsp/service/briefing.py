@@ -26,10 +26,10 @@ from ctx_lsp.core.brief.wording import clipped, duration, masked, one_line, peri
 from ctx_lsp.core.records import Edit, File, Note, Placed, Stop, Value
 from ctx_lsp.core.secrets import mask_value
 from ctx_lsp.core.settings import AssistantCapability
-from ctx_lsp.service import summarizer, tracking, values
+from ctx_lsp.service import modes, summarizer, tracking, values
 from ctx_lsp.service.commands.marks import newest_first
 from ctx_lsp.service.locator import Found, land, locate, locate_record
-from ctx_lsp.service.project import Project
+from ctx_lsp.service.project import Project, Target
 from ctx_lsp.service.status import status
 from ctx_lsp.service.wire import Place
 
@@ -52,7 +52,8 @@ def gather(project: Project, budget: int, allowed: Collection[str] = EVERYTHING)
 
 
 def may_show(project: Project, path: str) -> bool:
-    return path not in project.unrecorded and not project.config.exclusions.matches(path)
+    target = Target(project, path, path)
+    return not (path in project.unrecorded or target.is_excluded or modes.would_hide(target))
 
 
 def site_of(place: Place) -> Site:

@@ -2,10 +2,12 @@
 
 import os
 import posixpath
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
+from ctx_lsp.core.activity import MINUTE
 from ctx_lsp.core.records import (
     PROJECT,
     Erasure,
@@ -13,16 +15,21 @@ from ctx_lsp.core.records import (
     Mark,
     Purged,
     Record,
+    Renamed,
     Snapshot,
     Switch,
     Task,
     View,
+    ids_with_folders,
     natural_id,
     path_of,
+    paths_of,
     stable_id,
 )
+from ctx_lsp.core.settings import Privacy
 from ctx_lsp.core.switching import TaskDetector
 from ctx_lsp.project import uris
+from ctx_lsp.project.trust import PROJECT_FILE
 from ctx_lsp.service import presence, tasks
 from ctx_lsp.service.locator import locate_record
 from ctx_lsp.service.project import Project, Target
@@ -30,6 +37,7 @@ from ctx_lsp.store import upkeep
 from ctx_lsp.store.store import Store
 
 _NO_TEXT = "\0no text"
+_CLOCK_DOUBT = 10 * MINUTE
 
 
 def erase_path(project: Project, path: str) -> None:
@@ -48,6 +56,8 @@ def erase_path(project: Project, path: str) -> None:
     placed: list[File | Mark] = [*project.store.everything(File), *project.store.everything(Mark)]
     strays = (record for record in placed if record.path in vanished)
     former = {record.path for record in strays if is_inside(locate_record(project, record).path)}
+    links = project.store.table(Renamed).values()
+    erase_mentions_of_files(project, [link.was for link in links if is_inside(link.path)])
     _erase_files(project, {path, *inside, *former})
 
 
@@ -73,18 +83,20 @@ def erase_task(project: Project, task: Task) -> None:
 def erase_since(project: Project, since: float) -> None:
     """Snapshots made since then go too, and so do tasks that are new, empty and not in use."""
     store = project.store
+    # What is dated far ahead is older work, from a machine whose clock disagrees with this one's.
+    until = max(time.time() * 1000, project.session.now()) + _CLOCK_DOUBT
     for snapshot in store.everything(Snapshot):
-        if snapshot.time >= since:
+        if since <= snapshot.time <= until:
             _erase(project, task=snapshot.id)
-    older = [file for file in store.everything(File) if file.first < since <= file.time]
-    _erase(project, since=since)
+    older = [file for file in store.everything(File) if file.first < since <= file.time <= until]
+    store.put(Erasure(id=os.urandom(10).hex(), since=since, until=until))
     project.save()
     for file in sorted(older, key=lambda file: file.order):
         stops = [stop for stop in project.trail(file.parent) if stop.path == file.path]
         if stops:  # it was in use before, so it goes back to how it was then
-            view, time = View(stops[-1].anchor), stops[-1].time
+            last, view = stops[-1], View(stops[-1].anchor)
             store.put(
-                replace(file, born=0, time=time, order=stops[-1].born, view=view, other_views=())
+                replace(file, born=0, time=last.time, order=last.born, view=view, other_views=())
             )
     in_use = {project.task_id, *(window.task for window in presence.live_windows(project))}
     for task in list(store.table(Task).values()):
@@ -104,8 +116,10 @@ def forget_record(store: Store, record: Record) -> None:
 
 
 def scrub(project: Project) -> None:
+    project.owes_scrub = True  # a window tries again after an outage
     project.save()
     upkeep.scrub(project.store)
+    project.owes_scrub = False
 
 
 def obey_erasures(project: Project) -> None:
@@ -120,13 +134,13 @@ def obey_erasures(project: Project) -> None:
     def is_forgotten(path: str) -> bool:
         buffer = project.buffers.get(path)
         opened_at = buffer.opened_at if buffer else 0
-        return any(erased_at.get(stable_id(name), 0) > opened_at for name in _with_folders(path))
+        return any(erased_at.get(id, 0) > opened_at for id in ids_with_folders(path))
 
     forgotten = set(filter(is_forgotten, project.buffers))
     project.unrecorded |= forgotten
     # What was done in a file between its erasure and now is newer, so the erasure would spare it.
     store.take_back(lambda record: is_forgotten(path_of(record) or ""))
-    _erase_mentions(project, set(map(posixpath.basename, forgotten)))
+    erase_mentions_of_files(project, forgotten)
     if any(erasure.task in (None, project.task_id) for erasure in new):
         project.task_detector = TaskDetector()
         project.counts.clear()
@@ -144,6 +158,7 @@ def screen_batch(project: Project) -> None:
     """A window's last look before it writes, with the store locked: another process may have
     forgotten or purged a file since the batch was begun."""
     obey_erasures(project)
+    presence.inherit_private(project)
     project.config_is_new |= project.config.reload()
     is_excluded = project.config.exclusions.matches
     project.store.take_back(lambda record: bool((path := path_of(record)) and is_excluded(path)))
@@ -151,14 +166,14 @@ def screen_batch(project: Project) -> None:
 
 def purge(project: Project) -> None:
     """Erase what the privacy settings no longer allow to be stored."""
-    privacy, id = project.settings.privacy, natural_id(Purged, PROJECT)
+    privacy, id = _privacy_that_erases(project), natural_id(Purged, PROJECT)
     rules = tuple(map(stable_id, [*privacy.exclude, *([] if privacy.store_text else [_NO_TEXT])]))
     done = project.store.table(Purged).get(id)
     obeyed = done.rules if done else ()
     if rules == obeyed or project.store.read_failure:
         return
     # Also when a rule went, or moved: it may have been a `!` that spared a file.
-    matches = set(filter(project.config.exclusions.matches, _stored_paths(project)))
+    matches = set(filter(project.config.exclusions_of(privacy).matches, _stored_paths(project)))
     _erase_files(project, matches)
     if not privacy.store_text:
         upkeep.collect_garbage(project.store, drop_texts=True)
@@ -167,20 +182,31 @@ def purge(project: Project) -> None:
     project.store.put(Purged(id=id, rules=rules))
 
 
+def _privacy_that_erases(project: Project) -> Privacy:
+    """A project's file that came through git may be a stranger's, so until it is trusted it only
+    stops recording. Otherwise one checkout could erase every mark."""
+    config, privacy = project.config, project.settings.privacy
+    if privacy == Privacy() or config.trusted or (own := config.own_privacy()) == privacy:
+        return privacy
+    return own if project.git.has_written(PROJECT_FILE) else privacy
+
+
 def _stored_paths(project: Project) -> set[str]:
     project.save()
-    return set(filter(None, map(path_of, project.store.everything(Record))))
+    return {path for record in project.store.everything(Record) for path in paths_of(record)}
 
 
-def _erase(
-    project: Project, file: str | None = None, task: str | None = None, since: float | None = None
-) -> None:
-    project.store.put(Erasure(id=os.urandom(10).hex(), file=file, task=task, since=since))
+def _erase(project: Project, file: str | None = None, task: str | None = None) -> None:
+    project.store.put(Erasure(id=os.urandom(10).hex(), file=file, task=task))
 
 
 def _erase_files(project: Project, paths: Collection[str]) -> None:
     for path in paths:
         _erase(project, file=stable_id(path))
+    erase_mentions_of_files(project, paths)
+
+
+def erase_mentions_of_files(project: Project, paths: Iterable[str]) -> None:
     _erase_mentions(project, set(map(posixpath.basename, paths)))
 
 
@@ -190,9 +216,3 @@ def _erase_mentions(project: Project, names: Collection[str]) -> None:
         reasons = tuple(r for r in entry.reasons if not any(name in r for name in names))
         if reasons != entry.reasons:
             project.store.put(replace(entry, reasons=reasons))
-
-
-def _with_folders(path: str) -> Iterator[str]:
-    while path:
-        yield path
-        path = path.rpartition("/")[0]

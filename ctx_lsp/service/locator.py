@@ -111,7 +111,10 @@ def land(project: Project, path: str, anchor: Anchor, text: Text) -> Landing:
     if (anchor, text.id) not in project.landings:
         if len(project.landings) > _LANDINGS_KEPT:
             project.landings.clear()
-        project.landings[anchor, text.id] = find_in_text(anchor, _old_text(project, anchor), text)
+        landing = find_in_text(anchor, old := _old_text(project, anchor), text)
+        if old and old.hashed and landing.status != "exact":
+            return landing  # a fetch may yet bring the real text
+        project.landings[anchor, text.id] = landing
     return project.landings[anchor, text.id]
 
 

@@ -56,7 +56,7 @@ def tidy(project: Project) -> None:
             _compact(project, used.task)
             store.refine(replace(used, compacted=True))
     for value in filter(values.is_expired, store.everything(Value)):
-        store.delete(value)
+        values.expire(store, value)
     for entry in journal.entries(project)[MOST_LOGGED:]:
         store.drop(entry)
     for tally in store.everything(Tally):

@@ -2,7 +2,7 @@
 
 import os
 
-from ctx_lsp.core.records import Record, Summons, Value, Window
+from ctx_lsp.core.records import Record, Summons, Value, Window, path_of
 from ctx_lsp.project.liveness import is_alive
 from ctx_lsp.service.project import Project
 
@@ -40,6 +40,14 @@ def ended_in_private(project: Project) -> list[Window]:
     """While there is one of these, new windows start in `private`."""
     private = [window for window in project.store.table(Window).values() if window.private]
     return [window for window in private if not _is_alive(project, window)]
+
+
+def inherit_private(project: Project) -> None:
+    """For a window that could not know at its start that the last one ended in `private`."""
+    if project.started_blind and not project.session.has_picked_mode and ended_in_private(project):
+        project.session.private = True
+        project.unrecorded.update(project.buffers)
+        project.store.take_back(lambda record: path_of(record) is not None)
 
 
 def summon(project: Project, task: str | None = None, mode: str | None = None) -> bool:

@@ -82,6 +82,8 @@ class Project:
         self.breakpoint_files: set[str] = set()  # whose breakpoints the editor has
         self.restored_unused: set[str] = set()
         self.erasures_seen: set[str] = set()
+        self.owes_scrub = False
+        self.started_blind = False  # the store could not be read then
         self.was_active = False  # since the last save
         self.counts: Counter[tuple[str, str, str]] = Counter()  # by task, mode and what is counted
 

@@ -1,5 +1,6 @@
 """What a status line shows."""
 
+from ctx_lsp.core.secrets import blank
 from ctx_lsp.service import modes, presence, restoring, switching, values
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.wire import RootSettings, Status
@@ -13,7 +14,7 @@ def status(project: Project) -> Status:
         task=task.name if task else "",
         mode=mode,
         suggestion=switching.suggestion(project),
-        branch=project.branch,
+        branch=project.branch and blank(project.branch),
         recording=bool(project.config.mode(mode)[1].record) and not project.config.paused,
         restorable=sum(restoring.restorable(p) for p in session.projects if p.offers_restore),
         editor_settings=[

@@ -17,6 +17,7 @@ _REASONS: dict[str, Reason] = {"branch": "branch", "auto": "auto", "summons": "r
 
 def start(project: Project) -> None:
     project.store.refresh()
+    project.started_blind = bool(project.store.read_failure)
     project.head_version, project.branch = project.git.head_version(), project.git.branch()
     project.erasures_seen.update(project.store.table(Erasure))
     project.task_id = branches.starting_task(project).id
@@ -107,6 +108,8 @@ def act_on_activity(project: Project) -> None:
 def follow_others(project: Project) -> None:
     """Act on what git, the command line and other windows have done."""
     store = project.store
+    if project.started_blind and not store.read_failure:
+        _finish_start(project)
     if project.task is None and not store.read_failure:
         for orphan in tasks.contents(store, project.task_id):
             store.delete(orphan)
@@ -139,6 +142,14 @@ def follow_branch(project: Project) -> None:
     switch_task(project, task, "branch", Suggestion(1, [f"The branch changed to {branch}."]))
 
 
+def _finish_start(project: Project) -> None:
+    """Work done meanwhile stays in the task that the window guessed."""
+    presence.inherit_private(project)
+    project.started_blind = False
+    if not (project.session.last_active or project.came_from):
+        _enter(project, branches.starting_task(project))
+
+
 def _enter(project: Project, task: Task) -> None:
     session = project.session
     journal.stage_counts(project)
@@ -151,10 +162,14 @@ def _enter(project: Project, task: Task) -> None:
     project.restored_unused.clear()
     branches.remember(project)
     tasks.touch(project)
-    others = [step for step in session.back.steps if step.project is not project]
-    session.back = BackStack([*others, *(Step(project, stop.id) for stop in project.trail())])
+    trail = [Step(project, stop.id) for stop in project.trail()]
+    session.back.keep(lambda step: step.project is not project)
+    if session.project is project:
+        session.back = BackStack([*session.back.steps, *trail])
+    else:  # the user is at work in another root
+        session.back.prepend(trail)
     if cursor := session.cursor:
-        cursor.on_stop = False
+        cursor.on_stop &= cursor.spot.target.project is not project
         cursor.in_task = cursor.spot.target.project is not project and tracking.is_recorded(
             cursor.spot.target
         )

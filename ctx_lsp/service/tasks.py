@@ -10,6 +10,7 @@ from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import (
     CONTENTS,
     PROJECT,
+    Deleted,
     Edit,
     Erasure,
     File,
@@ -64,8 +65,12 @@ def ids_for(name: str) -> Iterator[str]:
     return (natural_id(Task, PROJECT, f"{name}\0{attempt}") for attempt in itertools.count())
 
 
+def _free_id(store: Store, name: str) -> str:
+    return next(id for id in ids_for(name) if id not in store.table(Task))
+
+
 def create(store: Store, name: str, now: float) -> Task:
-    id = next(id for id in ids_for(name) if id not in store.table(Task))
+    id = _free_id(store, name)
     # If the store cannot be read, it may have this task already, and then that one wins.
     return store.put(Task(id=id, name=name, time=now, born=1 if store.read_failure else 0))
 
@@ -93,11 +98,12 @@ def history(project: Project, task: str) -> list[Record]:
     return [*stops[:-RECENT_STOPS], *files, *edits]
 
 
-def copy_into(store: Store, parent: str, records: Iterable[Record]) -> None:
+def copy_into(store: Store, parent: str, records: Iterable[Record], as_old: bool = False) -> None:
     for record in records:
-        copy = store.put(copy_of(record, parent))
+        copy = copy_of(record, parent)
+        copy = store.put_as_old(replace(copy, born=record.born)) if as_old else store.put(copy)
         if isinstance(record, Snapshot):
-            copy_into(store, copy.id, contents(store, record.id))
+            copy_into(store, copy.id, contents(store, record.id), as_old)
 
 
 def on_screen(project: Project) -> list[Record]:
@@ -115,18 +121,28 @@ def reopen(project: Project, task: str, file: File) -> None:
     )
 
 
-def copy(project: Project, source: Task, name: str, with_history: bool) -> Task:
+def copy(project: Project, source: Task, name: str, for_branch: bool = False) -> Task:
+    """A branch's copy leaves the older history out. It also gives way to the branch's own task,
+    which another machine may have."""
     store = project.store
-    left_out = set() if with_history else {record.id for record in history(project, source.id)}
+    left_out = {record.id for record in history(project, source.id)} if for_branch else set()
+    as_old = for_branch and not _has_past(store, _free_id(store, name))
     task = store.put(replace(create(store, name, project.session.now()), mode=source.mode))
-    copy_into(store, task.id, (r for r in contents(store, source.id) if r.id not in left_out))
+    kept = [record for record in contents(store, source.id) if record.id not in left_out]
+    copy_into(store, task.id, kept, as_old)
     return task
 
 
+def _has_past(store: Store, id: str) -> bool:
+    """If so, what removed the earlier task would remove old records of this one."""
+    erasures = store.table(Erasure).values()
+    return any(erasure.task == id for erasure in erasures) or bool(store.get(Deleted, id))
+
+
 def remove(project: Project, task: Task) -> None:
-    snapshots = list(project.store.table(Snapshot, task.id))
-    for id in (*snapshots, task.id):
+    for id in list(project.store.table(Snapshot, task.id)):
         project.store.put(Erasure(id=os.urandom(10).hex(), task=id))
+    project.store.put(Erasure(id=os.urandom(10).hex(), task=task.id, task_born=task.born))
 
 
 def usage(project: Project) -> Mapping[str, Mapping[str, File]]:

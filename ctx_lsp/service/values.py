@@ -5,9 +5,11 @@ import time
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import PROJECT, Value, natural_id
+from ctx_lsp.core.records import PROJECT, Deleted, Value, natural_id
+from ctx_lsp.core.secrets import is_secret_name
 from ctx_lsp.core.settings import EditorSettings
 from ctx_lsp.service.project import Project
 from ctx_lsp.store.store import Store
@@ -49,7 +51,17 @@ def sweep(project: Project) -> None:
     for scope in scopes(project):
         store, parent = home_of(project, scope)
         for value in list(filter(is_expired, store.table(Value, parent).values())):
-            store.delete(value)
+            expire(store, value)
+
+
+def expire(store: Store, value: Value) -> None:
+    """Barely above the value's rank, so that a renewal made elsewhere meanwhile wins."""
+    store.refine(replace(deletion(value), born=value.born, stamp=value.stamp + 1))
+
+
+def deletion(value: Value) -> Deleted:
+    """Under a secret key, each machine has a value of its own."""
+    return Deleted(id=value.id, stays=is_secret_name(value.key))
 
 
 def encode(key: str, value: object) -> str:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctx_lsp.core.errors import StoreUnavailable
-from ctx_lsp.core.records import File, Mark, Note, Task, kind_of
+from ctx_lsp.core.records import File, Mark, Note, Task, Value, kind_of
 from ctx_lsp.core.records import Window as WindowRecord
 from ctx_lsp.core.trail import BackStack
 from ctx_lsp.project import uris
@@ -88,9 +88,7 @@ class Window:
         presence.announce(project)
         with suppress(StoreUnavailable):
             project.save(wait=0.2)
-        earlier = [Step(project, stop.id) for stop in project.trail()]
-        session.back.steps[:0] = earlier
-        session.back.index += len(earlier)
+        session.back.prepend([Step(project, stop.id) for stop in project.trail()])
         for buffer in list(session.buffers.values()):
             buffers.reassign(buffer)
         return project
@@ -103,8 +101,10 @@ class Window:
                 continue
             if len(session.projects) == 1:
                 self._loose = self._open_loose_project()
-            self._leave(project)
             session.projects.remove(project)
+            own = list(project.store.table(Value, project.window_id).values())
+            tasks.copy_into(session.projects[0].store, session.projects[0].window_id, own)
+            self._leave(project)
             session.back.keep(lambda step: step.project in session.projects)
             session.cursor = session.last_project = None
             for buffer in list(project.buffers.values()):
@@ -185,6 +185,8 @@ class Window:
             journal.stage_counts(project)
             with suppress(StoreUnavailable):
                 project.save(wait)
+                if project.owes_scrub:
+                    forgetting.scrub(project)
         with suppress(StoreUnavailable):
             self.session.globals.save(wait)
 

@@ -29,6 +29,8 @@ class NewerStore(StoreUnavailable):
 
 def version_of(connection: sqlite3.Connection) -> int:
     version: int = connection.execute("PRAGMA user_version").fetchall()[0][0]
+    if version < 0:
+        raise sqlite3.DatabaseError("malformed store: its format version is negative")
     if version > len(MIGRATIONS):
         raise NewerStore(
             f"it is from a newer ctx-lsp (format {version}; this one reads {len(MIGRATIONS)}), "

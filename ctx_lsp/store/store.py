@@ -21,10 +21,8 @@ from ctx_lsp.core.records import (
     Deleted,
     Erasure,
     Record,
-    Renamed,
+    file_ids,
     kind_of,
-    path_of,
-    stable_id,
 )
 from ctx_lsp.store import rows
 from ctx_lsp.store.database import Database, Tell
@@ -111,6 +109,12 @@ class Store:
         """Change how a record is written but not what it says: any real change still wins."""
         if self._accept(record):
             self._unsaved[record.id] = record
+
+    def put_as_old(self, record: R) -> R:
+        """A copy that nobody asked for. It ranks as its source did when that was made, so it
+        loses to any change or erasure since, also one that is still on its way here."""
+        self.refine(copy := replace(record, stamp=record.born, writer=self._writer))
+        return copy
 
     def delete(self, record: Record) -> None:
         self.put(Deleted(id=record.id))
@@ -227,12 +231,12 @@ class Store:
         connection.execute("UPDATE state SET seq = ?, clock = ?", (self.seq + 1, self._clock))
 
     def _erase(self, records: list[Record], erasures: list[Erasure]) -> None:
-        by_file: dict[str | None, list[Record]] = {None: []}  # a folder is one erasure a file
-        for record in records if erasures else ():
-            path = None if isinstance(record, Renamed) else path_of(record)  # that one has two
-            by_file.setdefault(path and stable_id(path), []).append(record)
+        by_file: dict[str, list[Record]] = {}  # there may be thousands of each
+        for record in records if any(erasure.file for erasure in erasures) else ():
+            for id in file_ids(record):
+                by_file.setdefault(id, []).append(record)
         for erasure in erasures:
-            near = by_file.get(erasure.file, []) + by_file[None] if erasure.file else records
+            near = by_file.get(erasure.file, []) if erasure.file else records
             born = erasure.born
             for record in filter(erasure.covers, near):
                 self.refine(Deleted(id=record.id, born=born, stamp=born, erased=True))

@@ -162,6 +162,7 @@ class _Merge:
     def _is_meant(self, erasure: Erasure) -> bool:
         subject = self._held.get(erasure.task or "")
         is_unseen = subject is not None and task_of(subject, self._held) in self._unseen
+        is_unseen |= subject is not None and subject.born > (erasure.task_born or subject.born)
         return erasure.file is not None or (self._exchanged is not None and not is_unseen)
 
     def _is_live(self, record: Record) -> bool:

@@ -7,11 +7,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import PROJECT, Deleted, Epoch, Erasure, Record, Task, natural_id
+from ctx_lsp.core.records import (
+    PROJECT,
+    Deleted,
+    Epoch,
+    Erasure,
+    Record,
+    Snapshot,
+    Task,
+    natural_id,
+    paths_of,
+)
 from ctx_lsp.service import forgetting
 from ctx_lsp.service.project import Project
 from ctx_lsp.store import upkeep
-from ctx_lsp.sync import versions
+from ctx_lsp.sync import importing, versions
 from ctx_lsp.sync.reconcile import reconcile
 from ctx_lsp.sync.rules import Erasures, beyond_cap
 from ctx_lsp.sync.screening import Screen, parents_that_travel
@@ -19,6 +29,7 @@ from ctx_lsp.sync.versions import Version
 
 Rank = tuple[int, int, str]
 
+_NOTED = Task, Snapshot, Erasure
 _REREAD_SECONDS = 300  # the change feed does not tell of records that were let go
 
 
@@ -97,18 +108,44 @@ class Replica:
         )
         count = store.merge(changes)
         if must_scrub:
+            named = {path for record in held.values() for path in paths_of(record)}
+            forgetting.erase_mentions_of_files(project, filter(erasures.cover_file, named))
             forgetting.scrub(project)
+        self.refresh()
+        for double in importing.doubles(self.records) if count else ():
+            store.delete(double)
         self.refresh()
         return count
 
     def exchanged(self) -> set[str] | None:
-        """The tasks there were at the last sync, with any remote. None before the first."""
+        """The tasks, snapshots and erasures there were at the last sync, with any remote. None
+        before the first."""
         with suppress(FileNotFoundError):
             return set(self.sidecar("tasks").read_text("ascii", "replace").split())
         return None
 
+    def private_erasures(self) -> list[Erasure]:
+        """Those of what never left this machine. Elsewhere they would hit only namesakes."""
+        self.refresh()
+        exchanged = self.exchanged()
+        new = (e for e in Erasures(self.records.values()).all if e.id not in (exchanged or ()))
+        return [
+            erasure
+            for erasure in new
+            if not erasure.file and (exchanged is None or erasure.task not in {*exchanged, None})
+        ]
+
+    def let_go(self, erasures: Collection[Erasure]) -> None:
+        """With the deletions that they made."""
+        store, times = self.project.store, {erasure.born for erasure in erasures}
+        made = (r for r in self.records.values() if type(r) is Deleted and r.born in times)
+        for record in (*erasures, *made):
+            store.drop(record)
+            del self.records[record.id]
+        upkeep.collect_garbage(store)
+
     def note_exchange(self) -> None:
-        ids = {record.id for record in self.records.values() if isinstance(record, Task)}
+        ids = {record.id for record in self.records.values() if isinstance(record, _NOTED)}
         if ids != self.exchanged():
             write_whole(self.sidecar("tasks"), " ".join(sorted(ids)).encode())
 

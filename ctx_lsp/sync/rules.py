@@ -3,7 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from ctx_lsp.core.records import PROJECT, Erasure, Record, Stop, Task, Used, path_of, stable_id
+from ctx_lsp.core.records import (
+    PROJECT,
+    Erasure,
+    Record,
+    Stop,
+    Task,
+    Used,
+    file_ids,
+    ids_with_folders,
+)
 
 
 def winners(records: Iterable[Record]) -> dict[str, Record]:
@@ -26,10 +35,12 @@ class Erasures:
     def cover(self, record: Record) -> bool:
         if not self.all:
             return False
-        path = path_of(record)
         mentions = (getattr(record, field, None) for field in ("task", "source", "target"))
-        subjects = {None, record.id, record.parent, path and stable_id(path), *mentions}
+        subjects = {None, record.id, record.parent, *file_ids(record), *mentions}
         return any(e.covers(record) for key in subjects for e in self._by_subject.get(key, ()))
+
+    def cover_file(self, path: str) -> bool:
+        return not self._by_subject.keys().isdisjoint(ids_with_folders(path))
 
 
 def beyond_cap(records: Iterable[Record], max_stops: int) -> set[str]:

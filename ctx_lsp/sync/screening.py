@@ -13,6 +13,7 @@ from ctx_lsp.core.records import (
     PROJECT,
     Anchor,
     Breakpoint,
+    Deleted,
     Edit,
     File,
     Layout,
@@ -25,7 +26,7 @@ from ctx_lsp.core.records import (
     Task,
     Value,
     copy_of,
-    path_of,
+    paths_of,
 )
 from ctx_lsp.core.secrets import blank, holds_secret
 from ctx_lsp.project import uris
@@ -48,6 +49,7 @@ _LONGEST = {
     "mode": 1024,
     "key": 1024,
     "path": 4096,
+    "was": 4096,
     "text": 20_000,
     "condition": 10_000,
     "hit_condition": 10_000,
@@ -65,16 +67,15 @@ class Screen:
 
     def outgoing(self, record: R) -> R | None:
         """`record` as it may leave, or None if it stays. Its parent is the caller's to check."""
-        path = path_of(record)
-        if isinstance(record, Local) or (path is not None and not self._is_public(path)):
+        stays = isinstance(record, Local) or (isinstance(record, Deleted) and record.stays)
+        if stays or not all(map(self._is_public, paths_of(record))):
             return None
         return _without_secrets(record.with_anchors(_unpinned))
 
     def incoming(self, record: R) -> R | None:
         """`record` as it may be stored, or None. Raises InvalidArgument if it is malformed."""
         _require_sound(record)
-        path = path_of(record)
-        return self.outgoing(record) if path is None or self.admits(path) else None
+        return self.outgoing(record) if all(map(self.admits, paths_of(record))) else None
 
     def _judge_name(self, path: str) -> bool:
         excluded = self._project.config.exclusions.matches(path)
@@ -129,7 +130,7 @@ def _require_sound(record: Record) -> None:
         time = getattr(record, name, None)
         _require(not isinstance(time, float) or 0 <= time <= _LATEST_TIME, name, "is out of range")
     _require(getattr(record, "name", None) != "", "name", "is empty")
-    _require((path := path_of(record)) is None or is_inside(path), "path", "leaves the project")
+    _require(all(map(is_inside, paths_of(record))), "path", "leaves the project")
     _require(all(map(_is_in_range, record.anchors())), "line", "is out of range")
     if isinstance(record, NAMED):
         _require(copy_of(record, record.parent).id == record.id, "id", "does not fit the name")

@@ -48,6 +48,9 @@ class Syncer:
         with self._alone():
             if tier.is_hot and self.replica.exchanged() is None:
                 return Exchange()  # it holds too little to begin with
+            if private := self.replica.private_erasures():
+                self._withdraw_forgotten_shares()  # a task can be shared without being synced
+                self.replica.let_go(private)
             result = tier.exchange()
         if not tier.is_hot:
             self._withdraw_forgotten_shares()

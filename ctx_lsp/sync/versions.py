@@ -15,8 +15,8 @@ from msgspec.structs import replace
 from ctx_lsp.core.records import Record, path_of
 from ctx_lsp.core.text import MAX_TEXT, Text, line_digest
 from ctx_lsp.project import uris
+from ctx_lsp.project.blobs import look_up, present, read_blobs
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.texts import look_up, present, read_blobs
 from ctx_lsp.store.rows import KeptText
 
 GitId = Annotated[str, Meta(pattern=r"\A(?:[0-9a-f]{40}|[0-9a-f]{64})\Z")]

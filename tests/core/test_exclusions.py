@@ -64,3 +64,9 @@ def test_built_ins_need_no_pathspec():
         "assert not {'pathspec', 'difflib'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_whole_path_in_the_project_or_the_home_folder_is_a_pattern_too():
+    assert Exclusions(["/home/me/clients/"], "/home/me/clients/a", "/home/me").matches("notes.md")
+    assert Exclusions(["/srv/shop/hr/"], "/srv/shop", "/home/me").matches("hr/notes.md")
+    assert not Exclusions(["/srv/"], "/srv/shop", "/home/me").matches("notes.md")

@@ -20,6 +20,7 @@ def saved(workspace):
     "damage",
     [
         pytest.param(lambda data: b"damaged " * 500, id="overwritten"),
+        pytest.param(lambda data: data[:60] + b"\xff" * 4 + data[64:], id="negative version"),
         pytest.param(lambda data: b"", id="emptied"),
         pytest.param(lambda data: data[: len(data) // 2], id="cut short"),
         pytest.param(lambda data: data[:8192] + b"\xff" * (len(data) - 8192), id="bad pages"),

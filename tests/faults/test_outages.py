@@ -195,3 +195,29 @@ def test_awkward_files_do_no_harm(workspace, editor, content, line):
     assert (where(mark), len(mark.get("preview", "")) <= 160) == (("odd.js", line), True)
     assert workspace.store.stat().st_size < 1_000_000
     (workspace.root / "odd.js").unlink()
+
+
+def test_a_window_that_starts_in_an_outage_finds_its_task_and_stays_private(workspace, editor):
+    editor.run("ctx.task.switch", name="fix")
+    editor.move("b.py", 50)
+    editor.run("ctx.mode.switch", name="private")
+    editor.quit()
+    with locked(workspace, None):
+        editor = workspace.editor()
+        editor.open("c.py")
+        editor.status()
+    editor.wait_for_task("fix")
+    assert (editor.status()["mode"], editor.go("ctx.back")) == ("private", ("b.py", 50))
+    editor.quit()
+    assert b"c.py" not in workspace.stored_bytes()
+
+
+def test_forgetting_in_an_outage_reaches_the_backup_afterwards(workspace, editor):
+    editor.quit()
+    editor = workspace.editor()
+    editor.status()
+    with disk_full(workspace, editor), pytest.raises(Refused):
+        editor.run("ctx.forget", all=True)
+    wait_for(lambda: editor.marks() == {} and b"a.py" not in workspace.store.read_bytes())
+    editor.status()
+    assert b"a.py" not in workspace.stored_bytes()

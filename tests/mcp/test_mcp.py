@@ -226,3 +226,13 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     result = CliRunner().invoke(cli, ["mcp"])
     assert result.exit_code == 1
     assert 'pip install ".[mcp]"' in result.output
+
+
+async def test_a_path_that_calls_for_private_is_closed_to_an_assistant(workspace):
+    workspace.files("hiring/notes.md")
+    workspace.cli("mark", "set", "m", "hiring/notes.md:3")
+    workspace.configure('modes.private.strong.paths = ["hiring/"]')
+    async with connected(workspace) as assistant:
+        await assistant.ask("set_mark", refused=True, name="n", path="hiring/notes.md", line=1)
+        assert await assistant.data("marks") == []
+        assert "notes" not in await assistant.ask("brief")

@@ -29,6 +29,7 @@ def answers(workspace):
     """Once the code has changed so that only the stored texts can find it."""
     for name in "ab":
         workspace.write(f"{name}.py", "# pulled\n" * 3 + code(name).replace("load_", "read_"))
+    workspace.files("old.py")
     editor, found = workspace.editor(plugin=PLUGIN), {}
     found["log"] = editor.run("ctx.log")
     for task in ("main", "fix 修复"):
@@ -91,6 +92,12 @@ def use_everything(workspace):
     editor.mark("removed", "a.py", 1)
     editor.run("ctx.mark.remove", name="removed")
     editor.run("ctx.forget", uri=editor.uri("c.py"))
+    editor.run("ctx.task.copy", to="removed")
+    editor.run("ctx.task.remove", name="removed")
+    workspace.files("old.py")
+    editor.mark("renamed", "old.py", 4)
+    rename = {"oldUri": editor.uri("old.py"), "newUri": editor.uri("new.py")}
+    editor.notify("workspace/didRenameFiles", {"files": [rename]})
     editor.quit()
 
 

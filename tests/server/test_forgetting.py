@@ -249,3 +249,32 @@ def test_a_bad_request_names_its_cause_and_erases_nothing(workspace):
         with pytest.raises(Refused, match=cause):
             editor.run("ctx.forget", **argument)
     assert list(editor.marks()) == ["kept"]
+
+
+def test_a_projects_file_that_came_through_git_erases_only_once_trusted(workspace):
+    workspace.files("cart.py", "tax.py")
+    workspace.commit()
+    editor = workspace.editor()
+    for name in ("cart", "tax"):
+        editor.mark(name, f"{name}.py", 3)
+    editor.quit()
+    workspace.write(".ctx-lsp.toml", 'privacy.exclude = ["cart.py"]\ntrail.max_stops = 1')
+    workspace.commit()
+    editor = workspace.editor()
+    assert set(editor.marks()) == {"cart", "tax"}
+    assert "trail.max_stops: ignored" in editor.warnings()[0]
+    workspace.cli("trust")
+    assert set(editor.marks()) == {"tax"}
+    workspace.write(".ctx-lsp.toml", 'privacy.exclude = ["*.py"]')  # the user's own edit
+    assert editor.marks() == {}
+
+
+def test_the_last_minutes_spare_an_older_breakpoint_in_the_same_file(workspace):
+    workspace.files("cart.py")
+    editor = workspace.editor(plugin=PLUGIN)
+    for lines, when in (([5], time.time() * 1000 - HOUR), ([5, 9], None)):
+        editor.move("cart.py", 3, time=when)
+        report = {"uri": editor.uri("cart.py"), "breakpoints": [{"line": n} for n in lines]}
+        editor.notify("ctx/didChangeBreakpoints", report)
+    editor.run("ctx.forget", minutes=10)
+    assert editor.run("ctx.breakpoint.list")[0]["breakpoints"] == [{"line": 5, "enabled": True}]

@@ -172,6 +172,17 @@ class TestBranches:
         workspace.git("switch", "-c", "feat")
         assert editor.status()["task"] == workspace.editor().status()["task"] == "main"
 
+    def test_one_repositorys_checkout_leaves_the_others_way_back(self, workspace, editor, tmp_path):
+        (other := tmp_path / "other").mkdir()
+        (other / "z.py").write_text(code("z"))
+        editor = workspace.editor(workspace.root, other, plugin=PLUGIN)
+        for line in (40, 100):
+            editor.move((other / "z.py").as_uri(), line)
+        editor.status()
+        workspace.git("switch", "-c", "side")
+        wait_for(lambda: editor.sent("ctx/applyLayout"))
+        assert editor.go("ctx.back") == ("z.py", 40)
+
     def test_one_repositorys_checkout_leaves_the_others_tabs_alone(
         self, workspace, editor, tmp_path
     ):

@@ -105,6 +105,11 @@ def test_a_windows_value_holds_in_all_its_projects(workspace):
     editor = workspace.editor(*roots)
     editor.run("ctx.value.set", key="k", value=1, scope="window", project=roots[0].as_uri())
     assert editor.run("ctx.value.get", key="k", project=roots[1].as_uri())["value"] == 1
+    removed = [{"uri": roots[0].as_uri(), "name": "one"}]
+    editor.notify(
+        "workspace/didChangeWorkspaceFolders", {"event": {"added": [], "removed": removed}}
+    )
+    assert editor.run("ctx.value.get", key="k")["value"] == 1
 
 
 def test_a_subfolder_of_a_known_folder_is_that_project_outside_git(workspace):

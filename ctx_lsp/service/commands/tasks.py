@@ -4,6 +4,7 @@ from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import Mark, Switch, Task
 from ctx_lsp.service import journal, restoring, switching, tasks
 from ctx_lsp.service.commands import marks, notes
+from ctx_lsp.service.commands.notes import NoteInfo
 from ctx_lsp.service.locator import locate_all
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
@@ -40,7 +41,7 @@ class TaskContents(Message, frozen=True):
     name: str
     files: list[Place]
     marks: list[Place]
-    notes: list[notes.NoteInfo]
+    notes: list[NoteInfo]
 
 
 def _others(project: Project) -> list[str]:
@@ -164,7 +165,7 @@ def copy(project: Project, arguments: Renamed) -> TaskInfo:
     """Copy a task whole, by default the active one."""
     task = tasks.require(project, arguments.name)
     _require_free(project, arguments.to, "to")
-    return _info(project, tasks.copy(project, task, arguments.to, with_history=True))
+    return _info(project, tasks.copy(project, task, arguments.to))
 
 
 @command("ctx.task.archive", writes=True, choices=_others)

@@ -126,5 +126,5 @@ def list_values(project: Project, arguments: Scoped) -> list[ValueInfo]:
 def unset_value(project: Project, arguments: Unset) -> Removed:
     """Remove a value."""
     if value := values.find(project, arguments.scope, arguments.key):
-        values.home_of(project, arguments.scope)[0].delete(value)
+        values.home_of(project, arguments.scope)[0].put(values.deletion(value))
     return Removed(value is not None)

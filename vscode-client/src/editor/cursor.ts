@@ -56,6 +56,11 @@ export class CursorReporter {
     return (this.moved = true);
   }
 
+  /** The user has moved in this editor, and the server has yet to hear of it. */
+  isAhead(editor: TextEditor): boolean {
+    return this.moved && editor === activeFileEditor();
+  }
+
   /** The user means the place where the cursor is, whoever put it there. */
   claim(): void {
     this.walked &&= this.moved;

@@ -1,8 +1,16 @@
-import { type ExtensionContext, window, workspace } from "vscode";
+import {
+  type ExtensionContext,
+  type TextDocumentChangeEvent,
+  type TextEditor,
+  type TextEditorSelectionChangeEvent,
+  TextEditorSelectionChangeKind as Kind,
+  window,
+  workspace,
+} from "vscode";
 import type { ShowDocumentParams } from "vscode-languageclient";
 import { debounce } from "../debounce";
 import { background } from "../log";
-import type { ApplyLayout, Command, Result } from "../protocol";
+import type { ApplyLayout, Command, Place, Result } from "../protocol";
 import type { Editor, Server } from "../server/server";
 import { Arrivals } from "./arrivals";
 import { Breakpoints } from "./breakpoints";
@@ -26,6 +34,8 @@ export class Tracker implements Editor {
   private readonly settle = debounce(SETTLE_MS, () => this.flush());
   private turn: Promise<unknown> = Promise.resolve();
   private muted = false;
+  /** A key or a click that came while muted. The extension's own moves are never of these kinds. */
+  private missed: TextEditorSelectionChangeEvent | undefined;
   private announced = false;
 
   constructor(
@@ -50,20 +60,14 @@ export class Tracker implements Editor {
       window.onDidChangeActiveTextEditor((editor) => {
         if (!this.muted && this.cursor.entered(editor)) this.settle();
       }),
-      window.onDidChangeTextEditorSelection((event) => {
-        if (this.muted) return;
-        if (event.kind !== undefined) this.arrivals.steer(event.textEditor);
-        if (this.cursor.selected(event)) this.settle();
-      }),
+      window.onDidChangeTextEditorSelection((event) => this.selected(event)),
       window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => {
-        if (!this.muted && this.cursor.scrolled(textEditor)) this.settle();
+        if (this.muted || this.arrivals.isReloading(textEditor.document)) return;
+        if (this.cursor.scrolled(textEditor)) this.settle();
       }),
-      workspace.onDidChangeTextDocument(({ document, reason }) => {
-        // Only undo and redo give a reason. They can leave the file clean, as a reload does.
-        if (reason === undefined || document !== activeFileEditor()?.document) return;
-        this.cursor.claim();
-        this.settle();
-      }),
+      workspace.onDidChangeTextDocument((event) => this.textChanged(event)),
+      // A formatter that watches the file may rewrite it before the cursor has settled.
+      workspace.onDidSaveTextDocument(() => background(this.flush())),
       window.onDidChangeVisibleTextEditors(() => {
         if (!this.muted) background(this.inTurn(() => this.placeVisible()));
       }),
@@ -115,7 +119,6 @@ export class Tracker implements Editor {
       const uri = normalize(target);
       const column = columnFor(uri, window.tabGroups.activeTabGroup.viewColumn);
       await openTab(uri, column, { position: selection?.start, activate: true, takeFocus: true });
-
       this.arrivals.markPlaced(uri);
     });
   }
@@ -134,14 +137,38 @@ export class Tracker implements Editor {
 
   /** Nothing that `job` does to the editors is reported as a move. */
   unreported<T>(job: () => Promise<T>): Promise<T> {
-    return this.inTurn(async () => {
-      try {
-        return await this.mute(job);
-      } finally {
-        this.cursor.discard();
-        this.settle();
-      }
-    });
+    return this.inTurn(() =>
+      this.mute(() =>
+        job().finally(() => {
+          this.cursor.discard();
+          this.settle();
+        }),
+      ),
+    );
+  }
+
+  private selected(event: TextEditorSelectionChangeEvent): void {
+    if (this.muted) {
+      if (event.kind === Kind.Keyboard || event.kind === Kind.Mouse) this.missed = event;
+      return;
+    }
+    if (event.kind !== undefined) this.arrivals.steer(event.textEditor);
+    if (this.cursor.selected(event)) this.settle();
+  }
+
+  private textChanged({ document, reason, contentChanges }: TextDocumentChangeEvent): void {
+    if (document.uri.scheme !== "file") return;
+    // Only undo and redo give a reason. They can leave the file clean, as a reload does.
+    if (reason !== undefined) {
+      if (document !== activeFileEditor()?.document) return;
+      this.cursor.claim();
+      this.settle();
+    } else if (contentChanges.length > 0 || document.isDirty) {
+      this.arrivals.changed(document);
+      if (!this.arrivals.isReloading(document)) return;
+      background(this.inTurn(() => this.placeVisible()));
+      this.settle();
+    }
   }
 
   private async announce(): Promise<void> {
@@ -151,7 +178,9 @@ export class Tracker implements Editor {
 
   private async placeVisible(): Promise<void> {
     if (!this.server.status) return;
-    await this.arrivals.placeVisible((editor, place) => this.mute(() => applyView(editor, place)));
+    const move = (editor: TextEditor, place: Place) => this.mute(() => applyView(editor, place));
+    await this.arrivals.placeReloaded(move, (editor) => this.cursor.isAhead(editor));
+    await this.arrivals.placeVisible(move);
   }
 
   private async mute<T>(job: () => Promise<T>): Promise<T> {
@@ -162,6 +191,8 @@ export class Tracker implements Editor {
       await eventsDelivered();
       this.muted = false;
       this.cursor.rest();
+      if (this.missed) this.selected(this.missed);
+      this.missed = undefined;
     }
   }
 

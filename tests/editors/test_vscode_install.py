@@ -44,7 +44,7 @@ def test_setup_says_what_is_missing(tmp_path, monkeypatch):
     with pytest.raises(CtxError, match=r"absent\.vsix is not a \.vsix file"):
         VSCodeInstaller(tmp_path / "absent.vsix").install()
     vscode.BUNDLED.touch()
-    with pytest.raises(CtxError, match=r"Found no code or codium .* on PATH"):
+    with pytest.raises(CtxError, match=r"\(code, codium, .* not on PATH.*VSIX.*ctx-lsp\.vsix"):
         vscode.installer.install()
 
 

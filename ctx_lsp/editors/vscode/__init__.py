@@ -83,8 +83,9 @@ class VSCodeInstaller:
         if program:
             return [program, *self.editor[1:]]
         raise CtxError(
-            f"Found no {' or '.join(self.editor[:1] or EDITORS)} on PATH. On macOS, run "
-            "\"Shell Command: Install 'code' command in PATH\" from the editor's command palette."
+            f"The editor's command ({', '.join(self.editor[:1] or EDITORS)}) is not on PATH. "
+            "On macOS, run \"Shell Command: Install 'code' command in PATH\" from its palette. "
+            f'Or run "Extensions: Install from VSIX" there, and choose {self.vsix or BUNDLED}.'
         )
 
     def _run(self, *arguments: str) -> str:

@@ -23,6 +23,9 @@ def test_handoff_vscode_to_neovim_and_back(launch, shop, tmp_path):
         code.press("F9")
         until(lambda: ctx(shop, "ctx.breakpoint.list"))
         tabs = until(code.groups, [["ship.ts", "cart.ts*"], ["tax.ts*"]])
+        # A closing window cannot be asked for its splits. A command reports them before it runs.
+        code.press("Alt+j", "e")
+        until(lambda: "No edit yet" in str(code.texts(".statusbar-item")))
         code.quit()
 
         insert_lines(shop / "tax.ts", 5)

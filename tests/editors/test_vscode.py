@@ -29,6 +29,8 @@ def test_moving_around(launch, shop):
         check_picker_previews(code, shop)
         check_marks(code, shop)
         check_notes_brief_and_forget(code, shop)
+        check_the_briefs_tab(code)
+        check_cursors_survive_a_formatter(code, shop)
         check_default_keys_are_free(code)
 
 
@@ -97,11 +99,14 @@ def check_marks(code, shop):
     code.press("Alt+j", "g")
     code.choose("Go to a mark", "rate $(bug)", typed="rate")
     until(code.where, ("tax.ts", 63))
+    code.press("Alt+j", "5")
+    until(code.notifications, ["There is no mark called '5'."])
 
 
 def check_notes_brief_and_forget(code, shop):
     code.run("Ctx: Add Note on This Line…")
     code.answer("Note on this line", "Round half to even")
+    until(code.labels, ["Note: Round half to even", "rate $(bug)"])
     code.run("Ctx: Focus on Tasks View")
     note = code.page.get_by_role("treeitem").filter(has_text="Round half to even")
     note.hover()
@@ -116,6 +121,30 @@ def check_notes_brief_and_forget(code, shop):
     until(lambda: "cart.ts" not in dict(trail(shop)))
     code.press("Alt+j", "b")
     until(lambda: "Round half to even" in str(code.texts(".view-line")))
+
+
+def check_the_briefs_tab(code):
+    code.press("Alt+j", "j")
+    code.prompt("place on the trail").fill("pay.ts:70")
+    until(lambda: code.where()[0], "pay.ts")
+    code.press("Escape")
+    until(lambda: code.where()[0], "Where was I.md")
+    code.page.locator(".detected-link", has_text="tax.ts:65").first.click(modifiers=["Control"])
+    until(code.where, ("tax.ts", 65))
+
+
+def check_cursors_survive_a_formatter(code, shop):
+    """With changes on both sides of a cursor, VS Code puts it at the last of them."""
+    visit(code, shop, "pay.ts", 50)
+    visit(code, shop, "tax.ts", 30)
+    stops = len(trail(shop))
+    for path in (shop / "pay.ts", shop / "tax.ts"):
+        path.write_text(path.read_text().replace("\nexport", "\n\nexport"))
+    until(code.where, ("tax.ts", 57))
+    until(lambda: "pay.ts:99" in str(code.texts(".pane-body .monaco-list-row")))
+    assert len(trail(shop)) == stops
+    code.click_tab("pay.ts")
+    until(code.where, ("pay.ts", 99))
 
 
 def check_default_keys_are_free(code):
@@ -171,6 +200,8 @@ def check_switching_restores_everything(code, shop):
     tabs = until(code.groups, [["!cart.ts", "ship.ts*"], ["tax.ts*"], ["pay.ts*"]])
     boxes, top, selection = code.boxes(), code.top_line(), code.editor_status("selection")
 
+    code.press("Alt+j", "b")
+    until(lambda: code.where()[0], "Where was I.md")
     switch_task(code, "hotfix", 'New task "hotfix"')
     until(code.groups, [[]])
     code.edit("pay.ts", 80)

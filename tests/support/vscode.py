@@ -280,12 +280,14 @@ class VSCode:
         return sorted(map(int, self.texts(".editor-group-container.active .line-numbers")))
 
     def top_line(self):
-        """The first that is wholly in view."""
+        """The first that is wholly in view. None while one editor gives way to another."""
         group = self.page.locator(".editor-group-container.active")
         return group.evaluate(
             """group => {
                 const top = element => element.getBoundingClientRect().top;
-                const edge = top(group.querySelector('.monaco-editor'));
+                const editor = group.querySelector('.monaco-editor');
+                if (!editor) return null;
+                const edge = top(editor);
                 const numbers = [...group.querySelectorAll('.line-numbers')];
                 return Math.min(...numbers.filter(it => top(it) >= edge).map(it => it.innerText));
             }"""
@@ -310,6 +312,12 @@ class VSCode:
 
     def marks(self):
         return self.lines_with("[class*=TextEditorDecorationType]")
+
+    def labels(self):
+        """What the extension has drawn after lines of the active group."""
+        spans = self.page.locator(".editor-group-container.active .view-line [class*=ced-]")
+        drawn = spans.evaluate_all("all => all.map(it => getComputedStyle(it, '::after').content)")
+        return sorted({json.loads(text) for text in drawn if text != "none"})
 
     def notifications(self):
         return self.texts(".notification-toast .notification-list-item-message")

@@ -12,6 +12,7 @@ import { Tracker } from "./editor/tracker";
 import { log } from "./log";
 import { Launcher } from "./server/launcher";
 import { Server } from "./server/server";
+import { BriefPage } from "./ui/briefPage";
 import { showMarks } from "./ui/gutter";
 import { showStatus } from "./ui/status";
 import { showTasks } from "./ui/tree";
@@ -33,7 +34,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
       ...taskCommands(tracker, server),
       ...noteCommands(tracker),
       ...valueCommands(tracker),
-      ...briefCommands(context, tracker),
+      ...briefCommands(new BriefPage(context, server), tracker),
       ...forgetCommands(tracker),
       "ctx-lsp.server.restart": () => launcher.restart(),
       "ctx-lsp.server.install": () => launcher.install(),

@@ -101,7 +101,7 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
         row(
           "ctx.suggestion.dismiss" as const,
           "Dismiss",
-          "It will not be suggested again",
+          "Not suggested again while in this task",
           "close",
         ),
       ];

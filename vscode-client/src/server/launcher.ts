@@ -28,9 +28,14 @@ export class Launcher {
   }
 
   async install(): Promise<void> {
+    let start = !!this.server.status;
     // Windows cannot replace an environment that is in use.
     await this.server.stop();
-    if (await this.environment.install()) await this.restart();
+    try {
+      if (await this.environment.install()) start = true;
+    } finally {
+      if (start) await this.restart();
+    }
   }
 
   private async start(): Promise<void> {

@@ -1,7 +1,8 @@
 import {
   type DecorationOptions,
   DecorationRangeBehavior,
-  type Disposable,
+  Disposable,
+  MarkdownString,
   OverviewRulerLane,
   type TextEditor,
   type TextEditorDecorationType,
@@ -11,41 +12,50 @@ import {
   workspace,
 } from "vscode";
 import { debounce } from "../debounce";
-import { uriOf } from "../editor/workbench";
-import type { Mark } from "../protocol";
+import { normalize, uriOf } from "../editor/workbench";
+import type { Mark, Note, Place } from "../protocol";
 import type { Server } from "../server/server";
+import { shortened } from "./text";
 
 const SLOTS = ["1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
-/** Draws marks in the gutter: a slot with its digit, any other with its name after the line. */
+/** Draws marks in the gutter, a slot with its digit. Other names, and notes, follow the line. */
 export function showMarks(server: Server): Disposable[] {
   const signs = new Map(["", ...SLOTS].map((digit) => [digit, sign(digit)]));
+  const remark = window.createTextEditorDecorationType({
+    isWholeLine: true,
+    rangeBehavior: DecorationRangeBehavior.ClosedClosed,
+  });
   const marked = new Set<string>();
-  const draw = async (editor: TextEditor) => {
+  const draw = async (editor: TextEditor, notes: Note[]) => {
     const uri = uriOf(editor);
     const marks = server.status ? await server.execute("ctx.mark.list", { uri }) : [];
-    if (marks.length > 0) marked.add(uri);
+    const remarks = notes.flatMap(({ text, place }) =>
+      place && normalize(place.uri) === uri ? [noteDecoration(editor, place, text)] : [],
+    );
+    editor.setDecorations(remark, remarks);
+    if (marks.length + remarks.length > 0) marked.add(uri);
     else marked.delete(uri);
     for (const [digit, type] of signs) {
       const own = marks.filter(({ name }) => (SLOTS.includes(name) ? name : "") === digit);
       editor.setDecorations(
         type,
-        own.map((mark) => decoration(editor, mark)),
+        own.map((mark) => markDecoration(editor, mark)),
       );
     }
   };
-  const redraw = debounce(150, () =>
-    Promise.all(
-      window.visibleTextEditors.filter((it) => it.document.uri.scheme === "file").map(draw),
-    ),
-  );
+  const redraw = debounce(150, async () => {
+    const notes = server.status ? await server.execute("ctx.note.list") : [];
+    const editors = window.visibleTextEditors.filter((it) => it.document.uri.scheme === "file");
+    await Promise.all(editors.map((editor) => draw(editor, notes)));
+  });
   // VS Code moves decorations with typing, so the server is asked only once it has stopped.
   const redrawLater = debounce(1000, () => Promise.resolve().then(redraw));
   return [
-    ...signs.values(),
+    Disposable.from(remark, ...signs.values()),
     server.onDidChangeStatus(redraw),
     server.onDidChangeRecords((kinds) => {
-      if (kinds.includes("mark")) redraw();
+      if (kinds.includes("mark") || kinds.includes("note")) redraw();
     }),
     window.onDidChangeVisibleTextEditors(redraw),
     workspace.onDidChangeTextDocument(({ document }) => {
@@ -54,17 +64,26 @@ export function showMarks(server: Server): Disposable[] {
   ];
 }
 
-function decoration(editor: TextEditor, { name, position }: Mark): DecorationOptions {
+function markDecoration(editor: TextEditor, mark: Mark): DecorationOptions {
+  return decoration(editor, mark, SLOTS.includes(mark.name) ? undefined : mark.name);
+}
+
+function noteDecoration(editor: TextEditor, place: Place, text: string): DecorationOptions {
+  const hoverMessage = new MarkdownString().appendText(text);
+  return { ...decoration(editor, place, `Note: ${shortened(text, 60)}`), hoverMessage };
+}
+
+function decoration(editor: TextEditor, { position }: Place, label?: string): DecorationOptions {
   const { range } = editor.document.lineAt(Math.min(position.line, editor.document.lineCount - 1));
   const after = {
-    contentText: name,
+    contentText: label,
     color: new ThemeColor("editorCodeLens.foreground"),
     fontStyle: "italic",
     margin: "0 0 0 2em",
   };
   return {
     range: range.with(range.end),
-    renderOptions: SLOTS.includes(name) ? undefined : { after },
+    renderOptions: label ? { after } : undefined,
   };
 }
 

@@ -1,16 +1,24 @@
-import { Range, type TextEditor, TextEditorRevealType, ThemeColor, window } from "vscode";
+import { commands, Range, type TextEditor, TextEditorRevealType, ThemeColor, window } from "vscode";
 import { columnFor } from "../editor/layout";
 import { scrollTo, topLine } from "../editor/view";
 import {
   closeTabs,
   editorIn,
   eventsDelivered,
+  fileOf,
   fileTabs,
   normalize,
   openTab,
 } from "../editor/workbench";
 import { log, messageOf } from "../log";
 import type { Place } from "../protocol";
+
+interface OtherTab {
+  column: number;
+  index: number;
+  preview: boolean;
+  shown: boolean;
+}
 
 /** Shows places behind a picker without moving a cursor, then puts every tab back as it was. */
 export class Preview {
@@ -22,6 +30,13 @@ export class Preview {
     preview: tab.isPreview,
     shown: tab.isActive,
   }));
+  /** Tabs that are not files, such as diffs. They cannot be opened again once replaced. */
+  private readonly others: OtherTab[] = window.tabGroups.all.flatMap(
+    ({ tabs, viewColumn: column }) =>
+      tabs.flatMap((tab, index) =>
+        fileOf(tab) ? [] : [{ column, index, preview: tab.isPreview, shown: tab.isActive }],
+      ),
+  );
   private readonly highlight = window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new ThemeColor("editor.selectionBackground"),
@@ -53,17 +68,26 @@ export class Preview {
     }
     await closeTabs(
       fileTabs().filter(
-        ({ uri, tab }) => !tab.isDirty && !this.before.some((it) => it.uri === uri),
+        ({ uri, column, tab }) =>
+          !tab.isDirty && !this.before.some((it) => it.uri === uri && it.column === column),
       ),
     );
+    const active: number = window.tabGroups.activeTabGroup.viewColumn;
+    const covered = this.others.find((it) => it.shown && it.column === active);
+    if (covered && this.touched.has(covered.column)) {
+      await commands.executeCommand("workbench.action.openEditorAtIndex", covered.index);
+    }
   }
 
   private async open(place: Place): Promise<void> {
     this.leave();
     const uri = normalize(place.uri);
-    const column = columnFor(uri, this.column);
+    const own = columnFor(uri, this.column);
+    // Only in the active group can such a tab be brought to the front again.
+    const column = this.others.some((it) => it.shown && it.column === own) ? this.column : own;
     this.touched.add(column);
-    await openTab(uri, column, { preview: true });
+    const preview = !this.others.some((it) => it.preview && it.column === column);
+    await openTab(uri, column, { preview });
     await eventsDelivered();
     const editor = editorIn(column, uri);
     if (!editor) return;

@@ -19,6 +19,11 @@ export function literal(text: string): string {
   return text.replace(/\s+/g, " ").replace(/\$\([\w~-]+\)/g, "\\$&");
 }
 
+export function shortened(text: string, length: number): string {
+  const characters = Array.from(text.replace(/\s+/g, " "));
+  return characters.slice(0, length).join("") + (characters.length > length ? "…" : "");
+}
+
 export function joined(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join(" · ");
 }

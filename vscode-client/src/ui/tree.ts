@@ -7,7 +7,9 @@ import {
   TreeItemCollapsibleState as State,
   Uri,
   window,
+  workspace,
 } from "vscode";
+import { debounce } from "../debounce";
 import type { Mark, Note, Place, Task } from "../protocol";
 import type { Server } from "../server/server";
 import { ago, count, fileAndLine, joined, whereabouts } from "./text";
@@ -30,7 +32,21 @@ export function showTasks(server: Server): Disposable[] {
     },
   });
   const refresh = () => changed.fire(undefined);
-  return [view, server.onDidChangeStatus(refresh), server.onDidChangeRecords(refresh)];
+  // A formatter or a rebase moves the rows' lines without changing any record.
+  const refreshLater = debounce(500, () => Promise.resolve().then(refresh));
+  const files = workspace.createFileSystemWatcher("**");
+  return [
+    view,
+    files,
+    server.onDidChangeStatus(refresh),
+    server.onDidChangeRecords(refresh),
+    files.onDidChange(refreshLater),
+    files.onDidCreate(refreshLater),
+    files.onDidDelete(refreshLater),
+    workspace.onDidChangeTextDocument(({ document }) => {
+      if (document.uri.scheme === "file") refreshLater();
+    }),
+  ];
 }
 
 async function roots(server: Server): Promise<Entry[]> {
@@ -93,9 +109,11 @@ function noteEntry({ id, text, pinned, place }: Note, editable: boolean): Entry 
   return entry;
 }
 
-function leadingTo({ uri, path, position, preview }: Place, label: string): Entry {
+function leadingTo({ uri, path, position, preview, status }: Place, label: string): Entry {
   const entry = new Entry(label);
   entry.tooltip = [path, preview?.trim()].filter(Boolean).join("\n");
-  entry.command = { title: "Go There", command: "ctx.goto", arguments: [{ uri, position }] };
+  if (status !== "missing") {
+    entry.command = { title: "Go There", command: "ctx.goto", arguments: [{ uri, position }] };
+  }
   return entry;
 }

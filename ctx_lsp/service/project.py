@@ -79,6 +79,7 @@ class Project:
         self.logged_suggestion: str | None = None
         self.owns_layout = False
         self.offers_restore = False
+        self.offered_files: dict[str, bool] = {}  # whether each is there to be restored
         self.breakpoint_files: set[str] = set()  # whose breakpoints the editor has
         self.restored_unused: set[str] = set()
         self.erasures_seen: set[str] = set()

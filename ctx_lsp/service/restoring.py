@@ -1,12 +1,13 @@
 """Brings a task's or a snapshot's files back on screen."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ctx_lsp.core.records import File
-from ctx_lsp.service import breakpoints, renames, splits, tracking
+from ctx_lsp.service import breakpoints, moves, renames, splits, tracking
 from ctx_lsp.service.locator import Found, land, locate, locate_record, place_with_view
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Cursor, Session
@@ -25,9 +26,10 @@ class Reopened(NamedTuple):
 
 
 def restorable(project: Project) -> int:
-    """How many files a restore would open, by the records alone; 0 if nothing would change."""
+    """How many files a restore would open; 0 if nothing would change."""
     session, on_screen = project.session, _on_screen(project)
-    files = [file for file in project.files() if file.open][: project.settings.restore.max_files]
+    present = (file for file in project.files() if file.open and _can_open(project, file))
+    files = list(islice(present, project.settings.restore.max_files))
     layout = splits.stored_layout(project, project.task_id)
     lacks_splits = session.abilities.layout and not session.is_split
     is_worthwhile = (
@@ -62,6 +64,16 @@ def restore(
     if opened and not (stays and session.abilities.layout):
         _set_cursor(session, opened[-1].found, opened[-1].file)
     return Restored([each.place for each in opened], missing)
+
+
+def _can_open(project: Project, file: File) -> bool:
+    """Asked once a file, since the status is worked out several times a second."""
+    if file.path not in project.offered_files:
+        anchor = file.view.cursor if file.view else None
+        project.offered_files[file.path] = project.is_on_disk(file.path) or bool(
+            moves.find_renamed(project, file.path, anchor, file.time)
+        )
+    return project.offered_files[file.path]
 
 
 def _on_screen(project: Project) -> set[str]:

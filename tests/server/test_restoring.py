@@ -88,6 +88,18 @@ def test_start_up(workspace, on_start, shown, offered):
     )
 
 
+def test_the_offer_counts_renamed_files_but_not_missing_ones(workspace):
+    workspace.files("a.py", "b.py", "c.py")
+    workspace.commit()
+    editor = workspace.editor()
+    for name in ("a.py", "b.py", "c.py"):
+        editor.move(name, 5)
+    editor.quit()
+    workspace.git("rm", "a.py")
+    workspace.git("mv", "b.py", "new.py")
+    assert workspace.editor().status()["restorable"] == 2
+
+
 def test_a_snapshot_is_frozen(workspace):
     editor = workspace.editor()
     editor.move("a.py", 3)

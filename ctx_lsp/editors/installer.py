@@ -1,6 +1,7 @@
 """What `ctx-lsp setup` and `ctx-lsp doctor` need from each editor's package."""
 
 import importlib
+import shlex
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -55,8 +56,12 @@ def output_of(*command: str) -> str:
             errors="replace",
             timeout=120,
         )
+    except OSError as error:
+        raise CtxError(f"Could not run {command[0]}: {error.strerror}.") from error
     except subprocess.TimeoutExpired as error:
         raise CtxError(f"{command[0]} did not answer in {error.timeout} seconds.") from error
     if done.returncode:
-        raise CtxError(f"{command[0]} failed: {done.stderr.strip() or done.stdout.strip()}")
+        raise CtxError(
+            f"`{shlex.join(command)}` failed: {done.stderr.strip() or done.stdout.strip()}"
+        )
     return done.stdout

@@ -2,18 +2,16 @@
 
 import shlex
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 from ctx_lsp import __version__
 from ctx_lsp.core.errors import CtxError
-from ctx_lsp.editors.installer import Finding
+from ctx_lsp.editors.installer import Finding, output_of
 
 EXTENSION = "ctx-lsp.ctx-lsp"
 BUNDLED = Path(__file__).with_name("ctx-lsp.vsix")
 EDITORS = ("code", "codium", "code-insiders", "cursor", "code-server")
-_SECONDS = 120
 _BUILD_ONE = (
     "Run `make vsix` in a checkout of ctx-lsp, then "
     "`ctx-lsp setup vscode --vsix vscode-client/ctx-lsp.vsix`."
@@ -89,23 +87,7 @@ class VSCodeInstaller:
         )
 
     def _run(self, *arguments: str) -> str:
-        command = [*self._command(), *arguments]
-        try:
-            done = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise CtxError(f"Could not run {self._name()}: {error}") from error
-        if done.returncode:
-            raise CtxError(
-                f"`{shlex.join(command)}` failed:\n{(done.stderr or done.stdout).strip()}"
-            )
-        return done.stdout
+        return output_of(*self._command(), *arguments)
 
 
 def _first_editor() -> str | None:

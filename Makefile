@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest
+# As an ordinary install does. Where Python writes no bytecode, each start would compile anew.
+COMPILE := $(BIN)/python -m compileall -q ctx_lsp
 # Runs npm, from conda-forge if the machine has none.
 NPM := $(BIN)/python -m tests.support.programs npm --prefix vscode-client
 
@@ -27,6 +29,7 @@ soak: .venv/.installed-dev
 
 # PLACES, CLONES and TRACES name outside data: see docs/benchmarks.md.
 bench: .venv/.installed-dev
+	$(COMPILE)
 	$(BIN)/python -m tests.bench.speed
 	$(BIN)/python -m tests.bench.neovim_startup
 	$(BIN)/python -m tests.bench.relocation $(if $(PLACES),--places $(PLACES) --clones $(CLONES))
@@ -52,8 +55,10 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	$(COMPILE)
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	$(COMPILE)
 	@touch $@

@@ -120,7 +120,7 @@ def idle_share(editor):
 
 def measure(workspace):
     starts = []
-    for _ in range(7):
+    for _ in range(15):
         floor = seconds(lambda: workspace.editor(command=EMPTY_SERVER).status())
         first_jump = seconds(lambda: jump(workspace.editor(), "ctx.back"))
         starts.append((first_jump / floor, seconds(workspace.run, "ctx.status") / floor))
@@ -131,7 +131,7 @@ def measure(workspace):
         "idle, % of a core": idle_share(workspace.editor(plugin=PLUGIN)),
     }
     ours, empty = workspace.editor(), workspace.editor(command=EMPTY_SERVER)
-    walk = (["ctx.back"] * 20 + ["ctx.forward"] * 19) * 5
+    walk = (["ctx.back"] * 20 + ["ctx.forward"] * 19) * 25
     pairs = [(seconds(jump, ours, command), seconds(empty.status)) for command in walk]
     step, nothing = (statistics.quantiles(times, n=20)[-1] for times in zip(*pairs, strict=True))
     found["jump, p95"] = step / nothing

@@ -78,6 +78,7 @@ class Project:
         self.mode_detector, self.task_detector = ModeDetector(), TaskDetector()
         self.logged_suggestion: str | None = None
         self.owns_layout = False
+        self.unshown_switches = 0  # made from outside, while the editor still shows the old task
         self.offers_restore = False
         self.offered_files: dict[str, bool] = {}  # whether each is there to be restored
         self.breakpoint_files: set[str] = set()  # whose breakpoints the editor has

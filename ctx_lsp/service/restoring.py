@@ -56,12 +56,16 @@ def restore(
     opened.sort(key=lambda each: each.file.order)
     # One repository's checkout must not take the user out of another's file.
     stays = session.cursor if reason != "restore" and session.project not in projects else None
+    places = [each.place for each in opened]
+    if stays and opened:
+        target = stays.spot.target
+        places.append(locate(target.project, target.path, stays.spot.anchor).place())
     if session.abilities.layout:
-        _send_layout(projects, reason, parent, opened, leaving, stays)
+        _send_layout(projects, reason, parent, opened, places, leaving)
     else:
-        for each in opened:
-            tracking.show(session, each.found.path, each.place)
-    if opened and not (stays and session.abilities.layout):
+        for place in places:
+            tracking.show(session, place)
+    if opened and not stays:
         _set_cursor(session, opened[-1].found, opened[-1].file)
     return Restored([each.place for each in opened], missing)
 
@@ -126,7 +130,7 @@ def show_again(session: Session, file: File) -> None:
     """The reload that a restore was waiting for has come, and has moved the editor's cursor."""
     found = locate_record(session.project, file)
     if found.text and not session.abilities.layout:
-        tracking.show(session, found.path, found.place())
+        tracking.show(session, found.place())
         _set_cursor(session, found, file)
 
 
@@ -135,14 +139,10 @@ def _send_layout(
     reason: Reason,
     parent: str | None,
     opened: list[Reopened],
+    files: list[Place],
     leaving: Sequence[str],
-    stays: Cursor | None,
 ) -> None:
     session = projects[0].session
-    files = [each.place for each in opened]
-    if stays and files:
-        target = stays.spot.target
-        files.append(locate(target.project, target.path, stays.spot.anchor).place())
     staying = {place.uri for place in files}
     order = LayoutOrder(
         reason=reason,
@@ -160,13 +160,15 @@ def _send_layout(
         if arranged := splits.arrange(project, parent or project.task_id, own):
             order = replace(order, layout=arranged.layout, pages=arranged.pages, page=arranged.page)
 
-    def done() -> None:
-        session.layouts_in_flight -= 1
+    def count_in_flight(change: int) -> None:
+        session.layouts_in_flight += change
+        for project in projects if reason in ("branch", "remote") else ():
+            project.unshown_switches += change
 
     assert session.editor
     session.awaits_baseline = True
-    session.layouts_in_flight += 1
-    session.editor.apply_layout(order, done)
+    count_in_flight(1)
+    session.editor.apply_layout(order, then=lambda: count_in_flight(-1))
 
 
 def _set_cursor(session: Session, found: Found, file: File) -> None:

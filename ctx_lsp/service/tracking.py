@@ -22,6 +22,8 @@ def report(session: Session, message: CursorReport, inferred: bool = False) -> N
         session.reports_cursor = True
         session.reported_time = message.time
     target = session.target(message.uri)
+    if target and target.project.unshown_switches:
+        return
     spot = spot_of(target, message.position) if target else None
     if spot is None:
         session.cursor = None
@@ -106,22 +108,24 @@ def jump_to(session: Session, found: Found, index: int | None = None) -> Place:
     else:
         session.back.index = index
         _arrive(session, spot, is_walk=True).on_stop = True
-    show(session, found.path, place)
+    show(session, place)
     return place
 
 
-def show(session: Session, path: str, place: Place) -> None:
+def show(session: Session, place: Place) -> None:
     assert session.editor
     now = time.monotonic()
     session.echoes = [echo for echo in session.echoes if echo.until > now]
-    session.echoes.append(Echo(path, place.position.line, now + _ECHO_SECONDS))
+    session.echoes.append(Echo(place.path, place.position.line, now + _ECHO_SECONDS))
     session.editor.show(place)
 
 
 def edited(session: Session, spot: Spot) -> None:
+    target, project = spot.target, spot.target.project
+    if project.unshown_switches:
+        return
     if not session.reports_cursor:
         move(session, spot)
-    target, project = spot.target, spot.target.project
     if not is_recorded(target):
         return
     _count_activity(project)

@@ -155,6 +155,7 @@ def test_neovim_waits_out_insert_mode_before_an_unasked_switch(desk):
         nvim.keys("<Esc>")
         nvim.wait_for(nvim.where, ("tax.py", 31))
         assert nvim.trail() == ["tax.py:31"]
+        assert [file["path"] for file in stored(desk.project, "ctx.recent")] == ["tax.py"]
 
 
 def test_neovim_restores_a_snapshot_and_restores_at_start_when_told_to(desk):

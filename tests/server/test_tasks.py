@@ -172,16 +172,40 @@ class TestBranches:
         workspace.git("switch", "-c", "feat")
         assert editor.status()["task"] == workspace.editor().status()["task"] == "main"
 
-    def test_one_repositorys_checkout_leaves_the_others_way_back(self, workspace, editor, tmp_path):
+    @pytest.mark.parametrize("plugin", [PLUGIN, None])
+    def test_one_repositorys_checkout_leaves_the_others_focus_and_way_back(
+        self, workspace, editor, tmp_path, plugin
+    ):
+        editor.quit()
         (other := tmp_path / "other").mkdir()
         (other / "z.py").write_text(code("z"))
-        editor = workspace.editor(workspace.root, other, plugin=PLUGIN)
+        editor = workspace.editor(workspace.root, other, plugin=plugin)
+        editor.move("a.py", 10)
         for line in (40, 100):
             editor.move((other / "z.py").as_uri(), line)
         editor.status()
         workspace.git("switch", "-c", "side")
-        wait_for(lambda: editor.sent("ctx/applyLayout"))
+        orders = wait_for(
+            lambda: editor.sent("ctx/applyLayout" if plugin else "window/showDocument")
+        )
+        assert (orders[-1]["files"] if plugin else orders)[-1]["uri"].endswith("z.py")
         assert editor.go("ctx.back") == ("z.py", 40)
+
+    def test_what_crosses_a_switch_from_outside_is_no_part_of_the_new_task(self, workspace, editor):
+        editor.quit()
+        editor = workspace.editor(plugin=PLUGIN)
+        editor.run("ctx.task.switch", name="other")
+        editor.move("b.py", 30)
+        editor.run("ctx.task.switch", name="main")
+        editor.move("a.py", 10)
+        editor.status()
+        workspace.cli("task", "switch", "other")
+        editor.move("a.py", 70)  # sent before the editor has read the new layout
+        editor.edit("a.py", "x", (70, 0))
+        editor.wait_for_task("other")
+        assert (editor.trail(), editor.run("ctx.lastEdit")) == ([("b.py", 30)], None)
+        editor.move("a.py", 90)
+        assert editor.trail() == [("a.py", 90), ("b.py", 30)]
 
     def test_one_repositorys_checkout_leaves_the_others_tabs_alone(
         self, workspace, editor, tmp_path

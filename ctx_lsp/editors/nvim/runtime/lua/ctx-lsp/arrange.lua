@@ -242,9 +242,14 @@ function M.resume()
     layout.reset()
     layout.report()
     buffers.refresh()
+    if request.answer then
+      documents.flush()
+      request.answer()
+    end
   end
 end
 
+--- Answers once the layout is on screen: until then, what is typed is no part of the new task.
 function M.apply_layout(request)
   table.insert(queue, request)
   cursor.accept()
@@ -259,6 +264,11 @@ function M.apply_layout(request)
         return #queue == 0
       end,
     })
+    local handler = coroutine.running()
+    function request.answer()
+      coroutine.resume(handler)
+    end
+    coroutine.yield()
   end
 end
 

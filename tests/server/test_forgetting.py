@@ -73,7 +73,7 @@ def test_a_folder_goes_while_another_window_keeps_working_in_it(workspace):
     for name in names:
         editor.open(name)
     editor.move(names[0], 1)
-    editor.status()
+    editor.run("ctx.snapshot.save")
     with ThreadPoolExecutor() as pool:
         forgetting = pool.submit(workspace.cli, "forget", "hr")
         for line in itertools.count():

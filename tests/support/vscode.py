@@ -67,7 +67,7 @@ def vsix(tmp_path_factory):
     with FileLock(tmp_path_factory.getbasetemp().parent / "ctx-lsp-npm.lock"):
         if not (CLIENT / "node_modules/.package-lock.json").exists():
             subprocess.run([npm, "ci"], **options)
-    subprocess.run([npm, "run", "package", "--", path], **options)
+        subprocess.run([npm, "run", "package", "--", path], **options)
     return path
 
 

@@ -25,6 +25,7 @@ from ctx_lsp.service import tasks
 from ctx_lsp.sync.rules import Erasures, task_of, winners
 from ctx_lsp.sync.screening import NAMED, R
 
+_CLOCK_DOUBT = 60  # seconds
 _MOST_HOPS = 8
 _NAMESAKES = 16  # tasks that were created under one name, each after the last was renamed
 
@@ -35,13 +36,16 @@ def reconcile(
     exchanged: Collection[str] | None,
     clock: int,
     writer: str,
+    now: float,
 ) -> list[Record]:
-    """The records to merge into a store that holds `held`. `exchanged` are the ids of its tasks at
-    its last sync, or None if this is its first."""
+    """The records to merge into a store that holds `held`. `exchanged` are the ids of its tasks and
+    erasures at its last sync, or None if this is its first. `now` is by the system's clock."""
     # An erasure leaves deletions of local records too, and their ids are the same everywhere.
     theirs = winners(r for r in incoming if not isinstance(held.get(r.id), Local))
     clock = max([clock, *(max(record.born, record.stamp) for record in theirs.values())])
     merge = _Merge(held, theirs, exchanged, clock, writer)
+    if any(record.born > (now + _CLOCK_DOUBT) * 1e6 for record in theirs.values()):
+        merge.redate_unsent_erasures()
     merge.spare_unseen_work()
     merge.leave_taken_ids()
     merge.take_theirs()
@@ -69,6 +73,23 @@ class _Merge:
             for task in held.values()
             if isinstance(task, Task) and task.id not in (exchanged or ())
         }
+
+    def redate_unsent_erasures(self) -> None:
+        """Records from this machine's future show that dates cannot tell what came before a
+        `forget` made here. So it takes all that it meets now, and spares our own later work."""
+        heard = {*(self._exchanged or ()), *self._theirs}
+        before = self._erasures
+        unsent = [e for e in before.all if e.id not in heard and (e.task, e.since) == (None, None)]
+        if not unsent:
+            return
+        for erasure in unsent:
+            self._renew(erasure)
+        self._erasures = Erasures([*before.all, *(self.state[e.id] for e in unsent)])
+        earliest = min(erasure.born for erasure in unsent)
+        later = (r for r in self._held.values() if r.born > earliest and not before.cover(r))
+        for record in sorted(later, key=lambda record: record.born):
+            if self._erasures.cover(record) or type(record) is Stop:  # so a trail stays in order
+                self._renew(record)
 
     def spare_unseen_work(self) -> None:
         """A removal was not meant for a namesake that no other machine has seen, nor was a

@@ -96,7 +96,9 @@ class Replica:
         if not admitted and not texts:
             return 0
         held = self.records
-        changes = reconcile(held, admitted, self.exchanged(), store.tick(), self._writer)
+        changes = reconcile(
+            held, admitted, self.exchanged(), store.tick(), self._writer, time.time()
+        )
         after = held | {record.id: record for record in changes}
         let_go = beyond_cap(after.values(), project.settings.trail.max_stops)
         changes = [record for record in changes if record.id not in let_go]

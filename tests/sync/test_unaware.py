@@ -96,6 +96,36 @@ def test_a_slow_clock_does_not_stretch_the_minutes_to_forget(laptop, desktop, mo
     assert set(laptop.marks()) == {"hours old"}
 
 
+@pytest.mark.parametrize("everything", [False, True])
+def test_a_slow_clock_forgets_what_had_not_arrived_and_spares_its_own_later_work(
+    laptop, desktop, remote, monkeypatch, everything
+):
+    set_clock(monkeypatch, -3)
+    sync_all(laptop, desktop)
+    set_clock(monkeypatch, 0)
+    laptop.mark("regretted", "b.py")
+    laptop.mark("elsewhere", "a.py")
+    laptop.sync()
+    set_clock(monkeypatch, -3)
+    desktop.do("ctx.forget", **({"all": True} if everything else {"uri": desktop.uri("b.py")}))
+    desktop.mark("later", "b.py")
+    desktop.sync()
+    set_clock(monkeypatch, 0)
+    sync_all(laptop, desktop)
+    left = {"later"} if everything else {"later", "elsewhere"}
+    assert set(laptop.marks()) == set(desktop.marks()) == left
+    stored = laptop.stored_bytes() + desktop.stored_bytes() + readable_bytes(remote)
+    assert b"regretted" not in stored
+
+
+def test_with_right_clocks_an_unsent_forget_spares_later_work_elsewhere(laptop, desktop):
+    sync_all(laptop, desktop)
+    desktop.do("ctx.forget", uri=desktop.uri("b.py"))
+    laptop.mark("later", "b.py")
+    sync_all(laptop, desktop)
+    assert set(laptop.marks()) == set(desktop.marks()) == {"later"}
+
+
 def test_a_forgotten_folder_takes_files_that_had_not_arrived(laptop, desktop, remote):
     laptop.files("hr/layoffs.md")
     laptop.mark("m", "hr/layoffs.md")

@@ -84,10 +84,10 @@ def _relocation(old: Text, new: Text) -> "Relocation":
 
 
 def _find_without_text(anchor: Anchor, new: Text) -> Landing:
+    """A checksum cannot tell an edited line from a stranger in a deleted one's place."""
     expected = anchor.line + (anchor.below or 0)
-    guess = Landing(*new.clamp(expected, anchor.column), "similar")
     found = _find_digest(anchor, new, expected)
-    return found or (guess if guess.line == expected else guess._replace(status="gone"))
+    return found or Landing(*new.clamp(expected, anchor.column), "gone")
 
 
 def _find_digest(anchor: Anchor, new: Text, expected: int) -> Landing | None:

@@ -160,3 +160,23 @@ class TestTheSameProject:
         shutil.rmtree(workspace.root / ".git")
         workspace.commit()
         assert workspace.editor().marks() == {}
+
+
+def test_without_kept_text_a_deleted_line_is_still_not_swapped_for_another(workspace):
+    workspace.configure("[privacy]\nstore_text = false")
+    workspace.files("cart.py")
+    lines = code("cart").splitlines(keepends=True)
+    editor = workspace.editor()
+    for name, line in (("deleted", 10), ("moved", 20), ("typed in", 30)):
+        editor.mark(name, "cart.py", line)
+    editor.edit("cart.py", "new_", (30, 0))
+    lines[30] = f"new_{lines[30]}"
+    editor.save("cart.py", "".join(lines))
+    editor.quit()
+    workspace.write("cart.py", "".join(lines[:10] + lines[11:]))
+    marks = workspace.editor().marks()
+    assert {name: (mark["status"], mark["position"]["line"]) for name, mark in marks.items()} == {
+        "deleted": ("gone", 10),
+        "moved": ("exact", 19),
+        "typed in": ("similar", 29),
+    }

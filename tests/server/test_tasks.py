@@ -149,6 +149,14 @@ class TestBranches:
         assert editor.status()["task"] == workspace.editor().status()["task"] == "main"
         assert editor.shown == []
 
+    def test_a_rebase_switches_nothing_until_it_ends(self, workspace, editor):
+        workspace.git("-c", "sequence.editor=echo break >", "rebase", "--interactive", "HEAD")
+        workspace.git("checkout", "-b", "during")
+        assert editor.status()["task"] == workspace.editor().status()["task"] == "main"
+        assert editor.shown == []
+        workspace.git("rebase", "--quit")
+        editor.wait_for_task("during")
+
     def test_a_reused_name_does_not_inherit_the_deleted_branchs_tabs(self, workspace, editor):
         workspace.git("switch", "-c", "feat")
         editor.wait_for_task("feat")

@@ -11,7 +11,7 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 
 
-class Visit(Protocol):
+class StopLike(Protocol):
     """One stop of a trail, so consecutive visits may share a path."""
 
     @property

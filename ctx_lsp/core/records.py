@@ -236,7 +236,7 @@ class Window(Local, frozen=True, kw_only=True, tag="window"):
     private: bool = False
 
 
-class Summons(Local, frozen=True, kw_only=True, tag="summons"):
+class SwitchRequest(Local, frozen=True, kw_only=True, tag="summons"):
     """Asks its parent, a window, to switch."""
 
     task: str | None = None
@@ -282,7 +282,7 @@ class Spending(Local, frozen=True, kw_only=True, tag="spending"):
     tokens: int
 
 
-class Ceiling(Local, frozen=True, kw_only=True, tag="ceiling"):
+class AssistantLimit(Local, frozen=True, kw_only=True, tag="ceiling"):
     """The modes that bound an assistant when it switched task, and so still do."""
 
     modes: tuple[str, ...]
@@ -297,8 +297,8 @@ CONTENTS = (File, Stop, Edit, Mark, Breakpoint, Note, Value, Layout, Snapshot)
 ANCHORED = (File, Stop, Edit, Mark, Breakpoint, Note)
 Content = File | Stop | Edit | Mark | Breakpoint | Note | Value | Layout | Snapshot
 Shared = Content | Task | Used | Renamed | Deleted | Erasure
-_Local = Start | Window | Summons | Switch | Tally | Purged | Epoch
-_Assistants = Summary | Spending | Ceiling
+_Local = Start | Window | SwitchRequest | Switch | Tally | Purged | Epoch
+_Assistants = Summary | Spending | AssistantLimit
 AnyRecord = Shared | _Local | _Assistants
 
 

@@ -18,8 +18,9 @@ from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import Task, Window, path_of
 from ctx_lsp.inspector.items import Item
 from ctx_lsp.inspector.reader import GLOBAL, Reader
-from ctx_lsp.service import forgetting, headless
+from ctx_lsp.service import headless
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.service.wire import Message, parse
 
 _LOOK_EVERY = 0.25  # seconds; SQLite cannot tell one process of another's commit

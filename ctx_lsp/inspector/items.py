@@ -5,6 +5,8 @@ import json
 from collections.abc import Callable
 
 from ctx_lsp.core import layouts
+from ctx_lsp.core.places.symbols import enclosing_symbol
+from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.records import (
     Anchor,
     Breakpoint,
@@ -28,8 +30,6 @@ from ctx_lsp.core.records import (
     path_of,
 )
 from ctx_lsp.core.secrets import blank, mask_value
-from ctx_lsp.core.symbols import enclosing_symbol
-from ctx_lsp.core.text import Text
 
 Item = dict[str, object]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.records import (
     CONTENTS,
     PROJECT,
@@ -20,11 +21,11 @@ from ctx_lsp.core.records import (
     Window,
 )
 from ctx_lsp.core.secrets import blank
-from ctx_lsp.core.text import Text
 from ctx_lsp.inspector.items import Item, item_of
 from ctx_lsp.project import uris
-from ctx_lsp.service import dispatch, presence
+from ctx_lsp.service import dispatch
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.tasks import presence
 
 GLOBAL = "global"  # the parent, on the page, of the global store's values
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, get_args
 
 from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.places.text import Encoding
 from ctx_lsp.core.secrets import blank
-from ctx_lsp.core.text import Encoding
 from ctx_lsp.lsp.connection import Connection
 from ctx_lsp.service.editor import Abilities
 from ctx_lsp.service.wire import LayoutOrder, Place, Range, parse
@@ -22,7 +22,10 @@ _MOST_CHOICES = 20
 
 
 class Client:
-    def __init__(self, connection: Connection, capabilities: object) -> None:
+    def __init__(
+        self, connection: Connection, capabilities: object, enqueue: Callable[[object], None]
+    ) -> None:
+        self._enqueue = enqueue
         self._connection = connection
         self._ids = itertools.count(1)
         self._waiting: dict[object, tuple[float, Then]] = {}
@@ -74,6 +77,9 @@ class Client:
 
     def notify(self, method: str, params: object) -> None:
         self._connection.notify(method, params)
+
+    def soon(self, work: Callable[[], None]) -> None:
+        self._enqueue(work)
 
     def answered(self, response: dict[str, Any]) -> None:
         id = response.get("id")

@@ -81,14 +81,5 @@ class DidChangeConfiguration(Message, frozen=True):
     settings: Any = None
 
 
-class Signal(Message, frozen=True):
-    name: Name
-    active: bool
-
-
-class Failure(Message, frozen=True):
-    message: str
-
-
 class Nothing(Message, frozen=True):
     pass

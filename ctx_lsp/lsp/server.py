@@ -83,13 +83,17 @@ class Server:
     def _date(self, arrival: float) -> None:
         """A checkout or a switch from outside takes its turn among the editor's messages."""
         if self._handlers:
-            self._handlers.session.heard_at = arrival
+            self._handlers.window.receive(arrival)
 
     def _answer_now(self, message: dict[str, Any], result: object) -> dict[str, Any]:
         self._connection.reply(message["id"], result)
         return {"method": message["method"], "params": message["params"]}
 
     def _handle(self, message: dict[str, Any]) -> None:
+        if callable(message):
+            with self._guard({}):
+                message()
+            return
         method = message.get("method")
         with self._guard(message):
             if method is None and self._handlers:
@@ -106,7 +110,9 @@ class Server:
             if method != "initialize":
                 raise _Refusal(rpc.NOT_INITIALIZED, "Send `initialize` first.")
             start = parse(raw, params.Initialize)
-            self._handlers = Handlers(Client(self._connection, start.capabilities), start)
+            self._handlers = Handlers(
+                Client(self._connection, start.capabilities, self._enqueue), start
+            )
             self._editor_pid = start.process_id if _is_running(start.process_id) else None
             return self._handlers.introduction()
         if self._is_shut_down or method == "initialize":

@@ -11,15 +11,16 @@ from mcp.server.mcpserver.exceptions import ToolError
 from msgspec.structs import replace
 from pydantic import Field
 
-from ctx_lsp.core.brief.content import Site
+from ctx_lsp.core.brief.content import BriefPlace
 from ctx_lsp.core.brief.fitting import Format, fit, lean
 from ctx_lsp.core.brief.tokens import estimate
 from ctx_lsp.core.brief.wording import masked, one_line
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.settings import AssistantCapability
 from ctx_lsp.project import uris
-from ctx_lsp.service import assistant, briefing, headless
-from ctx_lsp.service.assistant import Grant
+from ctx_lsp.service import headless
+from ctx_lsp.service.assistants import briefing, grants
+from ctx_lsp.service.assistants.grants import Grant
 from ctx_lsp.service.commands.marks import newest_first
 from ctx_lsp.service.project import Project
 
@@ -106,7 +107,7 @@ class Tools:
     def _granted(self, capability: AssistantCapability) -> Iterator[Grant]:
         try:
             with headless.open_project(self._folder, self._warn) as project:
-                yield assistant.grant(project, capability)
+                yield grants.grant(project, capability)
         except CtxError as error:
             raise ToolError(one_line(str(error))) from None
 
@@ -138,9 +139,9 @@ def _allowance(grant: Grant) -> str:
     return f"today's token budget for {grant.paying_mode} mode"
 
 
-def _sites(project: Project, command: str, **argument: object) -> list[Site]:
+def _sites(project: Project, command: str, **argument: object) -> list[BriefPlace]:
     places = headless.run(project, command, argument)
-    return [briefing.site_of(p) for p in places if briefing.may_show(project, p.path)]
+    return [briefing.brief_place(p) for p in places if briefing.may_show(project, p.path)]
 
 
 def _place(project: Project, path: str, line: int) -> dict[str, object]:

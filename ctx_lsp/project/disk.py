@@ -9,7 +9,7 @@ from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
-from ctx_lsp.core.text import Text
+from ctx_lsp.core.places.text import Text
 from ctx_lsp.project import uris
 
 T = TypeVar("T")

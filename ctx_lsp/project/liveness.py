@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 
-class Heartbeat:
+class WindowLock:
     def __init__(self, home: Path, window: str) -> None:
         from filelock import FileLock
 

@@ -5,10 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from ctx_lsp.core.modes import allows
-from ctx_lsp.service import restoring, switching, tasks, tracking
 from ctx_lsp.service.commands import marks, navigation
-from ctx_lsp.service.locator import locate_record
+from ctx_lsp.service.places.locator import locate_record
+from ctx_lsp.service.recording import tracking
+from ctx_lsp.service.screens import restoring
 from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import catalog, switching
 from ctx_lsp.service.wire import Place, Status
 
 MOST = 5
@@ -63,7 +65,7 @@ def _candidates(session: Session) -> Iterator[Action]:
     if count := sum(restoring.restorable(p) for p in session.projects if p.offers_restore):
         yield Action(f"Restore {count} file{'s' * (count != 1)}", "ctx.restore")
 
-    others = [task for task in tasks.by_last_use(project.store) if task.id != project.task_id]
+    others = [task for task in catalog.by_last_use(project.store) if task.id != project.task_id]
     if others and not found:
         yield Action(
             f"Switch to task {others[0].name}", "ctx.task.switch", {"name": others[0].name}

@@ -7,13 +7,15 @@ from typing import Any
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument, StoreUnavailable
 from ctx_lsp.core.modes import allows
-from ctx_lsp.core.text import grapheme_column
+from ctx_lsp.core.places.text import grapheme_column
 from ctx_lsp.project import uris
-from ctx_lsp.service import forgetting, journal, switching, tracking
-from ctx_lsp.service.locator import spot_at
-from ctx_lsp.service.project import Project, Target
+from ctx_lsp.service.places.locator import spot_at
+from ctx_lsp.service.project import Project, ProjectFile
+from ctx_lsp.service.recording import journal, tracking
 from ctx_lsp.service.registry import At, Command, commands
 from ctx_lsp.service.session import Cursor, Session
+from ctx_lsp.service.tasks import switching
+from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.service.wire import blank_names, broken_field, parse
 
 
@@ -119,7 +121,7 @@ def _place_cursor(session: Session, at: At) -> None:
         tracking.infer(session, spot)
 
 
-def _target_of(session: Session, name: str) -> Target | None:
+def _target_of(session: Session, name: str) -> ProjectFile | None:
     """A relative path is from the editor's working folder, or from a workspace folder."""
     if "\0" in name or broken_field({"path": name}):
         raise InvalidArgument("`at.path` is not a file name.")

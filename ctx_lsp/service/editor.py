@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from ctx_lsp.core.text import Encoding
+from ctx_lsp.core.places.text import Encoding
 from ctx_lsp.service.wire import LayoutOrder, Message, Place
 
 
@@ -31,3 +31,6 @@ class Editor(Protocol):
     def tell(self, message: str, is_warning: bool = True) -> None: ...
 
     def notify(self, method: str, params: object) -> None: ...
+
+    def soon(self, work: Callable[[], None]) -> None:
+        """Run `work` on the worker, after the messages that have arrived. Any thread may ask."""

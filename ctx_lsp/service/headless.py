@@ -8,9 +8,11 @@ from typing import Any
 from ctx_lsp.core.errors import InvalidArgument, StoreUnavailable
 from ctx_lsp.project import uris
 from ctx_lsp.project.roots import known_folder_around
-from ctx_lsp.service import dispatch, maintenance, switching
+from ctx_lsp.service import dispatch
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import switching
+from ctx_lsp.service.upkeep import maintenance
 
 
 @contextmanager

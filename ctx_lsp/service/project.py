@@ -4,18 +4,18 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ctx_lsp.core.document import Document
 from ctx_lsp.core.exclusions import Exclusions
-from ctx_lsp.core.landing import Landing
+from ctx_lsp.core.places.document import Document
+from ctx_lsp.core.places.landing import Landing
+from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.records import Anchor, File, Stop, Task, natural_id
 from ctx_lsp.core.settings import Recorded, Settings
 from ctx_lsp.core.switching import ModeDetector, TaskDetector
-from ctx_lsp.core.text import Text
 from ctx_lsp.project import uris
 from ctx_lsp.project.config import Configuration
 from ctx_lsp.project.git import Git
 from ctx_lsp.project.roots import Checkout, project_id
-from ctx_lsp.service.texts import Texts
+from ctx_lsp.service.places.texts import Texts
 from ctx_lsp.store.store import PATIENCE
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(eq=False)
-class Target:
+class ProjectFile:
     """What a URI means."""
 
     project: "Project"
@@ -32,7 +32,7 @@ class Target:
     real: str | None = None  # where a link that leaves the project leads
     _verdict: tuple[Exclusions, bool] | None = None
 
-    def is_same_file(self, other: "Target") -> bool:
+    def is_same_file(self, other: "ProjectFile") -> bool:
         return self.project is other.project and self.path == other.path
 
     @property
@@ -47,7 +47,7 @@ class Target:
 @dataclass
 class Buffer:
     uri: str
-    target: Target
+    target: ProjectFile
     document: Document
     language: str
     modified_on_disk: int | None  # in ns, when the buffer last equalled the file

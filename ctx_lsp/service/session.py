@@ -10,23 +10,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctx_lsp.core.errors import StoreUnavailable
+from ctx_lsp.core.places.text import Encoding, Text
+from ctx_lsp.core.places.trail import BackStack
 from ctx_lsp.core.records import Anchor, File, Stop
 from ctx_lsp.core.secrets import blank
-from ctx_lsp.core.text import Encoding, Text
-from ctx_lsp.core.trail import BackStack
 from ctx_lsp.project import uris
 from ctx_lsp.project.disk import Disk
 from ctx_lsp.project.home import data_dir, data_path
 from ctx_lsp.project.roots import find_checkout
 from ctx_lsp.service.editor import Abilities, Editor
-from ctx_lsp.service.project import Buffer, Project, Target
+from ctx_lsp.service.project import Buffer, Project, ProjectFile
 from ctx_lsp.store.store import PATIENCE, Store
 
 
-class Spot(NamedTuple):
+class FileAnchor(NamedTuple):
     """A position in a file as it is now."""
 
-    target: Target
+    target: ProjectFile
     row: int
     column: int
     anchor: Anchor
@@ -39,7 +39,7 @@ class Spot(NamedTuple):
 
 @dataclass
 class Cursor:
-    spot: Spot
+    spot: FileAnchor
     on_stop: bool = False  # the back stack's current one
     in_task: bool = True  # false in a tab left over from another task, or one that is not recorded
     edited: bool = False  # during this stay in the file
@@ -98,7 +98,7 @@ class Session:
         self.private = False
         self.has_picked_mode = False
         self.events: frozenset[str] = frozenset()
-        self.tabs: dict[str, Target] = {}  # by URI, as in the last layout report
+        self.tabs: dict[str, ProjectFile] = {}  # by URI, as in the last layout report
         self.is_split = False
         self.awaits_baseline = True  # the next layout report changes nothing
         self.layouts_in_flight = 0
@@ -139,7 +139,7 @@ class Session:
         self.projects.append(project)
         return project
 
-    def target(self, uri: str) -> Target | None:
+    def target(self, uri: str) -> ProjectFile | None:
         """None for what is not a file. A file outside every project belongs to the first."""
         if buffer := self.buffers.get(uri):
             return buffer.target
@@ -149,9 +149,9 @@ class Session:
         real = self.disk.real(spelled)
         for project in sorted(self.projects, key=lambda project: -len(project.root)):
             if (path := uris.relative(real, project.root)) is not None:
-                return Target(project, path, _alias(project, spelled) or path)
+                return ProjectFile(project, path, _alias(project, spelled) or path)
         project = next((p for p in self.projects if _alias(p, spelled)), self.projects[0])
-        return Target(project, spelled, _alias(project, spelled) or spelled, real)
+        return ProjectFile(project, spelled, _alias(project, spelled) or spelled, real)
 
     def buffer(self, uri: str) -> Buffer | None:
         """Under any spelling."""

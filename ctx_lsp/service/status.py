@@ -1,8 +1,9 @@
 """What a status line shows."""
 
 from ctx_lsp.core.secrets import blank
-from ctx_lsp.service import modes, presence, restoring, switching, values
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.screens import restoring
+from ctx_lsp.service.tasks import modes, presence, switching, values
 from ctx_lsp.service.wire import RootSettings, Status
 
 

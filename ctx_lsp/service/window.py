@@ -2,37 +2,29 @@
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
-from ctx_lsp.core.errors import StoreUnavailable
+from ctx_lsp.core.errors import CtxError, StoreUnavailable
+from ctx_lsp.core.places.trail import BackStack
 from ctx_lsp.core.records import File, Mark, Note, Task, Value, kind_of
 from ctx_lsp.core.records import Window as WindowRecord
-from ctx_lsp.core.trail import BackStack
 from ctx_lsp.project import uris
-from ctx_lsp.project.liveness import Heartbeat
+from ctx_lsp.project.liveness import WindowLock
 from ctx_lsp.project.roots import find_checkout, project_id
-from ctx_lsp.service import (
-    branches,
-    buffers,
-    dispatch,
-    forgetting,
-    journal,
-    maintenance,
-    modes,
-    presence,
-    restoring,
-    switching,
-    tasks,
-    tracking,
-    values,
-)
-from ctx_lsp.service.background_sync import BackgroundSync
+from ctx_lsp.service import dispatch
+from ctx_lsp.service.actions import Action, actions, feedback
 from ctx_lsp.service.editor import Editor
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording import buffers, journal, renames, tracking
+from ctx_lsp.service.screens import restoring
 from ctx_lsp.service.session import Session, Step
 from ctx_lsp.service.status import status
-from ctx_lsp.service.wire import Status
+from ctx_lsp.service.tasks import branches, catalog, modes, presence, switching, values
+from ctx_lsp.service.upkeep import forgetting, maintenance
+from ctx_lsp.service.upkeep.background_sync import BackgroundSync
+from ctx_lsp.service.wire import CursorReport, Position, Range, Status
 
 TICK = 0.25  # seconds between looks at git, the configuration and the store
 _SAVE_EVERY = 0.45
@@ -40,6 +32,7 @@ _CHORES_EVERY = 60
 _QUIET_FOR_CHORES = 10
 _JUST_LOOKED = 0.005
 _CHECKOUT_DOUBT = 0.05
+_DOUBT_SECONDS = 0.4
 _WATCHED = (Mark, Task, Note, File)
 
 
@@ -48,13 +41,14 @@ class Window:
         self.editor = editor
         self.session = Session(editor, editor.tell)
         self._settings = settings
-        self._heartbeat = Heartbeat(self.session.home, self.session.id)
+        self._heartbeat = WindowLock(self.session.home, self.session.id)
         self._heartbeat.start()
         self._sync = BackgroundSync(editor.tell)
         self._published: Status | None = None
         self._saved_at = self._chores_at = self._touched_at = time.monotonic()
         self._touched_at -= _CHORES_EVERY
         self._loose: Project | None = None
+        self._doubted: tuple[float, CursorReport] | None = None
         for uri in folders:
             self.add_folder(uri)
         if not self.session.projects:
@@ -103,12 +97,98 @@ class Window:
                 self._loose = self._open_loose_project()
             session.projects.remove(project)
             own = list(project.store.table(Value, project.window_id).values())
-            tasks.copy_into(session.projects[0].store, session.projects[0].window_id, own)
+            catalog.copy_into(session.projects[0].store, session.projects[0].window_id, own)
             self._leave(project)
             session.back.keep(lambda step: step.project in session.projects)
             session.cursor = session.last_project = None
             for buffer in list(project.buffers.values()):
                 buffers.reassign(buffer)
+
+    def receive(self, arrival: float) -> None:
+        """Call it before each message with when that arrived, in seconds since the epoch, so that
+        a checkout takes its turn among the editor's messages. With none waiting, give infinity."""
+        self.session.heard_at = arrival
+
+    def opened(self, uri: str, language: str, text: str) -> None:
+        self.notice_file(uri)
+        self.look_outside()
+        buffers.opened(self.session, uri, language, text)
+
+    def changed(self, uri: str, changes: Sequence[buffers.Change]) -> None:
+        buffers.changed(self.session, uri, changes)
+
+    def saved(self, uri: str) -> None:
+        buffers.saved(self.session, uri)
+
+    def closed(self, uri: str) -> None:
+        self.look_outside(is_close=True)
+        buffers.closed(self.session, uri)
+
+    def renamed(self, uris: Sequence[tuple[str, str]]) -> None:
+        for old, new in uris:
+            renames.by_editor(self.session, old, new)
+
+    def hovered(self, uri: str, position: Position) -> None:
+        self._infer(uri, position)
+
+    def asked_for_actions(self, uri: str, span: Range, is_automatic: bool) -> None:
+        if not (span.start != span.end and self._holds_cursor(uri, span)):
+            self._infer(uri, span.start, is_automatic)
+
+    def actions(self) -> list[Action]:
+        dispatch.catch_up(self.session)
+        return actions(self.session)
+
+    def execute(self, name: str, argument: object) -> Future[object]:
+        """The command's result or failure. It is settled on the worker, at once or later."""
+        self._believe_doubted()
+        reply: Future[object] = Future()
+        # Behind a key or a code action, nothing shows the reply unless a plugin does.
+        by_hand = name in self.session.offered or (isinstance(argument, dict) and "at" in argument)
+        needs_feedback = by_hand and not self.editor.plugin
+        try:
+            result = dispatch.execute(self.session, name, argument)
+        except CtxError as error:
+            if needs_feedback:
+                self.editor.tell(str(error))
+            reply.set_exception(error)
+            return reply
+        finally:
+            self.publish()
+        if needs_feedback and (text := feedback(name, result)):
+            self.editor.tell(text, is_warning=False)
+        reply.set_result(result)
+        return reply
+
+    def report_cursor(self, message: CursorReport, inferred: bool) -> None:
+        self.look_outside()
+        tracking.report(self.session, message, inferred)
+        switching.act_on_activity(self.session.project)
+
+    def _infer(self, uri: str, position: Position, may_be_false: bool = False) -> None:
+        """On entering a file, VS Code first asks for actions at 0:0, wherever the cursor is."""
+        if self.session.reports_cursor:
+            return
+        if self._doubted and self._doubted[1].uri == uri:
+            self._doubted = None
+        self._believe_doubted()
+        report = CursorReport(uri=uri, position=position)
+        if may_be_false and position == Position(0, 0):
+            self._doubted = time.monotonic() + _DOUBT_SECONDS, report
+        else:
+            self.report_cursor(report, inferred=True)
+
+    def _believe_doubted(self) -> None:
+        doubted, self._doubted = self._doubted, None
+        if doubted:
+            self.report_cursor(doubted[1], inferred=True)
+
+    def _holds_cursor(self, uri: str, span: Range) -> bool:
+        """Eglot asks about the whole expression around the cursor, not the cursor."""
+        cursor, target = self.session.cursor, self.session.target(uri)
+        if not (cursor and target and cursor.spot.target.path == target.path):
+            return False
+        return span.start.line <= tracking.cursor_row(cursor) <= span.end.line
 
     def notice_file(self, uri: str) -> None:
         """In a window with no folder, a file brings its repository along."""
@@ -148,6 +228,8 @@ class Window:
     def tick(self, quiet_for: float) -> None:
         """`quiet_for` is the seconds since the editor last sent anything."""
         now = time.monotonic()
+        if self._doubted and now > self._doubted[0]:
+            self._believe_doubted()
         for project in self.session.projects:
             self._notice_git_init(project)
         dispatch.catch_up(self.session, wait=0.05)
@@ -181,7 +263,7 @@ class Window:
                 maintenance.trim(project)
                 if time.monotonic() - self._touched_at > _CHORES_EVERY:
                     self._touched_at = time.monotonic()
-                    tasks.touch(project)
+                    catalog.touch(project)
             journal.stage_counts(project)
             with suppress(StoreUnavailable):
                 project.save(wait)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.records import AnyRecord, Record, kind_of
-from ctx_lsp.core.text import Text
 
 decode = msgspec.json.Decoder(AnyRecord).decode
 

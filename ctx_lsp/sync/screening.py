@@ -30,8 +30,8 @@ from ctx_lsp.core.records import (
 )
 from ctx_lsp.core.secrets import blank, holds_secret
 from ctx_lsp.project import uris
-from ctx_lsp.service import values
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.tasks import values
 
 R = TypeVar("R", bound=Record)
 
@@ -57,7 +57,7 @@ _LONGEST = {
 }
 
 
-class Screen:
+class SyncFilter:
     """Remembers its verdicts on paths, so it is made anew for each piece of work."""
 
     def __init__(self, project: Project) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from ctx_lsp.sync.importing import Outcome
+from ctx_lsp.sync.export.importing import Outcome
 
 _MOST_NAMED = 10
 

@@ -12,10 +12,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from ctx_lsp.core.places.text import MAX_TEXT, Text, line_digest
 from ctx_lsp.core.records import Record, path_of
-from ctx_lsp.core.text import MAX_TEXT, Text, line_digest
 from ctx_lsp.project import uris
-from ctx_lsp.project.blobs import look_up, present, read_blobs
+from ctx_lsp.project.git.blobs import look_up, present, read_blobs
 from ctx_lsp.service.project import Project
 from ctx_lsp.store.rows import KeptText
 

@@ -8,11 +8,11 @@ from dataclasses import astuple
 from pathlib import Path
 
 from ctx_lsp.core.records import File, Stop, View, natural_id
-from ctx_lsp.service import tasks
-from ctx_lsp.service.locator import spot_at
-from ctx_lsp.service.project import Target
+from ctx_lsp.service.places.locator import spot_at
+from ctx_lsp.service.project import ProjectFile
+from ctx_lsp.service.tasks import catalog
 from ctx_lsp.sync.remotes.base import Traffic
-from ctx_lsp.sync.syncer import Syncer
+from ctx_lsp.sync.replication.syncer import Syncer
 from tests.support.machines import Machine
 from tests.support.servers import S3, Valkey
 from tests.support.workspace import code, wait_for
@@ -23,7 +23,7 @@ MINUTES, STOPS_A_MINUTE = 120, 5
 
 def visit(project, task, number):
     path = f"src/module{number * 7 % FILES}.py"
-    spot = spot_at(Target(project, path, path), number * 13 % LINES, lambda _: 4)
+    spot = spot_at(ProjectFile(project, path, path), number * 13 % LINES, lambda _: 4)
     anchor, store = spot.anchor_to_store(), project.store
     common = {"parent": task, "path": path, "time": time.time() * 1000}
     store.put(Stop(id=os.urandom(10).hex(), anchor=anchor, **common))
@@ -39,7 +39,7 @@ def pair(base, url):
         laptop.write(f"src/module{number}.py", code(f"module{number}", LINES))
     laptop.commit()
     with laptop.project() as project:
-        others = (tasks.create(project.store, f"task {n}", 0).id for n in range(1, TASKS))
+        others = (catalog.create(project.store, f"task {n}", 0).id for n in range(1, TASKS))
         for task in (project.task_id, *others):
             for number in range(STOPS):
                 visit(project, task, number)

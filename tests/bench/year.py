@@ -13,7 +13,9 @@ from functools import partial
 from pathlib import Path
 from unittest import mock
 
-from ctx_lsp.service import buffers, dispatch, maintenance, tracking
+from ctx_lsp.service import dispatch
+from ctx_lsp.service.recording import buffers, tracking
+from ctx_lsp.service.upkeep import maintenance
 from ctx_lsp.service.window import Window
 from ctx_lsp.service.wire import CursorReport, Position, Range
 from tests.bench import speed

@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from ctx_lsp.core.brief.content import (
+    BriefPlace,
     Content,
-    Lasting,
     Moment,
+    ProjectFacts,
     Remark,
     Selection,
     Setting,
-    Site,
     Stretch,
     Touched,
     Work,
@@ -24,7 +24,7 @@ RULE = "Never change the public API of billing"
 
 
 def site(path, line=1, **extra):
-    return Site(path, line, "total()", "return sum(prices)", **extra)
+    return BriefPlace(path, line, "total()", "return sum(prices)", **extra)
 
 
 def content(constraints=(RULE,), many=2):
@@ -40,7 +40,9 @@ def content(constraints=(RULE,), many=2):
     )
     stops = tuple(site(f"stop{n}.py", edited=n == 1) for n in range(4))
     moment = Moment("3 days ago", site("src/shop/cart.py", 42), Selection(42, 43, "a\nb"), stops)
-    return Content(None, Lasting("shop", "main", (Setting("port", "80", "global"),)), task, moment)
+    return Content(
+        None, ProjectFacts("shop", "main", (Setting("port", "80", "global"),)), task, moment
+    )
 
 
 def test_a_whole_brief():
@@ -120,7 +122,7 @@ def test_one_large_entry_leaves_its_room_to_others():
     ("selected", "shown"), [("```", "````\n```\n````"), ("<b>", "```\n<b>\n```")]
 )
 def test_code_cannot_break_out_of_its_fence(selected, shown):
-    moment = Moment(place=Site("a`b.py", 1), selection=Selection(1, 1, selected))
+    moment = Moment(place=BriefPlace("a`b.py", 1), selection=Selection(1, 1, selected))
     assert fit(Content(moment=moment), 100) == f"At `` a`b.py:1 ``\n\nSelected in line 1:\n{shown}"
 
 

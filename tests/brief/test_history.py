@@ -1,7 +1,7 @@
 from datetime import UTC
 
 from ctx_lsp.core.activity import DAY, HOUR, MINUTE
-from ctx_lsp.core.brief.history import Stay, by_importance, stretches, summary
+from ctx_lsp.core.brief.history import BriefStop, by_importance, stretches, summary
 from ctx_lsp.core.brief.wording import period
 from tests.support.activity import Stop, Window
 
@@ -32,15 +32,16 @@ def test_flicking_through_files_is_left_out_unless_one_was_edited():
 
 def test_a_summary_tells_edited_from_read_and_says_each_once():
     stays = [
-        Stay("shop/cart.py", "add()", True),
-        Stay("shop/cart.py", "Cart", False),
-        *[Stay("shop/cart.py", "total()", True), Stay("shop/tax.py", "rate()", False)] * 2,
-        *(Stay(f"shop/{name}.py", None, False) for name in "abcd"),
+        BriefStop("shop/cart.py", "add()", True),
+        BriefStop("shop/cart.py", "Cart", False),
+        *[BriefStop("shop/cart.py", "total()", True), BriefStop("shop/tax.py", "rate()", False)]
+        * 2,
+        *(BriefStop(f"shop/{name}.py", None, False) for name in "abcd"),
     ]
     assert summary(stays, ["tests/a.py"]) == (
         "edited `cart.py` (`total(), add()`); read `tax.py`, `shop/a.py`, `b.py` and 2 more"
     )
-    assert summary([Stay("shop/tax.py", "rate()", False)], []) == "read `tax.py` (`rate()`)"
+    assert summary([BriefStop("shop/tax.py", "rate()", False)], []) == "read `tax.py` (`rate()`)"
 
 
 def test_a_file_much_used_long_ago_stays_near_the_top():

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctx_lsp.core.anchors import find_in_document, find_in_text
-from ctx_lsp.core.document import Document
-from ctx_lsp.core.text import Text, grapheme_column, to_character, to_column
+from ctx_lsp.core.places.anchors import find_in_document, find_in_text
+from ctx_lsp.core.places.document import Document
+from ctx_lsp.core.places.text import Text, grapheme_column, to_character, to_column
 
 AWKWARD = st.text("ab \n\r\x0c\x85\u2028é😀", max_size=30)
 BREAK = re.compile("\r\n|\r|\n")

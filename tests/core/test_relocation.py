@@ -6,7 +6,7 @@ from textwrap import dedent
 
 import pytest
 
-from ctx_lsp.core.landing import Landing
+from ctx_lsp.core.places.landing import Landing
 from ctx_lsp.core.relocation import Relocation, find_moved, follow_column
 
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.secrets import MASK, PATTERNS, blank, holds_secret, is_secret_name, mask_value
-from ctx_lsp.core.text import Text
 
 BODY = "a1B2c3D4e5" * 4
 HEX = "0123456789abcdef" * 2

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctx_lsp.core.symbols import enclosing_symbol
+from ctx_lsp.core.places.symbols import enclosing_symbol
 
 # File name, text with `$0` on the line asked about, and the answer.
 CASES = [

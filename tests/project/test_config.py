@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctx_lsp.project.config import Configuration
-from ctx_lsp.project.config_keys import declared_keys, spelled_out
-from ctx_lsp.project.config_schema import schema
+from ctx_lsp.project.config.keys import declared_keys, spelled_out
+from ctx_lsp.project.config.schema import schema
 from ctx_lsp.project.home import user_config_path
 from tests.support.config_files import edit, loaded, write_project, write_user
 from tests.support.generate_settings import DOCS, generated

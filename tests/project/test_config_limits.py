@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from ctx_lsp.project.config import Configuration
-from ctx_lsp.project.trust import revoke, trust
+from ctx_lsp.project.config.trust import revoke, trust
 from tests.support.config_files import write_project, write_user
 
 GUARDED = """

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ctx_lsp.lsp.handlers import METHODS
+from ctx_lsp.service.notifications import NOTIFICATIONS
 from tests.support.generate_commands import PAGES
 
 ROOT = Path(__file__).parents[2]
@@ -51,10 +51,9 @@ def test_the_protocol_page_names_every_method_and_field():
     page = (ROOT / "docs/protocol.md").read_text(encoding="utf-8")
     sources = "".join(path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py"))
     assert set(re.findall(r"### `(ctx/\w+)`", page)) == set(re.findall(r'"(ctx/\w+)"', sources))
-    for method, (_, shape) in METHODS.items():
-        if method.startswith("ctx/"):
-            section = page.split(f"### `{method}`")[1].split("\n#")[0]
-            assert all(field in section for field in shape.__struct_encode_fields__), method
+    for method, (_, shape) in NOTIFICATIONS.items():
+        section = page.split(f"### `{method}`")[1].split("\n#")[0]
+        assert all(field in section for field in shape.__struct_encode_fields__), method
 
 
 def test_the_code_map_is_true():

@@ -3,7 +3,8 @@ import time
 import pytest
 
 from ctx_lsp.demo.editor import Refused
-from ctx_lsp.service import headless, maintenance
+from ctx_lsp.service import headless
+from ctx_lsp.service.upkeep import maintenance
 from tests.support.workspace import PLUGIN, code, wait_for, where
 
 

@@ -1,8 +1,8 @@
 """Writing configuration files as a user does."""
 
 from ctx_lsp.project.config import Configuration
+from ctx_lsp.project.config.trust import PROJECT_FILE
 from ctx_lsp.project.home import user_config_path
-from ctx_lsp.project.trust import PROJECT_FILE
 
 
 def _write(path, content):

@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import inspect
 
 from ctx_lsp.core.settings import Mode, Settings
-from ctx_lsp.project.config_keys import declared_keys, describe, flatten, spelled_out
-from ctx_lsp.project.config_schema import schema
+from ctx_lsp.project.config.keys import declared_keys, describe, flatten, spelled_out
+from ctx_lsp.project.config.schema import schema
 
 DOCS = Path(__file__).parents[2] / "docs"
 MARKER = "<!-- The rest is written by `python -m tests.support.generate_settings`. -->\n"

@@ -9,8 +9,8 @@ from msgspec import inspect
 import ctx_lsp
 from ctx_lsp.core.records import AnyRecord
 from ctx_lsp.core.settings import Settings
-from ctx_lsp.lsp.handlers import METHODS
 from ctx_lsp.service.editor import Abilities
+from ctx_lsp.service.notifications import NOTIFICATIONS
 from ctx_lsp.service.registry import commands
 from ctx_lsp.service.wire import LayoutOrder, Status
 from tests.support.generate_commands import PLAIN, subcommands
@@ -21,7 +21,7 @@ RECORDED = Path(__file__).parents[1] / "fixtures" / "interface.txt"
 def items():
     shapes = {"setting": Settings, "capability": Abilities, "stored": AnyRecord}
     shapes |= {"ctx/applyLayout": LayoutOrder, "ctx/didChangeStatus": Status}
-    shapes |= {name: shape for name, (_, shape) in METHODS.items() if name.startswith("ctx/")}
+    shapes |= {name: shape for name, (_, shape) in NOTIFICATIONS.items()}
     for name, command in commands().items():
         shapes |= {f"{name} takes": command.arguments, f"{name} gives": command.result}
     found, named = set(), {}

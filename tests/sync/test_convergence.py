@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.core.records import Note, Record, Task, Value, path_of
 from ctx_lsp.service import dispatch, headless
-from ctx_lsp.sync import tier
 from ctx_lsp.sync.remotes.base import RemoteUnavailable
-from ctx_lsp.sync.syncer import Syncer
+from ctx_lsp.sync.replication import tier
+from ctx_lsp.sync.replication.syncer import Syncer
 from tests.support.machines import Machine, live_records, packs_in, readable_bytes
 from tests.support.workspace import point
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ctx_lsp.core.records import Breakpoint
-from ctx_lsp.sync import document, importing
+from ctx_lsp.sync.export import document, importing
 from tests.support.machines import TOKEN
 from tests.support.workspace import PLUGIN, code
 

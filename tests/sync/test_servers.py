@@ -10,7 +10,7 @@ import pytest
 from ctx_lsp.service import headless
 from ctx_lsp.sync.remotes import aws
 from ctx_lsp.sync.remotes.base import RemoteUnavailable
-from ctx_lsp.sync.syncer import Syncer
+from ctx_lsp.sync.replication.syncer import Syncer
 from tests.support.machines import packs_in, sync_all
 from tests.support.servers import ACCESS_KEY, PASSWORD, S3, SECRET_KEY
 

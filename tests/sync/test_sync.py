@@ -7,8 +7,8 @@ import shutil
 import pytest
 
 from ctx_lsp.core.records import PROJECT, Anchor, Mark, Stop, Value, natural_id
-from ctx_lsp.sync import packs
-from ctx_lsp.sync.tier import MOST_PACKS
+from ctx_lsp.sync.replication import packs
+from ctx_lsp.sync.replication.tier import MOST_PACKS
 from tests.support.machines import TOKEN, Machine, packs_in, readable_bytes, sync_all
 from tests.support.workspace import code
 

@@ -6,7 +6,7 @@ import click
 from ctx_lsp.cli.output import json_option, print_json, printable, say
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.project.config import Configuration
-from ctx_lsp.project.config_schema import schema
+from ctx_lsp.project.config.schema import schema
 from ctx_lsp.project.home import user_config_path
 from ctx_lsp.project.roots import find_root
 

@@ -17,7 +17,7 @@ from ctx_lsp.editors.installer import EDITORS, Finding, installer_for, output_of
 from ctx_lsp.project.config import Configuration
 from ctx_lsp.project.home import user_config_path
 from ctx_lsp.project.roots import find_root
-from ctx_lsp.service.health import check_stores
+from ctx_lsp.service.upkeep.health import check_stores
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 _EXTRAS = ("mcp", "inspect", "sync")  # each is named after the subcommand that needs it

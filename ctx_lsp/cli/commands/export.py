@@ -7,9 +7,11 @@ from ctx_lsp.cli.calls import project_here
 from ctx_lsp.cli.output import say
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.core.records import kind_of
-from ctx_lsp.service import dispatch, tasks
-from ctx_lsp.sync import document, summaries
-from ctx_lsp.sync.exporting import Exporter
+from ctx_lsp.service import dispatch
+from ctx_lsp.service.tasks import catalog
+from ctx_lsp.sync import summaries
+from ctx_lsp.sync.export import document
+from ctx_lsp.sync.export.exporting import Exporter
 
 
 @click.command()
@@ -29,7 +31,7 @@ def command(file: Path, name: str | None, with_text: bool) -> None:
         if name is None:
             written = exporter.project(with_text)
         else:
-            written = exporter.task(tasks.require(project, name), with_text)
+            written = exporter.task(catalog.require(project, name), with_text)
         if project.store.read_failure:
             raise project.store.read_failure
     content = document.encode(written)

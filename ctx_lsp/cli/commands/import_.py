@@ -7,7 +7,8 @@ from ctx_lsp.cli.output import printable, say
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.service import dispatch
-from ctx_lsp.sync import document, importing, summaries
+from ctx_lsp.sync import summaries
+from ctx_lsp.sync.export import document, importing
 
 
 @click.command("import")

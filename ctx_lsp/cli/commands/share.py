@@ -12,7 +12,7 @@ from ctx_lsp.service import dispatch
 from ctx_lsp.sync import summaries
 
 if TYPE_CHECKING:
-    from ctx_lsp.sync.shares import Kind, Shares
+    from ctx_lsp.sync.sharing.shares import Kind, Shares
 
 
 @click.command()
@@ -56,8 +56,8 @@ def command(
     """
     require_sync_extra()
     from ctx_lsp.sync import naming
-    from ctx_lsp.sync.shares import Shares
-    from ctx_lsp.sync.syncer import remote_url
+    from ctx_lsp.sync.replication.syncer import remote_url
+    from ctx_lsp.sync.sharing.shares import Shares
 
     name = task or value
     if (task and value) or sum(map(bool, (readers, take, withdraw))) != bool(name):
@@ -102,7 +102,7 @@ def _list(shares: "Shares", as_json: bool) -> None:
 def _make_key() -> None:
     import json
 
-    from ctx_lsp.sync.keys import create_identity
+    from ctx_lsp.sync.sharing.keys import create_identity
 
     path = user_config_path().with_name("identity.key")
     public = create_identity(path)

@@ -20,7 +20,7 @@ from ctx_lsp.service import headless
 from ctx_lsp.sync.summaries import counted
 
 if TYPE_CHECKING:
-    from ctx_lsp.sync.tier import Progress
+    from ctx_lsp.sync.replication.tier import Progress
 
 _LONG_TRANSFER = 256 * 1024  # bytes
 _LAST_SYNC_SECONDS = 15
@@ -55,7 +55,7 @@ def command(
 
 
 def _once(url: str | None, key: str | None, as_json: bool) -> None:
-    from ctx_lsp.sync.syncer import Syncer, damage_report
+    from ctx_lsp.sync.replication.syncer import Syncer, damage_report
 
     reports, problems = [], []
     with project_here() as project, _progress() as progress:
@@ -93,7 +93,7 @@ def _progress() -> Iterator["Progress"]:
     from rich.console import Console
 
     from ctx_lsp.sync.remotes.base import Advance
-    from ctx_lsp.sync.tier import no_progress
+    from ctx_lsp.sync.replication.tier import no_progress
 
     columns = "{task.description}", progress.BarColumn(), progress.DownloadColumn()
     bars = progress.Progress(*columns, console=Console(stderr=True), transient=True)
@@ -117,8 +117,8 @@ def _progress() -> Iterator["Progress"]:
 
 def _watch(url: str | None, key: str | None, editor_privacy: str | None) -> None:
     """For a window, it ends with its standard input, and each line it prints is a warning."""
-    from ctx_lsp.sync.syncer import Syncer
-    from ctx_lsp.sync.watch import watch
+    from ctx_lsp.sync.replication.syncer import Syncer
+    from ctx_lsp.sync.replication.watch import watch
 
     stop = threading.Event()
 

@@ -7,8 +7,8 @@ from ctx_lsp.cli.output import printable, say
 from ctx_lsp.core.records import Value
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.project.config import Configuration
+from ctx_lsp.project.config.trust import PROJECT_FILE, revoke, trust
 from ctx_lsp.project.roots import find_root
-from ctx_lsp.project.trust import PROJECT_FILE, revoke, trust
 from ctx_lsp.service import headless
 
 

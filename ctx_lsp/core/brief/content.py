@@ -7,7 +7,7 @@ class Part(Struct, frozen=True, omit_defaults=True, rename="camel"):
     pass
 
 
-class Site(Part, frozen=True):
+class BriefPlace(Part, frozen=True):
     path: str
     line: int
     symbol: str | None = None
@@ -19,7 +19,7 @@ class Site(Part, frozen=True):
 
 class Remark(Part, frozen=True):
     text: str
-    place: Site | None = None
+    place: BriefPlace | None = None
     owner: str | None = None  # the teammate who shared it
 
 
@@ -45,7 +45,7 @@ class Selection(Part, frozen=True):
     text: str
 
 
-class Lasting(Part, frozen=True):
+class ProjectFacts(Part, frozen=True):
     name: str | None = None
     branch: str | None = None
     values: tuple[Setting, ...] = ()
@@ -57,7 +57,7 @@ class Work(Part, frozen=True):
     constraints: tuple[Remark, ...] = ()
     notes: tuple[Remark, ...] = ()  # newest first
     values: tuple[Setting, ...] = ()
-    marks: tuple[Site, ...] = ()
+    marks: tuple[BriefPlace, ...] = ()
     edited: tuple[Touched, ...] = ()  # this and `read`: what matters most comes first
     read: tuple[str, ...] = ()
     earlier: tuple[Stretch, ...] = ()  # newest first
@@ -65,14 +65,14 @@ class Work(Part, frozen=True):
 
 class Moment(Part, frozen=True):
     last_active: str | None = None
-    place: Site | None = None
+    place: BriefPlace | None = None
     selection: Selection | None = None
-    stops: tuple[Site, ...] = ()  # newest first, without the one at `place`
+    stops: tuple[BriefPlace, ...] = ()  # newest first, without the one at `place`
 
 
 class Content(Part, frozen=True):
     notice: str | None = None
-    project: Lasting = Lasting()
+    project: ProjectFacts = ProjectFacts()
     task: Work = Work()
     moment: Moment = Moment()
     totals: dict[str, int] = {}  # how long each list is that was cut short

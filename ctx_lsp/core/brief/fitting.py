@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ctx_lsp.core.brief import markdown
-from ctx_lsp.core.brief.content import Content, Lasting, Moment, Site, Touched, Work
+from ctx_lsp.core.brief.content import BriefPlace, Content, Moment, ProjectFacts, Touched, Work
 from ctx_lsp.core.brief.tokens import estimate
 
 Format = Literal["markdown", "json"]
@@ -120,7 +120,7 @@ def _cut(content: Content, taken: Counter[str]) -> Content:
     def first(kind: str, value: T) -> T | None:
         return value if taken[kind] else None
 
-    def previewed(sites: Sequence[Site], after: int) -> tuple[Site, ...]:
+    def previewed(sites: Sequence[BriefPlace], after: int) -> tuple[BriefPlace, ...]:
         return tuple(
             site if index < taken["previews"] else replace(site, preview=None)
             for index, site in enumerate(sites, after)
@@ -128,7 +128,7 @@ def _cut(content: Content, taken: Counter[str]) -> Content:
 
     place = first("place", moment.place and previewed([moment.place], 0)[0])
     if place and not taken["placeSymbol"]:
-        place = Site(place.path, place.line, status=place.status)
+        place = BriefPlace(place.path, place.line, status=place.status)
     if place and not taken["placeFolder"] and "/" in place.path:
         place = replace(place, path=f"…/{place.path.rpartition('/')[2]}")
     stops = previewed(moment.stops[: taken["stops"]], 1)
@@ -136,7 +136,7 @@ def _cut(content: Content, taken: Counter[str]) -> Content:
     read = tuple(path for path in task.read if path not in named)
     shown = Content(
         first("notice", content.notice),
-        Lasting(
+        ProjectFacts(
             first("headings", project.name),
             first("headings", project.branch),
             project.values[: taken["values"]],

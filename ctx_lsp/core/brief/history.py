@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from ctx_lsp.core.activity import MINUTE, SECOND, Usage, Visit
+from ctx_lsp.core.activity import MINUTE, SECOND, StopLike, Usage
 from ctx_lsp.core.brief.content import Touched
 from ctx_lsp.core.brief.wording import with_symbols
 from ctx_lsp.core.interest import EDIT_WEIGHT, interest
 
-V = TypeVar("V", bound=Visit)
+V = TypeVar("V", bound=StopLike)
 
 _BREAK = 30 * MINUTE
 _GLANCE = 3 * SECOND
@@ -21,7 +21,7 @@ _SAMPLED = 12  # stops in a file
 _VETERANS = 3
 
 
-class Stay(NamedTuple):
+class BriefStop(NamedTuple):
     """A stop, where its code is now."""
 
     path: str
@@ -53,7 +53,7 @@ def _telling(trail: Sequence[V]) -> list[V]:
     ]
 
 
-def _turns(stretch: Sequence[Visit], ahead: Sequence[Visit]) -> bool:
+def _turns(stretch: Sequence[StopLike], ahead: Sequence[StopLike]) -> bool:
     if min(len(stretch), len(ahead)) < _NEIGHBOURS:
         return False
     return {stop.path for stop in stretch[-_NEIGHBOURS:]}.isdisjoint(stop.path for stop in ahead)
@@ -67,7 +67,7 @@ def sample(stretch: Sequence[V]) -> list[V]:
     return [s for path, _ in paths for s in [s for s in telling if s.path == path][-_SAMPLED:]]
 
 
-def touched(stays: Iterable[Stay]) -> list[Touched]:
+def touched(stays: Iterable[BriefStop]) -> list[Touched]:
     """Each file once, with its functions; of both, those most returned to come first."""
     symbols: dict[str, Counter[str | None]] = {}
     for stay in stays:
@@ -78,7 +78,7 @@ def touched(stays: Iterable[Stay]) -> list[Touched]:
     ]
 
 
-def summary(stays: Sequence[Stay], all_paths: Collection[str]) -> str:
+def summary(stays: Sequence[BriefStop], all_paths: Collection[str]) -> str:
     """A file goes by its last name alone, unless another of `all_paths` has it too."""
     names = Counter(map(posixpath.basename, {*all_paths, *(stay.path for stay in stays)}))
 
@@ -98,7 +98,7 @@ def summary(stays: Sequence[Stay], all_paths: Collection[str]) -> str:
     return "; ".join(f"{verb} {listed(files, most)}" for verb, files, most in clauses if files)
 
 
-def by_importance(files: Sequence[Usage], trail: Sequence[Visit], now: float) -> list[str]:
+def by_importance(files: Sequence[Usage], trail: Sequence[StopLike], now: float) -> list[str]:
     """By interest, except that the files most used over the task's life stay near the top,
     however long ago that was. `files` come most recent first, which settles ties."""
     scores = interest(((stop.path, stop.time, stop.edited) for stop in trail), now)

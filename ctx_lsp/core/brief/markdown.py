@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ctx_lsp.core.brief.content import Content, Moment, Remark, Setting, Site
+from ctx_lsp.core.brief.content import BriefPlace, Content, Moment, Remark, Setting
 from ctx_lsp.core.brief.wording import code, fence_for, with_symbols
 
 _STATUS = {"gone": "that line was deleted", "missing": "file missing"}
@@ -56,7 +56,7 @@ def _listed(content: Content, label: str, key: str, entries: Iterable[str]) -> s
     return "\n".join([f"{label}{share}:", *lines]) if lines else ""
 
 
-def _site(site: Site) -> str:
+def _site(site: BriefPlace) -> str:
     text = code(f"{site.path}:{site.line}")
     if site.name:
         text = f"{code(site.name)} at {text}"

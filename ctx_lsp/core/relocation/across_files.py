@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ctx_lsp.core.landing import Landing
+from ctx_lsp.core.places.landing import Landing
 from ctx_lsp.core.relocation.diff import unique_pairs
 from ctx_lsp.core.relocation.tokens import WORD, squeeze
 from ctx_lsp.core.relocation.within_file import Relocation

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from ctx_lsp.core.landing import Landing
+from ctx_lsp.core.places.landing import Landing
 from ctx_lsp.core.relocation import structure
 from ctx_lsp.core.relocation.diff import equal_ends
 from ctx_lsp.core.relocation.edits import Edits

@@ -21,7 +21,7 @@ def brief(project: Project, arguments: Wanted) -> Brief:
     always there word for word."""
     from ctx_lsp.core.brief.fitting import fit
     from ctx_lsp.core.brief.tokens import estimate
-    from ctx_lsp.service.briefing import gather
+    from ctx_lsp.service.assistants.briefing import gather
 
     budget = arguments.budget or project.settings.brief.budget
     text = fit(gather(project, budget), budget, arguments.format)

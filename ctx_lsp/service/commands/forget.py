@@ -6,9 +6,10 @@ from ctx_lsp.core.activity import MINUTE
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import Deleted, Record
 from ctx_lsp.project import uris
-from ctx_lsp.service import forgetting, switching, tasks
-from ctx_lsp.service.project import Project, Target
+from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.tasks import catalog, switching
+from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.service.wire import Message, Name, Uri
 
 
@@ -36,7 +37,7 @@ def forget(project: Project, arguments: Forget) -> Forgotten:
     if target:
         forgetting.erase_path(project, target.path)
     elif arguments.task:
-        if not (task := tasks.find(store, arguments.task)):
+        if not (task := catalog.find(store, arguments.task)):
             raise InvalidArgument(f"`task`: there is no task called {arguments.task!r}.")
         forgetting.erase_task(project, task)
     elif arguments.minutes:
@@ -50,7 +51,7 @@ def forget(project: Project, arguments: Forget) -> Forgotten:
     return Forgotten(count)
 
 
-def _target_of(project: Project, uri: str) -> Target:
+def _target_of(project: Project, uri: str) -> ProjectFile:
     target = project.session.target(uri)
     if target is None:
         raise InvalidArgument("`uri` must be a file or a folder.")

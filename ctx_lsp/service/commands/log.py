@@ -1,9 +1,9 @@
 from collections import Counter, defaultdict
 
 from ctx_lsp.core.records import Tally, Task
-from ctx_lsp.service import journal
 from ctx_lsp.service.commands.navigation import Limited
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording import journal
 from ctx_lsp.service.registry import Arguments, command
 from ctx_lsp.service.wire import Message
 

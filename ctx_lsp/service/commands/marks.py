@@ -4,12 +4,13 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import PROJECT, Mark, natural_id
-from ctx_lsp.service import tasks, tracking
 from ctx_lsp.service.commands.navigation import go
-from ctx_lsp.service.locator import Found, locate_all, locate_record, spot_at, spot_of
+from ctx_lsp.service.places.locator import Location, locate_all, locate_record, spot_at, spot_of
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.registry import Arguments, command
-from ctx_lsp.service.session import Session, Spot
+from ctx_lsp.service.session import FileAnchor, Session
+from ctx_lsp.service.tasks import catalog
 from ctx_lsp.service.wire import Name, Place, Position, Uri
 
 SLOTS = frozenset("123456789")
@@ -35,11 +36,11 @@ def newest_first(project: Project) -> list[Mark]:
     return sorted(marks, key=lambda mark: mark.born, reverse=True)
 
 
-def place_of(mark: Mark, found: Found) -> Place:
+def place_of(mark: Mark, found: Location) -> Place:
     return replace(found.place(), name=mark.name, scope="task" if mark.parent else "project")
 
 
-def spot_to_keep(session: Session, uri: str | None, position: Position | None) -> Spot:
+def spot_to_keep(session: Session, uri: str | None, position: Position | None) -> FileAnchor:
     """For something the user sets by hand: the given position, or else the cursor."""
     cursor = session.cursor
     target = session.target(uri) if uri else cursor and cursor.spot.target
@@ -84,9 +85,9 @@ def set_mark(project: Project, arguments: SetMark) -> Place:
     other marks belong to the project. Without a name, it is named after the code."""
     spot = spot_to_keep(project.session, arguments.uri, arguments.position)
     project, path = spot.target.project, spot.target.path
-    found = Found(project, path, spot.text, spot.row, spot.column, "exact")
+    found = Location(project, path, spot.text, spot.row, spot.column, "exact")
     stem = (found.place().symbol or path.rpartition("/")[2])[:200]
-    name = arguments.name or tasks.unused_name(stem, _names(project), first=stem)
+    name = arguments.name or catalog.unused_name(stem, _names(project), first=stem)
     scope = arguments.scope or ("task" if name in SLOTS else "project")
     parent = project.task_id if scope == "task" else PROJECT
     mark = Mark(

@@ -1,9 +1,9 @@
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.core.switching import Suggestion
-from ctx_lsp.service import switching
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
 from ctx_lsp.service.status import status
+from ctx_lsp.service.tasks import switching
 from ctx_lsp.service.wire import Message, Name, Status
 
 

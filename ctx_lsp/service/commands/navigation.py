@@ -6,9 +6,8 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import Edit, File
-from ctx_lsp.service import breakpoints, tasks, tracking
-from ctx_lsp.service.locator import (
-    Found,
+from ctx_lsp.service.places.locator import (
+    Location,
     locate,
     locate_all,
     locate_record,
@@ -16,8 +15,11 @@ from ctx_lsp.service.locator import (
     spot_of,
 )
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.screens import breakpoints
 from ctx_lsp.service.session import Session, Step
+from ctx_lsp.service.tasks import catalog
 from ctx_lsp.service.wire import FileBreakpoints, Index, Place, Position, Uri
 
 
@@ -37,7 +39,7 @@ class GoTo(InFile, frozen=True, kw_only=True):
     position: Position | None = None
 
 
-def next_step(session: Session, direction: int) -> tuple[int, Found] | None:
+def next_step(session: Session, direction: int) -> tuple[int, Location] | None:
     cursor = session.cursor
     here = cursor and (
         cursor.spot.target.project,
@@ -45,7 +47,7 @@ def next_step(session: Session, direction: int) -> tuple[int, Found] | None:
         tracking.cursor_row(cursor),
     )
 
-    def find(step: Step) -> Found | None:
+    def find(step: Step) -> Location | None:
         found = locate_record(step.project, stop) if (stop := step.stop) else None
         return (
             found
@@ -56,7 +58,7 @@ def next_step(session: Session, direction: int) -> tuple[int, Found] | None:
     return session.back.seek(direction, bool(cursor and cursor.on_stop), find)
 
 
-def last_edit_found(session: Session) -> Found | None:
+def last_edit_found(session: Session) -> Location | None:
     edits = [
         (p, edit) for p in session.projects for edit in p.store.table(Edit, p.task_id).values()
     ]
@@ -64,7 +66,7 @@ def last_edit_found(session: Session) -> Found | None:
     return next((found for each in edits if (found := locate_record(*each)).text), None)
 
 
-def go(session: Session, found: Found) -> Place:
+def go(session: Session, found: Location) -> Place:
     if found.text is None:
         raise CtxError(f"{found.path} does not exist here. It may be on another branch.")
     return tracking.jump_to(session, found)
@@ -104,7 +106,9 @@ def goto(project: Project, arguments: GoTo) -> Place:
     project, file = target.project, target.project.file(target.path)
     if arguments.position is None and file:
         return go(project.session, locate_record(project, file))
-    found = Found(project, target.path, project.text(target.path), spot.row, spot.column, "exact")
+    found = Location(
+        project, target.path, project.text(target.path), spot.row, spot.column, "exact"
+    )
     return go(project.session, found)
 
 
@@ -153,7 +157,7 @@ def position(project: Project, arguments: InFile) -> Place | None:
     target = project.session.target(arguments.uri)
     if target is None or target.is_excluded:
         return None
-    file = tasks.last_visit(target.project, target.path)
+    file = catalog.last_visit(target.project, target.path)
     if file is None or (found := locate_record(target.project, file)).path != target.path:
         return None
     return place_with_view(found, file.view)

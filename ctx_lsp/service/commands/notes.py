@@ -8,7 +8,7 @@ from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import Note
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.service.commands.marks import spot_to_keep
-from ctx_lsp.service.locator import locate
+from ctx_lsp.service.places.locator import locate
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
 from ctx_lsp.service.wire import Message, Name, Place, Position, Uri

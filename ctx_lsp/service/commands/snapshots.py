@@ -2,10 +2,11 @@ import time
 
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import File, Layout, Snapshot, natural_id
-from ctx_lsp.service import restoring, tasks
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
-from ctx_lsp.service.restoring import Restored
+from ctx_lsp.service.screens import restoring
+from ctx_lsp.service.screens.restoring import Restored
+from ctx_lsp.service.tasks import catalog
 from ctx_lsp.service.wire import Message, Name
 
 
@@ -44,7 +45,7 @@ def _info(project: Project, snapshot: Snapshot) -> SnapshotInfo:
 
 
 def _empty(project: Project, id: str) -> None:
-    for record in tasks.contents(project.store, id):
+    for record in catalog.contents(project.store, id):
         project.store.delete(record)
 
 
@@ -58,8 +59,8 @@ def restore(project: Project, arguments: Restore) -> Restored:
     snapshot, store = _require(project, arguments.snapshot, "snapshot"), project.store
     if project.records("files"):
         for file in reversed(project.files(snapshot.id)):
-            tasks.reopen(project, project.task_id, file)
-        tasks.copy_into(store, project.task_id, list(store.table(Layout, snapshot.id).values()))
+            catalog.reopen(project, project.task_id, file)
+        catalog.copy_into(store, project.task_id, list(store.table(Layout, snapshot.id).values()))
     restored = restoring.restore([project], "restore", parent=snapshot.id)
     project.save()
     return restored
@@ -69,13 +70,13 @@ def restore(project: Project, arguments: Restore) -> Restored:
 def save(project: Project, arguments: Named) -> SnapshotInfo:
     """Freeze a copy of the task's open files and layout. The default name is the time."""
     stem, task = time.strftime("%Y-%m-%d %H:%M"), project.task_id
-    name = arguments.name or tasks.unused_name(stem, _names(project), first=stem)
+    name = arguments.name or catalog.unused_name(stem, _names(project), first=stem)
     id = natural_id(Snapshot, task, name)
     _empty(project, id)
     snapshot = project.store.put(
         Snapshot(id=id, parent=task, name=name, time=project.session.now())
     )
-    tasks.copy_into(project.store, id, tasks.on_screen(project))
+    catalog.copy_into(project.store, id, catalog.on_screen(project))
     return _info(project, snapshot)
 
 

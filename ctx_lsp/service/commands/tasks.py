@@ -2,13 +2,15 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import Mark, Switch, Task
-from ctx_lsp.service import journal, restoring, switching, tasks
 from ctx_lsp.service.commands import marks, notes
 from ctx_lsp.service.commands.notes import NoteInfo
-from ctx_lsp.service.locator import locate_all
+from ctx_lsp.service.places.locator import locate_all
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording import journal
 from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.screens import restoring
 from ctx_lsp.service.status import status
+from ctx_lsp.service.tasks import catalog, switching
 from ctx_lsp.service.wire import Message, Name, Place, Status
 
 
@@ -45,24 +47,24 @@ class TaskContents(Message, frozen=True):
 
 
 def _others(project: Project) -> list[str]:
-    return [task.name for task in tasks.by_last_use(project.store) if task.id != project.task_id]
+    return [task.name for task in catalog.by_last_use(project.store) if task.id != project.task_id]
 
 
 def _info(project: Project, task: Task) -> TaskInfo:
     files = sum(file.open for file in project.files(task.id))
-    last_used = tasks.last_used(project.store, task)
+    last_used = catalog.last_used(project.store, task)
     return TaskInfo(
         task.name, task.id == project.task_id, task.archived, task.mode, files, last_used
     )
 
 
 def _require_free(project: Project, name: str, field: str) -> None:
-    if tasks.find(project.store, name):
+    if catalog.find(project.store, name):
         raise InvalidArgument(f"`{field}`: there is already a task called {name!r}.")
 
 
 def _inactive(project: Project, name: str | None) -> Task:
-    task = tasks.require(project, name)
+    task = catalog.require(project, name)
     if task.id == project.task_id:
         raise InvalidArgument(f"`name`: {task.name!r} is the active task. Switch to another first.")
     return task
@@ -84,10 +86,12 @@ def _arrivals(project: Project) -> list[tuple[Switch, Task]]:
 def switch(project: Project, arguments: SwitchTo) -> Status:
     """Switch to a task. A new one starts clean, or with the open files if `keep` is true."""
     assert arguments.name
-    task = tasks.find(project.store, arguments.name)
+    task = catalog.find(project.store, arguments.name)
     if task is None:
-        task = tasks.create(project.store, arguments.name, project.session.now())
-        tasks.copy_into(project.store, task.id, tasks.on_screen(project) if arguments.keep else ())
+        task = catalog.create(project.store, arguments.name, project.session.now())
+        catalog.copy_into(
+            project.store, task.id, catalog.on_screen(project) if arguments.keep else ()
+        )
     if task.id == project.task_id and project.session.editor:
         restoring.restore([project], "switch")
     switching.switch_task(project, task, "command")
@@ -98,7 +102,7 @@ def switch(project: Project, arguments: SwitchTo) -> Status:
 def new(project: Project, arguments: SwitchTo) -> Status:
     """Start a new task. Without a name, it is numbered."""
     names = [task.name for task in project.store.table(Task).values()]
-    name = arguments.name or tasks.unused_name("task", names)
+    name = arguments.name or catalog.unused_name("task", names)
     _require_free(project, name, "name")
     return switch(project, replace(arguments, name=name))
 
@@ -117,7 +121,7 @@ def undo(project: Project, _: Arguments) -> Status:
     """Take the last switch back, whatever caused it. It will not be made again by itself."""
     for entry, task in _arrivals(project):
         if not entry.undone and entry.trigger != "undo":
-            left = tasks.require(project, None)
+            left = catalog.require(project, None)
             project.store.put(replace(entry, undone=True))
             switching.switch_task(project, task, "undo")
             project.task_detector.dismiss(left.name)
@@ -128,7 +132,7 @@ def undo(project: Project, _: Arguments) -> Status:
 @command("ctx.task.list")
 def list_tasks(project: Project, arguments: ListTasks) -> list[TaskInfo]:
     """The tasks, last used first. Archived ones are listed if `archived` is true."""
-    return [_info(project, task) for task in tasks.by_last_use(project.store, arguments.archived)]
+    return [_info(project, task) for task in catalog.by_last_use(project.store, arguments.archived)]
 
 
 @command("ctx.task.show")
@@ -136,7 +140,7 @@ def show(project: Project, arguments: Named) -> TaskContents:
     """A task's open files, those that matter most first, with its marks and notes."""
     from ctx_lsp.core.interest import interest
 
-    task = tasks.require(project, arguments.name)
+    task = catalog.require(project, arguments.name)
     visits = ((stop.path, stop.time, stop.edited) for stop in project.trail(task.id))
     scores = interest(visits, project.session.now())
     files = [file for file in project.files(task.id) if file.open]
@@ -154,7 +158,7 @@ def show(project: Project, arguments: Named) -> TaskContents:
 @command("ctx.task.rename", writes=True)
 def rename(project: Project, arguments: Renamed) -> TaskInfo:
     """Rename a task, by default the active one."""
-    task = tasks.require(project, arguments.name)
+    task = catalog.require(project, arguments.name)
     if arguments.to != task.name:
         _require_free(project, arguments.to, "to")
     return _info(project, project.store.put(replace(task, name=arguments.to)))
@@ -163,9 +167,9 @@ def rename(project: Project, arguments: Renamed) -> TaskInfo:
 @command("ctx.task.copy", writes=True)
 def copy(project: Project, arguments: Renamed) -> TaskInfo:
     """Copy a task whole, by default the active one."""
-    task = tasks.require(project, arguments.name)
+    task = catalog.require(project, arguments.name)
     _require_free(project, arguments.to, "to")
-    return _info(project, tasks.copy(project, task, arguments.to))
+    return _info(project, catalog.copy(project, task, arguments.to))
 
 
 @command("ctx.task.archive", writes=True, choices=_others)
@@ -180,5 +184,5 @@ def remove(project: Project, arguments: Named) -> TaskInfo:
     """Remove a task and all that it owns."""
     task = _inactive(project, arguments.name)
     info = _info(project, task)
-    tasks.remove(project, task)
+    catalog.remove(project, task)
     return info

@@ -10,10 +10,10 @@ from ctx_lsp.core.activity import DAY
 from ctx_lsp.core.errors import StoreUnavailable, VersionConflict
 from ctx_lsp.core.records import Value, natural_id
 from ctx_lsp.core.secrets import blank, mask_value
-from ctx_lsp.service import values
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
-from ctx_lsp.service.values import Scope
+from ctx_lsp.service.tasks import values
+from ctx_lsp.service.tasks.values import Scope
 from ctx_lsp.service.wire import Message
 
 Key = Annotated[str, Meta(max_length=1024)]

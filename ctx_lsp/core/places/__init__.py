@@ -1,0 +1,1 @@
+"""Texts, open documents, anchors in them, and the trail of stops."""

@@ -1,0 +1,99 @@
+"""Where an anchor is now: by comparing texts, and in an open buffer by the edits themselves."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from ctx_lsp.core.places.document import Document
+from ctx_lsp.core.places.landing import Landing
+from ctx_lsp.core.places.text import Text, line_digest
+from ctx_lsp.core.records import Anchor
+
+if TYPE_CHECKING:
+    from ctx_lsp.core.relocation import Relocation
+
+_DIGEST_REACH = 5000  # lines either way
+
+
+def find_in_text(anchor: Anchor, old: Text | None, new: Text) -> Landing:
+    """`old` is the text that the anchor was set in, if it was kept."""
+    unchanged = bool(new.id) and anchor.text == new.id
+    if unchanged:
+        base = Landing(*new.clamp(anchor.line, anchor.column), "exact")
+    elif old is None or not new.id:
+        return _find_without_text(anchor, new)
+    else:
+        base = _relocate(anchor, old, new)
+    if not anchor.below and base.status != "gone":
+        column = base.column if anchor.below is None else anchor.column
+        same = new.digest(base.line) == anchor.digest
+        same |= anchor.below is None and base.status == "exact"
+        return Landing(*new.clamp(base.line, column), "exact" if same else "similar")
+    if anchor.below is None or unchanged:  # unchanged: the new line was never saved
+        return base._replace(status="gone")
+    expected = (base.line if anchor.line >= 0 else -1) + anchor.below
+    return _find_digest(anchor, new, expected) or base._replace(status="gone")
+
+
+def find_in_document(anchor: Anchor, old: Text | None, document: Document) -> Landing:
+    now = document.text
+    if document.owns(anchor.pin):
+        pin, column = anchor.pin, anchor.column
+        before = old.lines[anchor.line] if old and anchor.below is None else None
+    else:
+        opened = find_in_text(anchor, old, document.opened)
+        if now is document.opened or opened.status == "gone":
+            return find_in_text(anchor, old, now)
+        pin, column = document.opened_pin(opened.line), opened.column
+        before = document.opened.lines[opened.line]
+
+    row = document.row_of(pin, near=anchor.line)
+    same = row is not None and now.digest(row) == anchor.digest
+    if not same and anchor.below is None and now.id and anchor.text == now.id:
+        return find_in_text(anchor, old, now)
+    if row is None:
+        # Deleted, unless an undo, a paste, a join or a formatter wrote it again.
+        landing = find_in_text(anchor, old, now)
+        return landing._replace(status="gone") if document.is_untouched(landing.line) else landing
+    if not same and row + 1 < len(document) and document.is_new(row + 1):
+        landing = find_in_text(anchor, old, now)
+        was_split = all(map(document.is_new, range(row + 1, landing.line + 1)))
+        if landing.status == "similar" and landing.line > row and was_split:
+            return landing
+    if before is not None:
+        from ctx_lsp.core.relocation import follow_column
+
+        column = follow_column(before, now.lines[row], column)
+    return Landing(*now.clamp(row, column), "exact" if same else "similar")
+
+
+def _relocate(anchor: Anchor, old: Text, new: Text) -> Landing:
+    line, column = old.clamp(anchor.line, anchor.column)
+    if old.hashed:
+        landing = _relocation(old, new).find(line, 0)
+        return Landing(*new.clamp(landing.line, anchor.column), landing.status)
+    return _relocation(old, new).find(line, column)
+
+
+@lru_cache(maxsize=8)
+def _relocation(old: Text, new: Text) -> "Relocation":
+    from ctx_lsp.core.relocation import Relocation
+
+    if old.hashed:
+        return Relocation(old.lines, list(map(line_digest, new.lines)), fuzzy=False)
+    return Relocation(old.lines, new.lines)
+
+
+def _find_without_text(anchor: Anchor, new: Text) -> Landing:
+    """A checksum cannot tell an edited line from a stranger in a deleted one's place."""
+    expected = anchor.line + (anchor.below or 0)
+    found = _find_digest(anchor, new, expected)
+    return found or Landing(*new.clamp(expected, anchor.column), "gone")
+
+
+def _find_digest(anchor: Anchor, new: Text, expected: int) -> Landing | None:
+    expected = min(expected, len(new.lines) - 1)
+    for distance in range(min(_DIGEST_REACH, len(new.lines))):
+        for line in (expected + distance, expected - distance):
+            if 0 <= line < len(new.lines) and new.digest(line) == anchor.digest:
+                return Landing(*new.clamp(line, anchor.column), "exact")
+    return None

@@ -1,0 +1,181 @@
+"""The settings in force for one project, kept up to date with their files."""
+
+import os
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from ctx_lsp.core import modes
+from ctx_lsp.core.exclusions import Exclusions
+from ctx_lsp.core.secrets import blank, mask_value
+from ctx_lsp.core.settings import Mode, Privacy, Settings
+from ctx_lsp.project.config.keys import Entries, Fault, Key, build, flatten, spelled_out
+from ctx_lsp.project.config.layer import Layer, editor_layer, read_layer
+from ctx_lsp.project.config.merge import EXCLUDE, Overlay, Standing, overlay
+from ctx_lsp.project.config.trust import PROJECT_FILE, is_trusted, receipt_path
+from ctx_lsp.project.home import user_config_path
+
+_STORE_TEXT = ("privacy", "store_text")
+
+
+@dataclass
+class _Source:
+    name: str
+    current: Layer = field(default_factory=Layer)
+    last_good: Layer | None = None
+
+
+@cache
+def _shipped() -> Entries:
+    return dict(flatten(tomllib.loads(Path(__file__).with_name("modes.toml").read_text("utf-8"))))
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def _worded(source: _Source, fault: Fault) -> str:
+    key = ".".join(blank(name)[:80] for name in fault.key).encode(errors="replace").decode()
+    return ": ".join(part for part in (source.name, key, blank(fault.message)) if part)
+
+
+class Configuration:
+    """Later wins: the defaults, the user's file, the project's file, the editor's settings."""
+
+    settings: Settings
+    problems: list[str]
+    trusted: bool
+    # Privacy settings may have been lost to a mistake, so nothing may be recorded.
+    paused: bool
+
+    def __init__(self, root: Path | None) -> None:
+        self._root = root
+        self._user = _Source(str(user_config_path()))
+        self._project = _Source(str(root / PROJECT_FILE) if root else "")
+        self._editor = _Source("editor settings")
+        self._files = [self._user, self._project] if root else [self._user]
+        self._watched = [Path(source.name) for source in self._files]
+        self._watched += [receipt_path(root)] if root else []
+        self._known_modes: dict[str, Mode] = {}
+        self.exclusions = self.exclusions_of(Privacy())
+        self._stamps = [_stamp(path) for path in self._watched]
+        self._read()
+
+    def reload(self) -> bool:
+        """Take in changes to the files. True if that changed anything."""
+        stamps = [_stamp(path) for path in self._watched]
+        if stamps == self._stamps:
+            return False
+        self._stamps = stamps
+        before = self.settings, self.problems, self.trusted, self.paused
+        self._read()
+        return before != (self.settings, self.problems, self.trusted, self.paused)
+
+    def set_editor_settings(self, raw: object) -> None:
+        layer = editor_layer(raw or None)
+        if layer != self._editor.current:
+            self._editor.current = layer
+            self._merge()
+
+    def mode(self, name: str) -> tuple[str, Mode]:
+        """The mode `name`, or the one that stands in for it while it is invalid or removed."""
+        return modes.resolve(name, self._sound_modes, self._known_modes)
+
+    def sources(self) -> list[tuple[str, object, str]]:
+        """Each setting in force, with secrets masked, and where it came from."""
+        return [
+            (".".join(key), _shown(key, value), self._origin(key))
+            for key, value in flatten(spelled_out(self.settings))
+        ]
+
+    def own_privacy(self) -> Privacy:
+        """Without the project's file."""
+        own = Configuration(None)
+        own._editor = self._editor
+        own._merge()
+        return own.settings.privacy
+
+    def exclusions_of(self, privacy: Privacy) -> Exclusions:
+        root, home = self._root, Path(os.path.expanduser("~")).resolve()
+        return Exclusions(privacy.exclude, root.as_posix() if root else "", home.as_posix())
+
+    def _origin(self, key: Key) -> str:
+        # The tables under [sync] are one setting each.
+        return self._origins.get(key[:2] if key[0] == "sync" else key, "default")
+
+    def _read(self) -> None:
+        for source in self._files:
+            source.current = read_layer(Path(source.name))
+        self._merge()
+
+    def _standing(self, source: _Source, layer: Layer) -> Standing:
+        if source is self._user:
+            return "own"
+        if source is self._editor:
+            return "trusted"
+        if self._root and layer.content is not None and is_trusted(self._root, layer.content):
+            return "trusted"
+        return "untrusted"
+
+    def _merge(self) -> None:
+        merged = dict(_shipped())
+        origins: dict[Key, str] = {}
+        invalid: dict[str, Mode] = {}
+        problems: list[str] = []
+        paused = False
+        for source in (*self._files, self._editor):
+            layer = source.current
+            if not layer.entries and not layer.faults:
+                source.last_good = None
+                continue
+            added = overlay(merged, layer.entries, layer.faults, self._standing(source, layer))
+            problems += [_worded(source, fault) for fault in added.faults + added.refused]
+            invalid |= added.invalid_modes
+            if not added.faults:
+                source.last_good = layer
+            elif good := source.last_good:
+                kept = overlay(merged, good.entries, [], self._standing(source, good))
+                added = _with_privacy_of(added, kept)
+            elif layer.may_guard_privacy():
+                paused = True
+                problems.append(f"{source.name}: nothing is recorded until this is put right")
+            for key, value in added.entries.items():
+                if key != EXCLUDE or key not in origins:
+                    origins[key] = source.name
+                elif value != merged[key]:
+                    origins[key] += f", {source.name}"
+            merged |= added.entries
+
+        self.settings, self.problems, self.paused = build(merged), problems, paused
+        self.trusted = self._standing(self._project, self._project.current) == "trusted"
+        self._origins = origins
+        self._known_modes = invalid | self._known_modes | self.settings.modes
+        # The last resort is always there, and so is a mode that falls back to itself.
+        self._sound_modes = {
+            name: mode
+            for name, mode in self.settings.modes.items()
+            if name not in invalid or name in (mode.fallback, modes.DEFAULT)
+        }
+        if tuple(self.settings.privacy.exclude) != self.exclusions.patterns:
+            self.exclusions = self.exclusions_of(self.settings.privacy)
+
+
+def _with_privacy_of(faulty: Overlay, good: Overlay) -> Overlay:
+    """A new exclusion does not wait until a mistake elsewhere in its file is put right."""
+    kept = good.entries.get(EXCLUDE, [])
+    new = [p for p in faulty.entries.get(EXCLUDE, []) if p not in kept and not p.startswith("!")]
+    if new:
+        good.entries[EXCLUDE] = kept + new
+    if faulty.entries.get(_STORE_TEXT) is False:
+        good.entries[_STORE_TEXT] = False
+    return good
+
+
+def _shown(key: Key, value: object) -> object:
+    # Numbers such as `daily_tokens` and unset keys hide nothing.
+    return mask_value(key[-1], value) if isinstance(value, str | list) else value

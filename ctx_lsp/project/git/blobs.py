@@ -1,0 +1,48 @@
+"""Git's objects in bulk, without ever fetching."""
+
+import os
+import re
+from collections.abc import Collection, Iterable
+
+from ctx_lsp.core.places.text import MAX_TEXT, Text
+from ctx_lsp.project.git import Git
+
+_BLOBS_AT_ONCE = 50
+
+
+def present(git: Git, ids: Collection[str]) -> set[str]:
+    """Those that git has. In a partial clone, `cat-file` would try to fetch each of the others."""
+    options = "--objects", "--no-walk", "--filter=tree:0", "--missing=allow-any", "--ignore-missing"
+    feed = "".join(f"{id}\n" for id in ids).encode()
+    listed = feed and git.run(
+        "-c", "protocol.allow=never", "rev-list", *options, "--stdin", feed=feed
+    )
+    return set((listed or b"").decode(errors="replace").split()).intersection(ids)
+
+
+def _cat_file(git: Git, option: str, names: Iterable[str]) -> bytes:
+    # A partial clone would otherwise fetch what it lacks.
+    feed = b"".join(os.fsencode(name) + b"\n" for name in names)
+    return feed and (git.run("-c", "protocol.allow=never", "cat-file", option, feed=feed) or b"")
+
+
+def look_up(git: Git, names: Collection[str], kind: str) -> dict[str, str]:
+    """The id of each name that git knows as an object of this kind, and not too large."""
+    asked = [name for name in names if "\n" not in name]
+    answers = _cat_file(git, "--batch-check", asked).decode(errors="replace").split("\n")
+    found = (re.fullmatch(rf"([0-9a-f]+) {kind} (\d+)", answer) for answer in answers)
+    return {
+        name: match[1]
+        for name, match in zip(asked, found, strict=False)
+        if match and int(match[2]) <= MAX_TEXT
+    }
+
+
+def read_blobs(git: Git, blobs: Collection[str]) -> Iterable[tuple[str, Text]]:
+    ids = sorted(blobs)
+    for first in range(0, len(ids), _BLOBS_AT_ONCE):
+        output, at = _cat_file(git, "--batch", ids[first : first + _BLOBS_AT_ONCE]), 0
+        while header := re.compile(rb"([0-9a-f]+) blob (\d+)\n").match(output, at):
+            at = header.end() + int(header[2]) + 1
+            source = output[header.end() : at - 1].decode("utf-8-sig", "replace")
+            yield header[1].decode(), Text.of(source)

@@ -1,0 +1,1 @@
+"""The brief, and what assistants may read and do."""

@@ -1,0 +1,260 @@
+"""Gathers what a brief may say: from the store, and from the files as they are now."""
+
+import json
+import textwrap
+import time
+from collections.abc import Collection, Sequence
+from typing import TypeVar, get_args
+
+from msgspec.structs import replace
+
+from ctx_lsp.core.activity import MINUTE
+from ctx_lsp.core.brief import history
+from ctx_lsp.core.brief.content import (
+    BriefPlace,
+    Content,
+    Moment,
+    ProjectFacts,
+    Remark,
+    Selection,
+    Setting,
+    Stretch,
+    Touched,
+    Work,
+)
+from ctx_lsp.core.brief.wording import clipped, duration, masked, one_line, period
+from ctx_lsp.core.records import Edit, File, Note, Placed, Stop, Value
+from ctx_lsp.core.secrets import mask_value
+from ctx_lsp.core.settings import AssistantCapability
+from ctx_lsp.service.assistants import summarizer
+from ctx_lsp.service.commands.marks import newest_first
+from ctx_lsp.service.places.locator import Location, land, locate, locate_record
+from ctx_lsp.service.project import Project, ProjectFile
+from ctx_lsp.service.recording import tracking
+from ctx_lsp.service.status import status
+from ctx_lsp.service.tasks import modes, values
+from ctx_lsp.service.wire import Place
+
+T = TypeVar("T")
+
+EVERYTHING: tuple[AssistantCapability, ...] = get_args(AssistantCapability)
+
+_NOT_RECORDING = "Nothing is being recorded, so the present is left out."
+_LAST_STOPS = 5
+_EDITS_A_FILE = 12
+_STILL_ACTIVE = 5 * MINUTE
+_PREVIEW = 80  # characters
+_LARGEST_VALUE = 10_000  # characters of JSON; a larger one is not worth masking to show its start
+
+
+def gather(project: Project, budget: int, allowed: Collection[str] = EVERYTHING) -> Content:
+    """`allowed` are assistant capabilities. More is gathered than `budget` can hold, but not all:
+    finding a place means reading its file."""
+    return _Gatherer(project, budget, allowed).content()
+
+
+def may_show(project: Project, path: str) -> bool:
+    target = ProjectFile(project, path, path)
+    return not (path in project.unrecorded or target.is_excluded or modes.would_hide(target))
+
+
+def brief_place(place: Place) -> BriefPlace:
+    """Masked: names can hold secrets too."""
+    preview = place.preview if place.status != "gone" else None
+    return BriefPlace(
+        one_line(place.path),
+        place.position.line + 1,
+        place.symbol and one_line(place.symbol),
+        preview and one_line(preview, _PREVIEW),
+        place.status,
+        name=place.name and one_line(place.name),
+    )
+
+
+class _Gatherer:
+    def __init__(self, project: Project, budget: int, allowed: Collection[str]) -> None:
+        self.project, self.budget, self.allowed = project, budget, allowed
+        self.reach = max(10, budget // 10)  # entries of one kind
+        self.trail = [stop for stop in project.trail() if may_show(self.project, stop.path)]
+        self.files = [file for file in project.files() if may_show(self.project, file.path)]
+        self.totals: dict[str, int] = {}
+        self._sites: dict[str, BriefPlace | None] = {}
+
+    def content(self) -> Content:
+        project, state = self.project, status(self.project)
+        notes = sorted(project.store.table(Note, project.task_id).values(), key=lambda n: n.born)
+        loose = self._reached("notes", [note for note in notes[::-1] if not note.pinned])
+        edited, read = self._files() if "recent" in self.allowed else ((), ())
+        task = Work(
+            one_line(state.task),
+            one_line(state.mode),
+            tuple(self._remark(note, masked(note.text)) for note in notes if note.pinned),
+            tuple(
+                self._remark(note, one_line(note.text, max(80, self.budget // 2))) for note in loose
+            ),
+            self._values("taskValues", ["task"]),
+            self._marks() if "marks" in self.allowed else (),
+            edited,
+            read,
+            self._earlier(state.recording) if "trail" in self.allowed else (),
+        )
+        branch = one_line(state.branch) if state.branch else None
+        lasting = ProjectFacts(
+            one_line(state.project), branch, self._values("values", ["project", "global"])
+        )
+        if not state.recording:
+            return Content(_NOT_RECORDING, lasting, task, totals=self.totals)
+        is_empty = not (self.trail or self.files or notes or task.marks)
+        notice = "Nothing is remembered in this task yet." if is_empty else None
+        return Content(notice, lasting, task, self._moment(), self.totals)
+
+    def _reached(self, kind: str, entries: list[T]) -> list[T]:
+        self.totals[kind] = len(entries)
+        return entries[: self.reach]
+
+    def _site_of(self, found: Location) -> BriefPlace | None:
+        return brief_place(found.place()) if may_show(self.project, found.path) else None
+
+    def _site(self, record: Placed | File) -> BriefPlace | None:
+        if record.id not in self._sites:
+            self._sites[record.id] = self._site_of(locate_record(self.project, record))
+        return self._sites[record.id]
+
+    def _remark(self, note: Note, text: str) -> Remark:
+        site = None
+        if note.path and may_show(self.project, note.path):
+            site = self._site_of(locate(self.project, note.path, note.anchor, note.time))
+        return Remark(
+            text, site and replace(site, preview=None), one_line(note.owner or "") or None
+        )
+
+    def _values(self, kind: str, scopes: Sequence[values.Scope]) -> tuple[Setting, ...]:
+        found: list[tuple[str, Value]] = []
+        for scope in scopes:
+            store, parent = values.home_of(self.project, scope)
+            for value in sorted(store.table(Value, parent).values(), key=lambda v: -v.born):
+                if not (values.is_expired(value) or value.key.startswith("editor.")):
+                    found.append((scope, value))
+        return tuple(
+            Setting(one_line(value.key, _PREVIEW), _shown(value), scope)
+            for scope, value in self._reached(kind, found)
+        )
+
+    def _marks(self) -> tuple[BriefPlace, ...]:
+        marks = [mark for mark in newest_first(self.project) if may_show(self.project, mark.path)]
+        worked_in = {file.path for file in self.files}
+        marks.sort(key=lambda mark: (not mark.parent, mark.path not in worked_in))
+        return tuple(
+            replace(site, name=one_line(mark.name))
+            for mark in self._reached("marks", marks)
+            if (site := self._site(mark))
+        )
+
+    def _files(self) -> tuple[tuple[Touched, ...], tuple[str, ...]]:
+        """Those edited, with the functions, and those only read."""
+        project, by_path = self.project, {file.path: file for file in self.files}
+        edits = {edit.path: edit for edit in project.store.table(Edit, project.task_id).values()}
+        ranked = history.by_importance(self.files, self.trail, project.session.now())
+        changed = [path for path in ranked if path in edits or by_path[path].edits]
+        stops: dict[str, list[Stop]] = {}
+        for stop in reversed(self.trail):
+            if stop.edited:
+                stops.setdefault(stop.path, []).append(stop)
+        edited: dict[str, Touched] = {}
+        for path in changed[: self.reach]:
+            if name := self._present_name(by_path[path]):
+                places = [edits.get(path), *stops.get(path, [])[:_EDITS_A_FILE]]
+                has_room = len(edited) < self.reach // 3  # for its functions too
+                sites = (self._site(place) for place in places if place and has_room)
+                stays = [
+                    history.BriefStop(name, s.symbol, True) for s in sites if s and s.path == name
+                ]
+                edited.setdefault(name, history.touched(stays)[0] if stays else Touched(name))
+        self.totals["edited"] = len(edited) + len(changed[self.reach :])
+        others = [by_path[p] for p in ranked if p not in edits and not by_path[p].edits]
+        names = (self._present_name(file) for file in others[: self.reach])
+        read = tuple(dict.fromkeys(name for name in names if name and name not in edited))
+        self.totals["read"] = len(read) + len(others[self.reach :])
+        return tuple(edited.values()), read
+
+    def _present_name(self, file: File) -> str | None:
+        if file.path in self.project.buffers or self.project.is_on_disk(file.path):
+            return one_line(file.path)
+        site = self._site(file)
+        return site.path if site and site.status != "missing" else None
+
+    def _earlier(self, may_ask: bool) -> tuple[Stretch, ...]:
+        older = history.stretches(self.trail[:-_LAST_STOPS])[::-1][: self.reach // 20]
+        periods = [period(stops[0].time, stops[-1].time, None) for stops in older]
+        texts = summarizer.rewritten(self.project, list(map(self._summary, older)), may_ask)
+        return tuple(map(Stretch, periods, texts))
+
+    def _summary(self, stops: Sequence[Stop]) -> summarizer.Plain:
+        sites = {stop.id: self._site(stop) for stop in history.sample(stops)}
+        paths = {stop.path: self.project.renames.get(stop.path, stop.path) for stop in stops}
+        names = {old: one_line(new) for old, new in paths.items() if may_show(self.project, new)}
+        stays = []
+        for stop in stops:
+            if name := names.get(stop.path):
+                site = sites.get(stop.id)
+                symbol = site.symbol if site and site.path == name else None
+                stays.append(history.BriefStop(name, symbol, stop.edited))
+        text = history.summary(stays, [file.path for file in self.files])
+        return summarizer.Plain(text, frozenset([*paths, *paths.values()]))
+
+    def _moment(self) -> Moment:
+        here, selection = self._here() if "place" in self.allowed else (None, None)
+        stops: dict[tuple[str, int], BriefPlace] = {(here.path, here.line): here} if here else {}
+        for count, stop in enumerate(
+            self.trail[: -self.reach - 1 : -1] if "trail" in self.allowed else ()
+        ):
+            if count >= _LAST_STOPS and len(stops) >= _LAST_STOPS:
+                break
+            if site := self._site(stop):
+                known = stops.get((site.path, site.line), site)
+                stops[site.path, site.line] = replace(known, edited=known.edited or stop.edited)
+        sites = list(stops.values())
+        idle = time.time() * 1000 - max((file.time for file in self.files), default=float("inf"))
+        last_active = f"{duration(idle)} ago" if idle > _STILL_ACTIVE else None
+        return Moment(last_active, here and sites.pop(0), selection, tuple(sites))
+
+    def _here(self) -> tuple[BriefPlace | None, Selection | None]:
+        """The cursor, or where it last was in a file that is recorded."""
+        project, cursor = self.project, self.project.session.cursor
+        file = next((file for file in self.files if file.view), None)
+        found = file and locate_record(project, file)
+        selection = _selection(found, file) if found and file else None
+        target = cursor and cursor.spot.target
+        if cursor and target and target.project is project and tracking.is_recorded(target):
+            at_cursor = locate(project, target.path, cursor.spot.anchor)
+            if not found or (found.path, found.line) != (at_cursor.path, at_cursor.line):
+                found, selection = at_cursor, None
+        site = self._site_of(found) if found else None
+        if site and selection:
+            return site, replace(selection, text=clipped(selection.text, self.budget // 2))
+        return site, None
+
+
+def _selection(found: Location, file: File) -> Selection | None:
+    """Cut from the blanked text, since a part of a secret would not be recognised by itself."""
+    text, other_end = found.text, file.view and file.view.selected_from
+    if not (text and text.id and other_end) or found.status == "gone":
+        return None
+    landing = land(found.project, found.path, other_end, text)
+    (first, start), (last, end) = sorted(
+        [(found.line, found.column), (landing.line, landing.column)]
+    )
+    lines = text.lines[first : last + 1]
+    lines[-1] = lines[-1][:end]
+    lines[0] = lines[0][start:] if lines[0][:start].strip() else lines[0]
+    if not lines[-1]:
+        lines.pop()
+    selected = masked(textwrap.dedent("\n".join(lines[:1000])))
+    return Selection(first + 1, first + len(lines), selected) if selected.strip() else None
+
+
+def _shown(value: Value) -> str:
+    if len(value.json) > _LARGEST_VALUE:
+        return "(too large to show)"
+    safe = mask_value(value.key, json.loads(value.json))
+    return one_line(json.dumps(safe, ensure_ascii=False), 2 * _PREVIEW)

@@ -1,0 +1,112 @@
+"""What an assistant may read and do just now, and how much of its daily budget is left."""
+
+import time
+from typing import NamedTuple
+
+from ctx_lsp.core.errors import CtxError
+from ctx_lsp.core.modes import PRIVATE, allows
+from ctx_lsp.core.records import PROJECT, AssistantLimit, Spending, SwitchRequest, natural_id
+from ctx_lsp.core.settings import AssistantCapability, Mode
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording import journal
+from ctx_lsp.service.tasks import catalog, presence, switching
+
+_CEILING = natural_id(AssistantLimit, PROJECT)
+_BY_HAND = {"command", "previous", "undo", "suggestion"}  # triggers of a switch
+
+
+class Grant(NamedTuple):
+    """Holds for one call."""
+
+    project: Project
+    modes: dict[str, Mode]
+
+    @property
+    def capabilities(self) -> set[AssistantCapability]:
+        return set.intersection(*(set(mode.assistant) for mode in self.modes.values()))
+
+    @property
+    def paying_mode(self) -> str:
+        """The one with the smallest share."""
+        return min(self.modes, key=lambda name: (self.modes[name].budget_share, name))
+
+    @property
+    def tokens_left(self) -> int | None:
+        """None if there is no daily budget."""
+        if not (daily := self.project.settings.assistant.daily_tokens):
+            return None
+        return max(0, round(daily * self.modes[self.paying_mode].budget_share) - self._spent())
+
+    def spend(self, tokens: int) -> None:
+        if self.tokens_left is None:
+            return
+        store, mode = self.project.store, self.paying_mode
+        id, now = natural_id(Spending, PROJECT, mode), self.project.session.now()
+        store.atomically(
+            lambda: store.put(
+                Spending(id=id, time=now, mode=mode, day=_today(), tokens=self._spent() + tokens)
+            )
+        )
+
+    def switch_task(self, name: str) -> None:
+        project, task = self.project, catalog.require(self.project, name)
+        if not all(allows(mode, "ctx.task.switch") for mode in self.modes.values()):
+            raise CtxError("The mode does not allow ctx.task.switch.")
+        if task.id != project.task_id:
+            now = project.session.now()
+            project.store.put(AssistantLimit(id=_CEILING, time=now, modes=tuple(self.modes)))
+            switching.switch_task(project, task, "assistant")
+            project.save()
+
+    def _spent(self) -> int:
+        known = self.project.store.table(Spending).get(
+            natural_id(Spending, PROJECT, self.paying_mode)
+        )
+        return known.tokens if known and known.day == _today() else 0
+
+
+def grant(project: Project, capability: AssistantCapability) -> Grant:
+    """Raises unless every mode in force allows `capability`."""
+    if project.config.paused:
+        raise CtxError("Nothing is shared until the mistake in the configuration is fixed.")
+    present, held = _present_modes(project), _held_modes(project)
+    if project.store.read_failure:  # so a window in `private` may have been missed
+        raise project.store.read_failure
+    for name, mode in present.items():
+        if capability not in mode.assistant:
+            raise CtxError(f"The mode {name} does not give an assistant `{capability}`.")
+    for name, mode in held.items():
+        if capability not in mode.assistant:
+            raise CtxError(
+                f"The mode {name} does not give an assistant `{capability}`. It was in force when "
+                "an assistant switched task, and holds until the user switches task or mode."
+            )
+    return Grant(project, held | present)
+
+
+def _present_modes(project: Project) -> dict[str, Mode]:
+    """Of the task, and of every live window."""
+    names = [PRIVATE] if presence.ended_in_private(project) else []
+    for window in presence.live_windows(project):
+        names.append(PRIVATE if window.private else window.mode)
+        asked = project.store.table(SwitchRequest, window.id).values()  # but not yet followed
+        names += [each.mode for each in asked if each.mode in project.settings.modes]
+    # A mode that only an editor's settings define cannot be read from here, so it gives nothing.
+    unknown = Mode(assistant=[])
+    modes = {name: project.settings.modes.get(name, unknown) for name in names}
+    return modes | {project.mode_name: project.mode}
+
+
+def _held_modes(project: Project) -> dict[str, Mode]:
+    """Those in force before an assistant's own switch, unless the user has switched since."""
+    ceiling = project.store.table(AssistantLimit).get(_CEILING)
+    if ceiling is None or any(
+        entry.born > ceiling.born and entry.event == "switch" and entry.trigger in _BY_HAND
+        for entry in journal.entries(project)
+    ):
+        return {}
+    return {name: project.config.mode(name)[1] for name in ceiling.modes}
+
+
+def _today() -> str:
+    return time.strftime("%F")

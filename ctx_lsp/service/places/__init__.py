@@ -1,0 +1,1 @@
+"""Finds where stored places are now."""

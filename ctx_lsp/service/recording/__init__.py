@@ -1,0 +1,1 @@
+"""Turns what the editor reports into records."""

@@ -1,0 +1,211 @@
+"""Keeps open documents in step with the editor, and anchors in step with saved text."""
+
+import math
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ctx_lsp.core.places.document import Difference, Document, LineColumn
+from ctx_lsp.core.places.text import Encoding, to_column
+from ctx_lsp.core.records import (
+    ANCHORED,
+    PROJECT,
+    Anchor,
+    Mark,
+    Record,
+    path_of,
+)
+from ctx_lsp.service.places.locator import land, spot_at
+from ctx_lsp.service.project import Buffer, ProjectFile
+from ctx_lsp.service.recording import tracking
+from ctx_lsp.service.screens import restoring
+from ctx_lsp.service.session import Cursor, Session
+from ctx_lsp.service.tasks import modes
+from ctx_lsp.service.wire import Position, Range
+
+_QUICKEST_RELOAD = 0.03  # seconds
+_BY_HAND = 10  # lines; changes further apart, or a larger rewrite, come from a tool
+
+
+class Change(NamedTuple):
+    range: Range | None
+    text: str
+
+
+def opened(session: Session, uri: str, language: str, source: str) -> None:
+    target = session.target(uri)
+    if target is None:
+        return
+    project, is_repeat = target.project, uri in session.buffers
+    document = Document(source, first_pin=(int.from_bytes(os.urandom(3)) + 1) << 28)
+    buffer = Buffer(
+        uri, target, document, language, _modified_on_disk(target), project.store.tick()
+    )
+    session.buffers[uri] = project.buffers[target.path] = buffer
+    if is_repeat:
+        return
+    project.unrecorded.discard(target.path)
+    if not project.is_recording or modes.would_hide(target, language):
+        project.unrecorded.add(target.path)
+    if not session.abilities.layout:
+        tracking.join(target)
+
+
+def changed(session: Session, uri: str, changes: Sequence[Change]) -> None:
+    buffer = session.buffer(uri)
+    if buffer is None or not changes:
+        return
+    cursor, is_whole = session.cursor, _replaces_all(buffer.document, changes[0])
+    cursor = cursor if cursor and cursor.spot.target.is_same_file(buffer.target) else None
+    hands = [
+        buffer.typed_at,
+        tracking.cursor_row(cursor) if cursor and not cursor.awaited else None,
+    ]
+    differences = [found for each in changes if (found := _apply(buffer, each, session.encoding))]
+    if not differences:
+        return
+    rows, last = [each.row for each in differences], differences[-1]
+    at_hand = any(row is not None and abs(row - rows[0]) <= 1 for row in hands)
+    if is_whole:
+        is_rewrite = last.removed > 1 or (last.added > 1 and not at_hand)
+    else:
+        is_rewrite = max(rows) - min(rows) > _BY_HAND or bool(
+            last.added and last.removed > _BY_HAND
+        )
+    # A file that is written as the change arrives is being saved, not reloaded.
+    written_by = math.inf if is_whole else session.heard_at - _QUICKEST_RELOAD
+    if (is_rewrite or not at_hand) and _has_caught_up(buffer, written_by):
+        buffer.document.rebase()
+        if cursor and cursor.awaited:
+            restoring.show_again(session, cursor.awaited)
+    elif not is_rewrite:
+        spot = spot_at(buffer.target, last.row, lambda line: min(last.column, len(line)))
+        assert spot
+        buffer.typed_at = spot.row
+        tracking.edited(session, spot)
+        return
+    if cursor:
+        _carry_cursor(buffer, cursor)
+
+
+def saved(session: Session, uri: str) -> None:
+    if buffer := session.buffer(uri):
+        buffer.modified_on_disk = _modified_on_disk(buffer.target)
+        reanchor(buffer)
+
+
+def closed(session: Session, uri: str) -> None:
+    buffer = session.buffer(uri)
+    if buffer is None:
+        return
+    settle(buffer)
+    project, path = buffer.target.project, buffer.target.path
+    if not session.abilities.layout:
+        leave(buffer.target)
+    del session.buffers[buffer.uri]
+    if project.buffers.get(path) is buffer:
+        del project.buffers[path]
+
+
+def reassign(buffer: Buffer) -> None:
+    """The workspace's folders have changed, so the file may belong to another project."""
+    old, session = buffer.target, buffer.target.project.session
+    del session.buffers[buffer.uri]
+    old.project.buffers.pop(old.path, None)
+    new = buffer.target = session.target(buffer.uri) or old
+    session.buffers[buffer.uri] = new.project.buffers[new.path] = buffer
+    if old.path in old.project.unrecorded:
+        new.project.unrecorded.add(new.path)
+
+
+def leave(target: ProjectFile) -> None:
+    """The user closed the file. One that vanished stays, for when its branch comes back."""
+    project, file = target.project, target.project.file(target.path)
+    project.entered.discard(target.path)
+    if (cursor := project.session.cursor) and cursor.spot.target.is_same_file(target):
+        cursor.is_closed = True
+    if file and file.open and tracking.is_recorded(target) and project.is_on_disk(target.path):
+        project.store.put(replace(file, open=False))
+
+
+def settle(buffer: Buffer) -> None:
+    """For editors that save without saying so."""
+    if buffer.document.has_drafts and _has_caught_up(buffer):
+        reanchor(buffer)
+
+
+def reanchor(buffer: Buffer) -> None:
+    """Move anchors on to the saved text: the edits that led there are known now, and older
+    versions can go. Other tasks keep theirs, which may be another branch's."""
+    project, path, document = buffer.target.project, buffer.target.path, buffer.document
+    document.rebase()
+    if not tracking.is_recorded(buffer.target):
+        return
+
+    def moved_on(anchor: Anchor) -> Anchor:
+        landing = land(project, path, anchor, document.base)
+        if landing.status == "gone" or (landing.status == "similar" and not document.is_edited):
+            return anchor
+        return document.anchor(landing.line, landing.column)
+
+    tables = [(kind, project.task_id) for kind in ANCHORED] + [(Mark, PROJECT)]
+    here = [r for key in tables for r in project.store.table(*key).values() if path_of(r) == path]
+    for record in here:
+        if isinstance(record, Mark):
+            anchor = moved_on(record.anchor)
+            first = record.first or (record.anchor if anchor.text != record.anchor.text else None)
+            new: Record = replace(record, anchor=anchor, first=first)
+        else:
+            new = record.with_anchors(moved_on)
+        if new != record:
+            project.texts.offer(path, document.base)
+            project.store.refine(new)
+
+
+def _carry_cursor(buffer: Buffer, cursor: Cursor) -> None:
+    """Through a rewrite, which editors make without reporting a move."""
+    anchor, target = cursor.spot.anchor, buffer.target
+    if buffer.document.row_of(anchor.pin, near=cursor.spot.row) is None:
+        target.project.texts.offer(target.path, cursor.spot.text)
+        landing = land(target.project, target.path, anchor, buffer.document.text)
+        cursor.spot = spot_at(target, landing.line, lambda _: landing.column) or cursor.spot
+
+
+def _replaces_all(document: Document, change: Change) -> bool:
+    span = change.range
+    return not span or (span.start == Position(0, 0) and span.end.line >= max(2, len(document) - 1))
+
+
+def _apply(buffer: Buffer, change: Change, encoding: Encoding) -> Difference | None:
+    document = buffer.document
+    if change.range is None:
+        return document.replace_all(change.text)
+    ends = change.range.start, change.range.end
+    start, end = sorted(_point(document, position, encoding) for position in ends)
+    return document.replace(start, end, change.text)
+
+
+def _point(document: Document, position: Position, encoding: Encoding) -> LineColumn:
+    if position.line >= len(document):
+        return len(document) - 1, len(document.line(len(document) - 1))
+    return position.line, to_column(document.line(position.line), position.character, encoding)
+
+
+def _modified_on_disk(target: ProjectFile) -> int | None:
+    return target.project.session.disk.changed_at(target.project.absolute(target.path))
+
+
+def _has_caught_up(buffer: Buffer, written_by: float = math.inf) -> bool:
+    """Whether the file has changed on disk, and the buffer now equals it."""
+    project, modified = buffer.target.project, _modified_on_disk(buffer.target)
+    if not modified or modified == buffer.modified_on_disk or modified / 1e9 > written_by:
+        return False
+    if not buffer.document.base.id:
+        return False  # too large to be worth reading again
+    on_disk = project.session.disk.read(project.absolute(buffer.target.path))
+    if on_disk is None or on_disk.id != buffer.document.text.id:
+        return False
+    buffer.modified_on_disk = modified
+    return True

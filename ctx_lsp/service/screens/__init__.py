@@ -1,0 +1,1 @@
+"""Keeps what is on screen, and brings it back."""

@@ -1,0 +1,1 @@
+"""Tasks, branches and modes, and switching between them."""

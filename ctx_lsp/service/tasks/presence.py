@@ -1,0 +1,94 @@
+"""What windows and the command line know of one another."""
+
+import os
+
+from ctx_lsp.core.records import Record, SwitchRequest, Value, Window, path_of
+from ctx_lsp.project.liveness import is_alive
+from ctx_lsp.service.project import Project
+
+
+def announce(project: Project, is_active: bool = False) -> None:
+    session = project.session
+    known = project.store.table(Window).get(project.window_id)
+    state = project.git.checkout.key, project.task_id, project.mode_name, session.private
+    if is_active or not known or (known.checkout, known.task, known.mode, known.private) != state:
+        checkout, task, mode, private = state
+        time = session.now() if is_active or not known else known.time
+        window = Window(
+            id=project.window_id,
+            time=time,
+            checkout=checkout,
+            task=task,
+            mode=mode,
+            private=private,
+        )
+        project.store.put(window)
+
+
+def live_windows(project: Project) -> list[Window]:
+    """In all of the project's checkouts, the one last used first."""
+    windows = sorted(project.store.table(Window).values(), key=lambda w: w.time, reverse=True)
+    return [window for window in windows if _is_alive(project, window)]
+
+
+def last_used_window(project: Project) -> Window | None:
+    here = project.git.checkout.key
+    return next((window for window in live_windows(project) if window.checkout == here), None)
+
+
+def ended_in_private(project: Project) -> list[Window]:
+    """While there is one of these, new windows start in `private`."""
+    private = [window for window in project.store.table(Window).values() if window.private]
+    return [window for window in private if not _is_alive(project, window)]
+
+
+def inherit_private(project: Project) -> None:
+    """For a window that could not know at its start that the last one ended in `private`."""
+    if project.started_blind and not project.session.has_picked_mode and ended_in_private(project):
+        project.session.private = True
+        project.unrecorded.update(project.buffers)
+        project.store.take_back(lambda record: path_of(record) is not None)
+
+
+def summon(project: Project, task: str | None = None, mode: str | None = None) -> bool:
+    """Ask the window last used to switch. Returns whether there is one."""
+    if window := last_used_window(project):
+        id, now = os.urandom(10).hex(), project.session.now()
+        project.store.put(SwitchRequest(id=id, parent=window.id, time=now, task=task, mode=mode))
+    return window is not None
+
+
+def summonses(project: Project) -> list[SwitchRequest]:
+    """Oldest first."""
+    return sorted(
+        project.store.table(SwitchRequest, project.window_id).values(), key=lambda s: s.born
+    )
+
+
+def is_anothers(project: Project, record: Record) -> bool:
+    """Whether another window that is still running wrote it last."""
+    others = (w for w in project.store.table(Window).values() if w.id != project.window_id)
+    return any(window.writer == record.writer and _is_alive(project, window) for window in others)
+
+
+def withdraw(project: Project, window: Window) -> None:
+    """Clear up after a window that has ended."""
+    store = project.store
+    for record in [
+        *store.table(Value, window.id).values(),
+        *store.table(SwitchRequest, window.id).values(),
+    ]:
+        store.drop(record)
+    if not window.private:
+        store.drop(window)
+
+
+def withdraw_dead(project: Project) -> None:
+    alive = {window.id for window in live_windows(project)}
+    for window in [w for w in project.store.table(Window).values() if w.id not in alive]:
+        withdraw(project, window)
+
+
+def _is_alive(project: Project, window: Window) -> bool:
+    session = window.id.partition("-")[0]
+    return session == project.session.id or is_alive(project.session.home, session)

@@ -1,0 +1,1 @@
+"""Forgetting, tidying, backups and background sync."""

@@ -1,0 +1,92 @@
+"""Keeps a store small and backed up."""
+
+import time
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from ctx_lsp.core.activity import DAY
+from ctx_lsp.core.errors import StoreUnavailable
+from ctx_lsp.core.records import Anchor, Edit, File, Stop, Tally, Used, Value, natural_id
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording import journal
+from ctx_lsp.service.tasks import catalog, presence, values
+from ctx_lsp.store import upkeep
+from ctx_lsp.store.store import Store
+
+MOST_FILES = 2000  # a task's closed files beyond this are let go
+MOST_LOGGED = 2000
+COUNTS_KEPT = 90 * DAY
+_SLACK = 100  # trimming sorts the table, so it waits until there is something to gain
+_QUICK_TO_COPY = 4 * 1024 * 1024
+
+
+def trim(project: Project) -> None:
+    """Hold the active task to its caps."""
+    store, task = project.store, project.task_id
+    table, cap = store.table(Stop, task), project.settings.trail.max_stops
+    mode_cap = project.mode.max_stops
+    if mode_cap or len(table) > cap + min(_SLACK, cap // 10):
+        stops = sorted(table.values(), key=lambda stop: stop.born)
+        in_mode = [stop for stop in stops if stop.mode == project.mode_name]
+        for stop in stops[:-cap] + (in_mode[:-mode_cap] if mode_cap else []):
+            store.drop(stop)
+    if len(store.table(File, task)) > MOST_FILES + _SLACK:
+        for file in project.files()[MOST_FILES:]:
+            store.drop(file)
+            if edit := store.table(Edit, task).get(natural_id(Edit, task, file.path)):
+                store.drop(edit)
+
+
+def is_due(project: Project) -> bool:
+    marker = project.store.database.path.with_suffix(".tidied")
+    with suppress(OSError):
+        if not marker.exists() or abs(time.time() - marker.stat().st_mtime) * 1000 > DAY:
+            marker.touch(0o600)
+            return True
+    return False
+
+
+def tidy(project: Project) -> None:
+    """The daily round."""
+    store, now = project.store, time.time() * 1000
+    in_use = {window.task for window in presence.live_windows(project)}
+    idle_since = now - project.settings.tasks.compact_after_days * DAY
+    for used in list(store.table(Used).values()):
+        if used.time < idle_since and not used.compacted and used.task not in in_use:
+            _compact(project, used.task)
+            store.refine(replace(used, compacted=True))
+    for value in filter(values.is_expired, store.everything(Value)):
+        values.expire(store, value)
+    for entry in journal.entries(project)[MOST_LOGGED:]:
+        store.drop(entry)
+    for tally in store.everything(Tally):
+        if tally.time < now - COUNTS_KEPT:
+            store.drop(tally)
+    presence.withdraw_dead(project)
+    project.save()
+    upkeep.collect_garbage(store)
+
+
+def back_up_if_due(store: Store, is_last_chance: bool = False) -> None:
+    """Hourly, and when a window closes if that is quick."""
+    with suppress(StoreUnavailable, OSError):
+        if store.has_written and not store.has_unsaved:
+            is_quick = is_last_chance and store.database.path.stat().st_size < _QUICK_TO_COPY
+            if upkeep.backup_age(store) > (0 if is_quick else 3600):
+                upkeep.back_up(store)
+
+
+def _compact(project: Project, task: str) -> None:
+    """Older history goes. The rest of it is found again by line hashes alone, which frees its
+    texts. Open files, marks, breakpoints and notes keep theirs."""
+    store = project.store
+    for record in catalog.history(project, task):
+        store.drop(record)
+
+    def textless(anchor: Anchor) -> Anchor:
+        return Anchor("", max(0, anchor.line + (anchor.below or 0)), anchor.column, anchor.digest)
+
+    for record in catalog.contents(store, task):
+        if isinstance(record, Stop | Edit) or (isinstance(record, File) and not record.open):
+            store.refine(record.with_anchors(textless))

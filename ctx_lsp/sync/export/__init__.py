@@ -1,0 +1,1 @@
+"""The export format, and writing and importing it."""

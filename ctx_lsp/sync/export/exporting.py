@@ -1,0 +1,211 @@
+"""Records, written as a document."""
+
+import json
+from collections.abc import Collection, Iterable
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from ctx_lsp.core import layouts
+from ctx_lsp.core.records import (
+    CONTENTS,
+    PROJECT,
+    Anchor,
+    Breakpoint,
+    Edit,
+    File,
+    Layout,
+    Mark,
+    Note,
+    Pane,
+    Placed,
+    Record,
+    Snapshot,
+    Stop,
+    Task,
+    Value,
+    View,
+    stable_id,
+)
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.tasks import values
+from ctx_lsp.sync import versions
+from ctx_lsp.sync.export import document as doc
+from ctx_lsp.sync.screening import SyncFilter
+
+R = TypeVar("R", bound=Record)
+
+
+class Exporter:
+    """Writes one document, of the records of `kinds` that may leave. Those that are nobody
+    else's are written as `owner`'s. Closed files and visits tell as much as the trail, so they go
+    only with it."""
+
+    def __init__(
+        self, project: Project, kinds: Collection[type[Record]] = CONTENTS, owner: str | None = None
+    ) -> None:
+        self.written: list[Record] = []
+        self.withheld = 0
+        self._project, self._kinds, self._owner = project, kinds, owner
+        self._screen = SyncFilter(project)
+        self._with_trail = Stop in kinds
+
+    def project(self, with_source: bool) -> doc.Document:
+        tasks = sorted(self._project.store.table(Task).values(), key=lambda task: task.name)
+        return self._document(
+            with_source,
+            tasks=list(map(self._task, self._pass(tasks))),
+            marks=self._marks(self._stored(Mark, PROJECT)),
+            values=self._values(self._stored(Value, PROJECT)),
+        )
+
+    def task(self, task: Task, with_source: bool) -> doc.Document:
+        """With the project's marks in the task's files, since that is where most marks are."""
+        paths = {file.path for file in self._project.files(task.id)}
+        marks = self._marks(mark for mark in self._stored(Mark, PROJECT) if mark.path in paths)
+        entries = list(map(self._task, self._pass([task])))
+        return self._document(with_source, tasks=entries, marks=marks)
+
+    def value(self, value: Value) -> doc.Document:
+        return self._document(False, values=self._values([value]))
+
+    def _document(self, with_source: bool, **parts: Any) -> doc.Document:
+        described = versions.describe(self._project, versions.holders(self.written), with_source)
+        return doc.Document(format="ctx-lsp", version=1, versions=described, **parts)
+
+    def _stored(self, kind: type[R], parent: str) -> list[R]:
+        """Oldest first."""
+        records = self._project.store.table(kind, parent).values() if kind in self._kinds else ()
+        return sorted(records, key=lambda record: record.born)
+
+    def _pass(self, records: Iterable[R]) -> list[R]:
+        screened = list(map(self._screen.outgoing, records))
+        passed = list(filter(None, screened))
+        self.withheld += len(screened) - len(passed)
+        self.written += passed
+        return passed
+
+    def _owned(self, record: Record) -> dict[str, Any]:
+        return {"time": _time(record.time), "owner": record.owner or self._owner}
+
+    def _placed(self, record: Placed) -> dict[str, Any]:
+        return {"path": record.path, "at": _at(record.anchor), **self._owned(record)}
+
+    def _task(self, task: Task) -> doc.TaskEntry:
+        def own(kind: type[R]) -> list[R]:
+            return self._pass(self._stored(kind, task.id))
+
+        return doc.TaskEntry(
+            **self._screenful(task),
+            archived=task.archived,
+            marks=self._marks(self._stored(Mark, task.id)),
+            notes=list(map(self._note, own(Note))),
+            values=self._values(self._stored(Value, task.id)),
+            breakpoints=list(map(self._breakpoint, own(Breakpoint))),
+            trail=[doc.StopEntry(**self._placed(stop), edited=stop.edited) for stop in own(Stop)],
+            last_edits=[doc.PlaceEntry(**self._placed(edit)) for edit in own(Edit)],
+            snapshots=[doc.SnapshotEntry(**self._screenful(each)) for each in own(Snapshot)],
+        )
+
+    def _screenful(self, parent: Task | Snapshot) -> dict[str, Any]:
+        files = self._project.files(parent.id)
+        if not self._with_trail:
+            files = [replace(file, first=0, visits=0, edits=0) for file in files if file.open]
+        files = self._pass(files)
+        paths = {stable_id(file.path): file.path for file in files}
+        layout = next((self._layout(each, paths) for each in self._stored(Layout, parent.id)), None)
+        entries = list(map(self._file, files))
+        return {"name": parent.name, "files": entries, "layout": layout, **self._owned(parent)}
+
+    def _file(self, file: File) -> doc.FileEntry:
+        return doc.FileEntry(
+            path=file.path,
+            open=file.open,
+            view=_view(file.view) if file.view else None,
+            other_views=list(map(_view, file.other_views)),
+            first_visit=_time(file.first),
+            visits=file.visits,
+            edits=file.edits,
+            reviewed=file.reviewed,
+            **self._owned(file),
+        )
+
+    def _layout(self, layout: Layout, paths: dict[str, str]) -> doc.LayoutEntry | None:
+        def entry(pane: Pane) -> doc.PaneEntry:
+            return doc.PaneEntry(
+                kind=pane.kind,
+                size=pane.size,
+                children=list(map(entry, pane.children)),
+                tabs=[
+                    doc.TabEntry(path=paths[tab.file], pinned=tab.pinned, view=tab.view)
+                    for tab in pane.tabs
+                ],
+                active=pane.active,
+                focused=pane.focused,
+            )
+
+        panes = layout.shown, *layout.pages
+        kept = [entry(p) for pane in panes if (p := layouts.prune(pane, lambda t: t.file in paths))]
+        if not kept:
+            return None
+        page = min(layout.page, len(kept) - 1)
+        return doc.LayoutEntry(shown=kept[0], pages=kept[1:], page=page, **self._owned(layout))
+
+    def _marks(self, marks: Iterable[Mark]) -> list[doc.MarkEntry]:
+        return [
+            doc.MarkEntry(
+                name=mark.name, set_at=_at(mark.first) if mark.first else None, **self._placed(mark)
+            )
+            for mark in self._pass(marks)
+        ]
+
+    def _note(self, note: Note) -> doc.NoteEntry:
+        at = _at(note.anchor) if note.anchor else None
+        return doc.NoteEntry(
+            text=note.text,
+            pinned=note.pinned,
+            path=note.path,
+            at=at,
+            id=note.id,
+            **self._owned(note),
+        )
+
+    def _values(self, stored: Iterable[Value]) -> list[doc.ValueEntry]:
+        return [
+            doc.ValueEntry(
+                key=value.key,
+                value=json.loads(value.json),
+                expires=_time(value.expires or 0),
+                **self._owned(value),
+            )
+            for value in self._pass(each for each in stored if not values.is_expired(each))
+        ]
+
+    def _breakpoint(self, point: Breakpoint) -> doc.BreakpointEntry:
+        return doc.BreakpointEntry(
+            enabled=point.enabled,
+            condition=point.condition,
+            hit_condition=point.hit_condition,
+            log_message=point.log_message,
+            **self._placed(point),
+        )
+
+
+def _time(milliseconds: float) -> datetime | None:
+    return datetime.fromtimestamp(round(milliseconds) / 1000, UTC) if milliseconds else None
+
+
+def _at(anchor: Anchor) -> doc.AnchorEntry:
+    return doc.AnchorEntry(
+        line=anchor.line + 1,
+        column=anchor.column + 1,
+        hash=anchor.digest or None,
+        version=anchor.text or None,
+        below=anchor.below,
+    )
+
+
+def _view(view: View) -> doc.ViewEntry:
+    other_end = _at(view.selected_from) if view.selected_from else None
+    return doc.ViewEntry(at=_at(view.cursor), selected_from=other_end, lines_above=view.lines_above)

@@ -1,0 +1,1 @@
+"""Keeps one person's machines in step through a remote."""

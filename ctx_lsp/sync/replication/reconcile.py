@@ -1,0 +1,261 @@
+"""Taking in another machine's records. The higher rank wins; the rest of this module is for what
+ranks alone would get wrong, because two machines made the same task without knowing of each other.
+Whatever it decides is written as more records, so all machines come to agree."""
+
+import itertools
+from collections.abc import Collection, Iterable, Mapping
+
+from msgspec.structs import replace
+
+from ctx_lsp.core.records import (
+    CONTENTS,
+    Deleted,
+    Erasure,
+    File,
+    Local,
+    Record,
+    Snapshot,
+    Start,
+    Stop,
+    Task,
+    Value,
+    copy_of,
+)
+from ctx_lsp.service.tasks import catalog
+from ctx_lsp.sync.replication.rules import Erasures, task_of, winners
+from ctx_lsp.sync.screening import NAMED, R
+
+_CLOCK_DOUBT = 60  # seconds
+_MOST_HOPS = 8
+_NAMESAKES = 16  # tasks that were created under one name, each after the last was renamed
+
+
+def reconcile(
+    held: Mapping[str, Record],
+    incoming: Iterable[Record],
+    exchanged: Collection[str] | None,
+    clock: int,
+    writer: str,
+    now: float,
+) -> list[Record]:
+    """The records to merge into a store that holds `held`. `exchanged` are the ids of its tasks and
+    erasures at its last sync, or None if this is its first. `now` is by the system's clock."""
+    # An erasure leaves deletions of local records too, and their ids are the same everywhere.
+    theirs = winners(r for r in incoming if not isinstance(held.get(r.id), Local))
+    clock = max([clock, *(max(record.born, record.stamp) for record in theirs.values())])
+    merge = _Merge(held, theirs, exchanged, clock, writer)
+    if any(record.born > (now + _CLOCK_DOUBT) * 1e6 for record in theirs.values()):
+        merge.redate_unsent_erasures()
+    merge.spare_unseen_work()
+    merge.leave_taken_ids()
+    merge.take_theirs()
+    merge.fold_namesakes()
+    merge.follow_folds()
+    merge.delete_orphans()
+    return [record for id, record in merge.state.items() if record is not held.get(id)]
+
+
+class _Merge:
+    def __init__(
+        self,
+        held: Mapping[str, Record],
+        theirs: Mapping[str, Record],
+        exchanged: Collection[str] | None,
+        clock: int,
+        writer: str,
+    ) -> None:
+        self.state = dict(held)
+        self._held, self._theirs, self._exchanged, self._writer = held, theirs, exchanged, writer
+        self._ticks = itertools.count(clock + 1)
+        self._erasures = Erasures((self.state | dict(theirs)).values())
+        self._unseen = {
+            task.id
+            for task in held.values()
+            if isinstance(task, Task) and task.id not in (exchanged or ())
+        }
+
+    def redate_unsent_erasures(self) -> None:
+        """Records from this machine's future show that dates cannot tell what came before a
+        `forget` made here. So it takes all that it meets now, and spares our own later work."""
+        heard = {*(self._exchanged or ()), *self._theirs}
+        before = self._erasures
+        unsent = [e for e in before.all if e.id not in heard and (e.task, e.since) == (None, None)]
+        if not unsent:
+            return
+        for erasure in unsent:
+            self._renew(erasure)
+        self._erasures = Erasures([*before.all, *(self.state[e.id] for e in unsent)])
+        earliest = min(erasure.born for erasure in unsent)
+        later = (r for r in self._held.values() if r.born > earliest and not before.cover(r))
+        for record in sorted(later, key=lambda record: record.born):
+            if self._erasures.cover(record) or type(record) is Stop:  # so a trail stays in order
+                self._renew(record)
+
+    def spare_unseen_work(self) -> None:
+        """A removal was not meant for a namesake that no other machine has seen, nor was a
+        `forget` meant for a machine that had not joined. Forgotten files go in any case."""
+        new = [e for e in self._erasures.all if e.id not in self._held]
+        if not new:
+            return
+        unmeant = Erasures(erasure for erasure in new if not self._is_meant(erasure))
+        meant = Erasures(erasure for erasure in new if self._is_meant(erasure))
+        spared = {r.id: r for r in self._held.values() if unmeant.cover(r)}
+        # So that a trail stays in order.
+        trails = {record.parent for record in spared.values() if isinstance(record, Stop)}
+        spared |= {r.id: r for r in self._held.values() if type(r) is Stop and r.parent in trails}
+        for record in sorted(spared.values(), key=lambda record: record.born):
+            rival = self._theirs.get(record.id)
+            if not meant.cover(record) and not (
+                rival and rival.rank > record.rank and self._is_live(rival)
+            ):
+                self._renew(record)
+        # A task that was worked in after everything was forgotten begins again with that work.
+        if any((e.file, e.task, e.since) == (None, None, None) for e in meant.all):
+            newer = (r for r in self._held.values() if type(r) in CONTENTS and not meant.cover(r))
+            removed = Erasures(erasure for erasure in meant.all if erasure.task)
+            for id in {task_of(record, self._held) for record in newer}:
+                task = self.state.get(id)
+                if task and meant.cover(task) and not removed.cover(task):
+                    self._renew(task)
+
+    def leave_taken_ids(self) -> None:
+        """Elsewhere `main` was renamed, keeping its id, and a new `main` was made. Our own `main`
+        is the new one's namesake."""
+        named = {
+            t.name: t.id for t in self._theirs.values() if type(t) is Task and self._is_live(t)
+        }
+        for id in sorted(self._unseen & self._theirs.keys()):
+            own, other = self.state[id], self._theirs[id]
+            if isinstance(own, Task) and isinstance(other, Task) and named.get(own.name, id) != id:
+                heirs = {id: named[own.name]}
+                for record in self._in_order(self.state.values()):
+                    self._hand_over(record, heirs, rival=self._theirs.get(record.id))
+                self._update(replace(other, born=max(own.born, other.born)))
+
+    def take_theirs(self) -> None:
+        for id, other in self._theirs.items():
+            own = self.state.get(id)
+            if isinstance(own, Value) and isinstance(other, Value):
+                # An `ifVersion` from before must not fit the new value.
+                other = replace(other, version=max(other.version, own.version + 1))
+            self._offer(other)
+            if own and own.born != other.born and self._is_live(own) and self._is_live(other):
+                self._join_lines(own, other)
+
+    def _join_lines(self, own: Record, other: Record) -> None:
+        """Each machine made this record by itself. The later made would win, whatever was done
+        with the earlier since."""
+        loser, winner = sorted((own, other), key=lambda record: record.rank)
+        if isinstance(loser, File):
+            self._offer(replace(loser, born=winner.born))
+        elif isinstance(loser, Task) and isinstance(winner, Task):
+            is_new = own.id in self._unseen or own is not self._held.get(own.id)
+            if (winner is other or is_new) and (both := _combined(winner, loser)) != winner:
+                self._update(both)
+
+    def fold_namesakes(self) -> None:
+        heirs: dict[str, Task] = {}
+        live = (task for task in self.state.values() if type(task) is Task and self._is_live(task))
+        for task in sorted(live, key=lambda task: task.id):
+            heir = heirs.setdefault(task.name, task)
+            if heir is not task:
+                archived = heir.archived and task.archived
+                if (both := replace(heir, mode=heir.mode or task.mode, archived=archived)) != heir:
+                    heirs[task.name] = self._update(both)
+                self._offer(self._deletion(task, into=heir.id))
+
+    def follow_folds(self) -> None:
+        """Also for work that arrives late, from a machine that had not heard of the fold."""
+        heirs = {d.id: d.into for d in self.state.values() if isinstance(d, Deleted) and d.into}
+        for _ in range(_MOST_HOPS if heirs else 0):
+            strays = self._in_order(r for r in self.state.values() if _belonging(r) in heirs)
+            if not [record for record in strays if self._hand_over(record, heirs)]:
+                return
+
+    def delete_orphans(self) -> None:
+        """What was done here in a task that had been removed elsewhere goes with it."""
+        parents = (r for r in self._held.values() if isinstance(r, Task | Snapshot))
+        gone = {parent.id for parent in parents if not self._is_live(self.state[parent.id])}
+        for record in list(self.state.values()) if gone else ():
+            if record.parent in gone or task_of(record, self._held) in gone:
+                self._offer(self._deletion(record))
+
+    def _is_meant(self, erasure: Erasure) -> bool:
+        subject = self._held.get(erasure.task or "")
+        is_unseen = subject is not None and task_of(subject, self._held) in self._unseen
+        is_unseen |= subject is not None and subject.born > (erasure.task_born or subject.born)
+        return erasure.file is not None or (self._exchanged is not None and not is_unseen)
+
+    def _is_live(self, record: Record) -> bool:
+        return not isinstance(record, Deleted) and not self._erasures.cover(record)
+
+    def _in_order(self, records: Iterable[Record]) -> list[Record]:
+        """Snapshots before their contents, and trails from their start."""
+        live = filter(self._is_live, records)
+        return sorted(live, key=lambda record: (not isinstance(record, Snapshot), record.born))
+
+    def _hand_over(
+        self, record: Record, heirs: dict[str, str], rival: Record | None = None
+    ) -> bool:
+        """Move `record` if its parent has an heir. `rival` is to have its id afterwards."""
+        heir = heirs.get(_belonging(record))
+        if heir is None:
+            return False
+        if isinstance(record, Start):
+            self._update(replace(record, task=heir))
+            return True
+        # Barely above its old rank, so that a real change made meanwhile still wins.
+        moved = replace(record, parent=heir, stamp=record.stamp + 1, writer=self._writer)
+        if isinstance(record, NAMED):
+            moved = replace(moved, id=copy_of(record, heir).id)
+            if isinstance(record, Snapshot):
+                heirs[record.id] = moved.id
+            if rival:
+                self._update(replace(rival, born=max(rival.born, record.born)))
+            else:
+                self._offer(self._deletion(record, into=heirs.get(record.id)))
+        there = self._theirs.get(moved.id) or self.state.get(moved.id)
+        if self._erasures.cover(moved) or (isinstance(there, Deleted) and there.erased):
+            self._renew(moved)  # the heir's id has a past, which is not this record's
+        else:
+            self._offer(moved)
+        return True
+
+    def _deletion(self, record: Record, into: str | None = None) -> Deleted:
+        """That of a parent holds. That of a content gives way to a change made meanwhile, which
+        is then moved or deleted in its turn."""
+        born = record.born + isinstance(record, Task | Snapshot)
+        return Deleted(
+            id=record.id, born=born, stamp=record.stamp + 1, writer=self._writer, into=into
+        )
+
+    def _offer(self, record: Record) -> None:
+        own = self.state.get(record.id)
+        if own is None or record.rank > own.rank:
+            self.state[record.id] = record
+
+    def _update(self, record: R) -> R:
+        record = replace(record, stamp=next(self._ticks), writer=self._writer)
+        self._offer(record)
+        return record
+
+    def _renew(self, record: Record) -> None:
+        self._update(replace(record, born=next(self._ticks)))
+
+
+def _belonging(record: Record) -> str:
+    if isinstance(record, Start):
+        return record.task
+    return record.parent if isinstance(record, CONTENTS) else ""
+
+
+def _combined(winner: Task, loser: Task) -> Task:
+    """Creating a task says nothing of its name, mode or archiving. Choosing them does."""
+
+    def is_renamed(task: Task) -> bool:
+        return task.id not in itertools.islice(catalog.ids_for(task.name), _NAMESAKES)
+
+    first, second = sorted((winner, loser), key=lambda task: task.stamp, reverse=True)
+    name = second.name if is_renamed(second) and not is_renamed(first) else first.name
+    archived = loser.archived if winner.stamp == winner.born else first.archived
+    return replace(winner, name=name, mode=first.mode or second.mode, archived=archived)

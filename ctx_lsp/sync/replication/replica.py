@@ -1,0 +1,184 @@
+"""This machine's side of a sync: what it has to give, and taking in what others gave."""
+
+import os
+import time
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.records import (
+    PROJECT,
+    Deleted,
+    Epoch,
+    Erasure,
+    Record,
+    Snapshot,
+    Task,
+    natural_id,
+    paths_of,
+)
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.upkeep import forgetting
+from ctx_lsp.store import upkeep
+from ctx_lsp.sync import versions
+from ctx_lsp.sync.export import importing
+from ctx_lsp.sync.replication.reconcile import reconcile
+from ctx_lsp.sync.replication.rules import Erasures, beyond_cap
+from ctx_lsp.sync.screening import SyncFilter, parents_that_travel
+from ctx_lsp.sync.versions import Version
+
+Rank = tuple[int, int, str]
+
+_NOTED = Task, Snapshot, Erasure
+_REREAD_SECONDS = 300  # the change feed does not tell of records that were let go
+
+
+class Replica:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.records: dict[str, Record] = {}
+        self.malformed = 0
+        self.seq = -1
+        self._read_at = 0.0
+        self._writer = os.urandom(3).hex()
+        self._staying: dict[str, Rank] = {}
+
+    def sidecar(self, name: str) -> Path:
+        """A file of the sync's own, beside the store."""
+        return self.project.store.database.path.with_suffix(f".sync-{name}")
+
+    def identity(self) -> str:
+        """Changes when the store is recovered or made anew."""
+        store, id = self.project.store, natural_id(Epoch, PROJECT)
+        store.refresh()
+        epoch = store.table(Epoch).get(id) or store.put(Epoch(id=id))
+        store.save()
+        return f"{epoch.born} {store.database.path.stat().st_ino}"
+
+    def refresh(self) -> None:
+        store = self.project.store
+        store.save()
+        store.refresh()
+        seq, is_old = store.seq, time.monotonic() - self._read_at > _REREAD_SECONDS
+        if is_old or seq < self.seq or self.seq < 0:
+            self.records = {record.id: record for record in store.everything(Record)}
+            self._read_at = time.monotonic()
+        elif seq > self.seq:
+            self.records |= {record.id: record for record in store.everything(Record, self.seq)}
+        self.seq = seq
+
+    def news_for(self, known: Mapping[str, Rank], among: Iterable[Record]) -> list[Record]:
+        """The records that may leave, and that outrank what a remote is `known` to have."""
+        news = [
+            record
+            for record in among
+            if record.rank > known.get(record.id, (0, 0, ""))
+            and record.rank != self._staying.get(record.id)
+        ]
+        if not news:
+            return []
+        screen, parents = SyncFilter(self.project), parents_that_travel(self.records.values())
+        let_go = beyond_cap(self.records.values(), self.project.settings.trail.max_stops)
+        leaving = []
+        for record in news:
+            if record.parent in parents and record.id not in let_go and not is_spent(record):
+                if screened := screen.outgoing(record):
+                    leaving.append(screened)
+                else:
+                    self._staying[record.id] = record.rank
+        return leaving
+
+    def take(self, records: Iterable[Record], texts: Collection[Version]) -> int:
+        """Returns how many records were news."""
+        project, store = self.project, self.project.store
+        admitted = self._admitted(records)
+        self.refresh()
+        if not admitted and not texts:
+            return 0
+        held = self.records
+        changes = reconcile(
+            held, admitted, self.exchanged(), store.tick(), self._writer, time.time()
+        )
+        after = held | {record.id: record for record in changes}
+        let_go = beyond_cap(after.values(), project.settings.trail.max_stops)
+        changes = [record for record in changes if record.id not in let_go]
+        erasures = Erasures(after.values())
+        self._stage(texts, [record for record in changes if not erasures.cover(record)])
+        must_scrub = any(
+            isinstance(record, Erasure) or (isinstance(record, Deleted) and record.id in held)
+            for record in changes
+        )
+        count = store.merge(changes)
+        if must_scrub:
+            named = {path for record in held.values() for path in paths_of(record)}
+            forgetting.erase_mentions_of_files(project, filter(erasures.cover_file, named))
+            forgetting.scrub(project)
+        self.refresh()
+        for double in importing.doubles(self.records) if count else ():
+            store.delete(double)
+        self.refresh()
+        return count
+
+    def exchanged(self) -> set[str] | None:
+        """The tasks, snapshots and erasures there were at the last sync, with any remote. None
+        before the first."""
+        with suppress(FileNotFoundError):
+            return set(self.sidecar("tasks").read_text("ascii", "replace").split())
+        return None
+
+    def private_erasures(self) -> list[Erasure]:
+        """Those of what never left this machine. Elsewhere they would hit only namesakes."""
+        self.refresh()
+        exchanged = self.exchanged()
+        new = (e for e in Erasures(self.records.values()).all if e.id not in (exchanged or ()))
+        return [
+            erasure
+            for erasure in new
+            if not erasure.file and (exchanged is None or erasure.task not in {*exchanged, None})
+        ]
+
+    def let_go(self, erasures: Collection[Erasure]) -> None:
+        """With the deletions that they made."""
+        store, times = self.project.store, {erasure.born for erasure in erasures}
+        made = (r for r in self.records.values() if type(r) is Deleted and r.born in times)
+        for record in (*erasures, *made):
+            store.drop(record)
+            del self.records[record.id]
+        upkeep.collect_garbage(store)
+
+    def note_exchange(self) -> None:
+        ids = {record.id for record in self.records.values() if isinstance(record, _NOTED)}
+        if ids != self.exchanged():
+            write_whole(self.sidecar("tasks"), " ".join(sorted(ids)).encode())
+
+    def _admitted(self, records: Iterable[Record]) -> list[Record]:
+        screen, admitted = SyncFilter(self.project), []
+        for record in records:
+            try:
+                admitted.append(screen.incoming(record))
+            except InvalidArgument:
+                self.malformed += 1
+        return list(filter(None, admitted))
+
+    def _stage(self, texts: Collection[Version], changes: list[Record]) -> None:
+        wanted = versions.holders(changes)
+        late: dict[str, Record] = {}
+        if any(version.id not in wanted for version in texts):  # for records that came earlier
+            late = versions.holders(self.records.values())
+        for id in versions.stage(self.project, texts, late | wanted):
+            if id not in wanted:
+                self.project.store.refine(late[id])
+
+
+def is_spent(record: Record) -> bool:
+    """A deletion that its erasure has made needless, and that stores let go."""
+    is_old = record.born < (time.time() - upkeep.ERASED_KEPT) * 1e6
+    return is_old and isinstance(record, Deleted) and record.erased
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    draft = path.with_name(f"{path.name}-draft")
+    draft.touch(0o600)
+    draft.write_bytes(content)
+    os.replace(draft, path)

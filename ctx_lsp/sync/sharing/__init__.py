@@ -1,0 +1,1 @@
+"""Publishing tasks and values to teammates."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+from graphlib import TopologicalSorter
 
 import msgspec
 
@@ -35,6 +36,19 @@ def test_every_contributed_command_is_registered_and_no_other():
     assert set(re.findall(r'^ +"(ctx-lsp\.[\w.]+)":', SOURCE, re.MULTILINE)) == PALETTE
     mentions = re.findall(r'(?:"command": "|command:)(ctx-lsp\.[\w.]+)', json.dumps(CONTRIBUTES))
     assert set(mentions) == PALETTE
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports of types count too. `static_order` names a circle if there is one."""
+    imports = {
+        path.resolve(): {
+            (path.parent / f"{name}.ts").resolve()
+            for name in re.findall(r'(?:from |import[ (])"(\.[^"]+)"', path.read_text("utf-8"))
+        }
+        for path in (CLIENT / "src").rglob("*.ts")
+    }
+    *_, last = order = list(TopologicalSorter(imports).static_order())
+    assert (set(order), last.name) == (set(imports), "extension.ts")
 
 
 def test_key_bindings_give_valid_arguments():

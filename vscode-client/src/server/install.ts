@@ -6,7 +6,7 @@ import { basename, join } from "node:path";
 import { promisify } from "node:util";
 import { type ExtensionContext, ProgressLocation, window } from "vscode";
 import { log, messageOf } from "../log";
-import type { Program } from "./locate";
+import type { Program } from "./server";
 
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 const NO_PYTHON =

@@ -4,12 +4,8 @@ import { workspace } from "vscode";
 import which from "which";
 import { log } from "../log";
 import type { PrivateEnvironment } from "./install";
+import type { Program } from "./server";
 import { SECTION } from "./settings";
-
-export interface Program {
-  command: string;
-  args: string[];
-}
 
 /** The setting, then PATH, then the private environment. */
 export async function locateServer(environment: PrivateEnvironment): Promise<Program | undefined> {

@@ -11,8 +11,13 @@ import {
 } from "vscode-languageclient/node";
 import { background, log } from "../log";
 import type { ApplyLayout, Command, Notifications, Result, Status } from "../protocol";
-import type { Program } from "./locate";
 import { SECTION, serverSettings } from "./settings";
+
+/** How to start a server. */
+export interface Program {
+  command: string;
+  args: string[];
+}
 
 /** What the server asks of the window. */
 export interface Editor {

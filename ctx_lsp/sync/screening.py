@@ -139,6 +139,7 @@ def _require_sound(record: Record) -> None:
         for pane in (record.shown, *record.pages):
             _require_sound_pane(pane, 0)
     if isinstance(record, Value):
+        _require(len(record.json) <= values.MAX_BYTES, "value", "is over the limit of 1 MiB")
         try:
             values.encode(record.key, json.loads(record.json))
         except (ValueError, RecursionError):

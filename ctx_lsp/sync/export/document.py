@@ -14,6 +14,7 @@ from msgspec import Meta
 
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.service.wire import Code, Count, Index, Message, Name, broken_field, parse
+from ctx_lsp.sync.crowding import is_crowded
 from ctx_lsp.sync.versions import TextId, Version
 
 FORMAT = "ctx-lsp"
@@ -153,7 +154,17 @@ def decode(content: bytes) -> Document:
     if len(content) > MAX_BYTES:
         raise InvalidArgument(f"It is larger than {MAX_BYTES // 2**20} MiB.")
     try:
-        raw = json.loads(content)
+        return _decode(content)
+    except MemoryError:
+        raise InvalidArgument("It does not fit in the memory that is left.") from None
+
+
+def _decode(content: bytes) -> Document:
+    try:
+        text = content.decode(json.detect_encoding(content), "surrogatepass")
+        if is_crowded(text, MAX_BYTES):
+            raise InvalidArgument("It has more items than an export can hold.")
+        raw = json.loads(text)
         _require_unicode(raw, "")
     except ValueError as error:
         raise InvalidArgument(f"It is not JSON: {error}.") from None

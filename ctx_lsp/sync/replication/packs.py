@@ -16,6 +16,7 @@ from msgspec import Struct
 
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.core.records import Shared
+from ctx_lsp.sync.crowding import is_crowded
 from ctx_lsp.sync.versions import Version
 
 FORMAT = 1
@@ -53,9 +54,12 @@ def encode(packed: Packed) -> bytes:
     return gzip.compress(msgspec.json.encode(packed), compresslevel=6, mtime=0)
 
 
-def decode(content: bytes, shape: type[P]) -> P:
+def decode(content: bytes, shape: type[P], max_bytes: int = MAX_BYTES) -> P:
+    """It may have as many items as ctx-lsp writes in `max_bytes`."""
     try:
         text = zlib.decompressobj(wbits=31).decompress(content, MAX_BYTES)
+        if is_crowded(text, max_bytes):
+            raise Damaged
         if (format := msgspec.json.decode(text, type=Packed).format) > FORMAT:
             raise CtxError(
                 f"The remote was written by a newer ctx-lsp (format {format}; this one reads "
@@ -64,6 +68,8 @@ def decode(content: bytes, shape: type[P]) -> P:
         return msgspec.json.decode(text, type=shape)
     except (zlib.error, msgspec.DecodeError, UnicodeError, RecursionError):
         raise Damaged from None
+    except MemoryError:  # no damage: a machine with more to spare may read it
+        raise CtxError("An object on the remote does not fit in the memory that is left.") from None
 
 
 def _checksum(content: bytes) -> str:

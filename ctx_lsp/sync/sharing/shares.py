@@ -149,7 +149,8 @@ class Shares:
             try:
                 if (content := self._remote.get(name, _ignore)) is not None:
                     packs.require_whole(name, content)
-                    found[name] = packs.decode(self._keys.decrypt(content), Share)
+                    content = self._keys.decrypt(content)
+                    found[name] = packs.decode(content, Share, document.MAX_BYTES)
             except NotForUs:
                 pass
             except packs.Damaged:

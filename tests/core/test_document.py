@@ -131,3 +131,27 @@ def test_columns_convert_as_the_codecs_count(line, data):
 @pytest.mark.parametrize("cluster", ["e\u0301", "👩‍💻", "👍🏽", "🇫🇷", "中"])
 def test_a_grapheme_counts_once(cluster):
     assert grapheme_column(f"{cluster}{cluster}x", 2) == 2 * len(cluster)
+
+
+def test_a_text_full_of_secrets_is_not_kept_and_its_places_are_still_found():
+    def source(password):
+        return "".join(f"db{n}_password={password}\nhost=h{n}\n" for n in range(6000))
+
+    document = Document(source("one"), first_pin=1000)
+    assert (document.text.id, document.text.preview(0)) == ("", None)
+    secret, plain = document.anchor(4000, 0), document.anchor(4001, 0)
+    assert find_in_text(secret, None, Text.of("\n" * 3 + source("two"))) == (4003, 0, "exact")
+    assert find_in_text(plain, None, Text.of("\n" * 900 + source("two"))) == (4901, 0, "exact")
+
+
+def test_a_buffer_and_its_texts_share_their_lines():
+    document = Document(SOURCE, first_pin=1000)
+    document.replace_all(SOURCE + "more\n")
+    assert document.line(1) is document.opened.lines[1] is document.text.lines[1]
+
+
+@pytest.mark.parametrize("at", [0, 63, 4096, 9999])
+def test_typing_is_found_in_a_long_line(at):
+    line = "é" * at + "a" + "ö" * (9999 - at)
+    document = Document(line, first_pin=1000)
+    assert document.replace_all(line.replace("a", "xy")) == (0, at + 2, 1, 1)

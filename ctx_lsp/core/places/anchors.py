@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ctx_lsp.core.relocation import Relocation
 
 _DIGEST_REACH = 5000  # lines either way
+_BLANKED_REACH = 50  # the same, for lines that must first be blanked one by one
 
 
 def find_in_text(anchor: Anchor, old: Text | None, new: Text) -> Landing:
@@ -94,6 +95,9 @@ def _find_digest(anchor: Anchor, new: Text, expected: int) -> Landing | None:
     expected = min(expected, len(new.lines) - 1)
     for distance in range(min(_DIGEST_REACH, len(new.lines))):
         for line in (expected + distance, expected - distance):
-            if 0 <= line < len(new.lines) and new.digest(line) == anchor.digest:
+            if not 0 <= line < len(new.lines):
+                continue
+            is_cheap = new.id or distance > _BLANKED_REACH
+            if anchor.digest == (line_digest(new.lines[line]) if is_cheap else new.digest(line)):
                 return Landing(*new.clamp(line, anchor.column), "exact")
     return None

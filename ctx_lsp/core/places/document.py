@@ -1,7 +1,7 @@
 """An open buffer. It replaces pygls's, which copies the whole text on each key and breaks lines
 at form feeds. Each line has a pin, a number that stays with it through edits."""
 
-import io
+import re
 from array import array
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from ctx_lsp.core.records import Anchor
 LineColumn = tuple[int, int]  # line, and column in code points
 
 _LONGEST_DRAFT = 200  # unsaved new lines in a row, before the text is worth storing
-_STRIDE = 64  # compared at once; a minified line has a million characters
+_STRIDES = (4096, 64, 1)  # compared at once; a minified line has a million characters
 
 
 class Difference(NamedTuple):
@@ -27,11 +27,11 @@ class Difference(NamedTuple):
 class Document:
     def __init__(self, source: str, first_pin: int) -> None:
         """`first_pin` is random, so that pins stored by another window mean nothing here."""
-        self._lines = _split(source)
+        self._lines, self._endings = _split(source)
         self._first_pin = first_pin
         self._next_pin = self._first_new_pin = first_pin + len(self._lines)
         self._pins = array("q", range(first_pin, self._next_pin))
-        self.opened = Text.of(source)
+        self.opened = Text.of_lines(self._lines[:])
         self._text: Text | None = self.opened
         self.rebase()
 
@@ -39,7 +39,7 @@ class Document:
     def text(self) -> Text:
         """Costs a pass over the buffer after an edit, so typing never asks for it."""
         if self._text is None:
-            self._text = Text.of("".join(self._lines))
+            self._text = Text.of_lines(self._lines[:])
         return self._text
 
     @property
@@ -54,7 +54,7 @@ class Document:
         return len(self._lines)
 
     def line(self, row: int) -> str:
-        return self._lines[row].rstrip("\r\n")
+        return self._lines[row]
 
     def rebase(self) -> None:
         """Set new anchors in the present text."""
@@ -65,18 +65,20 @@ class Document:
     def replace(self, start: LineColumn, end: LineColumn, inserted: str) -> Difference | None:
         (first, column), (last, end_column) = start, end
         before, after = self._lines[first][:column], self._lines[last][end_column:]
-        merged = before + inserted + after
-        if first and merged.startswith("\n") and self._lines[first - 1].endswith("\r"):
+        merged = before + inserted + after + self._endings[last]
+        if first and merged.startswith("\n") and self._endings[first - 1] == "\r":
             first -= 1  # the two halves of a CRLF have met
-            merged = self._lines[first] + merged
-        new = _split(merged)
+            merged = f"{self._lines[first]}\r{merged}"
+        new, endings = _split(merged)
         if last < len(self._lines) - 1:
-            new.pop()
+            del new[-1], endings[-1]
+        self._endings[first : last + 1] = endings
         keeps_head, keeps_tail = bool(before.strip()), bool(after.strip())
         return self._splice(first, last + 1, new, keeps_head, keeps_tail, pushes=column == 0)
 
     def replace_all(self, source: str) -> Difference | None:
-        return self._splice(0, len(self._lines), _split(source), False, False, pushes=False)
+        new, self._endings = _split(source)
+        return self._splice(0, len(self._lines), new, False, False, pushes=False)
 
     def _splice(
         self,
@@ -97,7 +99,7 @@ class Document:
         pins = array("q", range(self._next_pin, self._next_pin + added))
         column = 0
         if dead and pins:
-            was, now = old[head].rstrip("\r\n"), new[head].rstrip("\r\n")
+            was, now = old[head], new[head]
             column, same_end = _common_ends(was, now, tail_first=False)
             # Some editors send the whole line for each key.
             kept = len((was[:column] + was[len(was) - same_end :]).strip())
@@ -112,7 +114,7 @@ class Document:
             column = len(now) - same_end if added == 1 else column
         self._next_pin += added
         self._pins[first + head : stop - tail] = pins
-        self._lines[first:stop] = new
+        self._lines[first + head : stop - tail] = new[head : head + added]
         self._text = None
         return Difference(first + head, column, removed, added)
 
@@ -153,29 +155,28 @@ class Document:
         return not self.is_new(row) and self.opened.raw[line] == self.line(row)
 
 
-def _split(source: str) -> list[str]:
-    """Lines as LSP counts them, with their endings. The last has none, and may be empty."""
-    lines = io.StringIO(source, newline="").readlines()
-    if not lines or lines[-1].endswith(("\n", "\r")):
-        lines.append("")
-    return lines
+def _split(source: str) -> tuple[list[str], list[str]]:
+    """Lines as LSP counts them, and their endings. The last has none, and may be empty."""
+    ending = "\r\n" if "\r" in source else "\n"
+    lines = source.split(ending)
+    if ending == "\n" or source.count("\r") == source.count("\n") == len(lines) - 1:
+        return lines, [ending] * (len(lines) - 1) + [""]
+    parts = re.split(r"(\r\n?|\n)", source)  # mixed endings, at several times the cost
+    return parts[::2], [*parts[1::2], ""]
 
 
 def _common_ends(old: Sequence[str], new: Sequence[str], tail_first: bool) -> tuple[int, int]:
     """How many lines, or characters, are the same at each end."""
     most = min(len(old), len(new))
 
-    def same(index: int) -> bool:
-        return old[index].rstrip("\r\n") == new[index].rstrip("\r\n")
-
-    def run(part: Callable[[int, int], slice], index: Callable[[int], int]) -> int:
+    def run(part: Callable[[int, int], slice]) -> int:
         count = 0
-        while count + _STRIDE <= most and old[span := part(count, count + _STRIDE)] == new[span]:
-            count += _STRIDE
-        return next((n for n in range(count, most) if not same(index(n))), most)
+        for stride in _STRIDES:
+            while count + stride <= most and old[span := part(count, count + stride)] == new[span]:
+                count += stride
+        return count
 
-    head = run(slice, lambda n: n)
-    tail = run(lambda near, far: slice(-far, -near or None), lambda n: -1 - n)
+    head, tail = run(slice), run(lambda near, far: slice(-far, -near or None))
     return (min(head, most - tail), tail) if tail_first else (head, min(tail, most - head))
 
 

@@ -5,19 +5,21 @@ import zlib
 from collections.abc import Sequence
 from typing import Literal
 
-from ctx_lsp.core.secrets import blank
+from ctx_lsp.core.secrets import blank, blank_file
 
 Encoding = Literal["utf-8", "utf-16", "utf-32"]
 
 MAX_TEXT = 8 * 1024 * 1024
 BOM = "\ufeff"
 _DIGESTED = 2000  # characters of a line; a minified file is one line
+_UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}  # the codec, and bytes to a unit
 
 
 class Text:
     """`lines` are safe to store and show. `raw` has the same shape, and serves only to count
     columns. A text over `MAX_TEXT` has no `id`, is not blanked, and must not be stored or shown.
-    The same goes for one with NULs, such as UTF-16 read as UTF-8, where no pattern would match.
+    The same goes for one with NULs, such as UTF-16 read as UTF-8, where no pattern would match,
+    and for one so full of secrets that blanking it would make the editor wait.
     A `hashed` text came from another machine, and its lines are their `line_digest`."""
 
     __slots__ = ("hashed", "id", "lines", "raw", "size")
@@ -30,12 +32,18 @@ class Text:
     def of(cls, source: str) -> "Text":
         if "\r" in source:
             source = source.replace("\r\n", "\n").replace("\r", "\n")
-        raw = source.split("\n")
-        if len(source) > MAX_TEXT or "\0" in source or len(_utf8(source)) > MAX_TEXT:
-            return cls("", raw, raw)
-        safe = blank(source)
-        id = hashlib.blake2b(_utf8(safe), digest_size=12).hexdigest()
-        return cls(id, raw if safe == source else safe.split("\n"), raw)
+        return cls.of_lines(source.split("\n"))
+
+    @classmethod
+    def of_lines(cls, raw: list[str]) -> "Text":
+        """Keeps `raw`, and shares its strings: a large file is in memory once."""
+        text = cls("", raw, raw)
+        if text.size - 1 > MAX_TEXT or "\0" in (source := "\n".join(raw)):
+            return text
+        if len(_utf8(source)) <= MAX_TEXT and (safe := blank_file(source)) is not None:
+            text.id = hashlib.blake2b(_utf8(safe), digest_size=12).hexdigest()
+            text.lines = raw if safe == source else safe.split("\n")
+        return text
 
     @classmethod
     def unpack(cls, id: str, packed: bytes, hashed: bool) -> "Text":
@@ -67,7 +75,7 @@ def line_digest(line: str) -> str:
 def digest_of_raw(lines: Sequence[str], line: int) -> str:
     """Blanks first, since even the hash of a weak password gives it away. The lines above may
     hold the name that makes this one a secret."""
-    around = (text[:_DIGESTED].rstrip("\r\n") for text in lines[max(0, line - 2) : line + 1])
+    around = (text[:_DIGESTED] for text in lines[max(0, line - 2) : line + 1])
     return line_digest(blank("\n".join(around).replace("\0", "")).rpartition("\n")[2])
 
 
@@ -76,7 +84,8 @@ def to_character(line: str, column: int, encoding: Encoding) -> int:
     before = line[:column]
     if encoding == "utf-32" or before.isascii():
         return len(before)
-    return sum(_width(char, encoding) for char in before)
+    codec, width = _UNITS[encoding]
+    return len(before.encode(codec, "replace")) // width
 
 
 def to_column(line: str, character: int, encoding: Encoding) -> int:
@@ -84,11 +93,8 @@ def to_column(line: str, character: int, encoding: Encoding) -> int:
     before = line[:character]
     if encoding == "utf-32" or before.isascii():
         return len(before)
-    for column, char in enumerate(before):
-        character -= _width(char, encoding)
-        if character < 0:
-            return column
-    return len(before)
+    codec, width = _UNITS[encoding]
+    return len(before.encode(codec, "replace")[: character * width].decode(codec, "ignore"))
 
 
 def grapheme_column(line: str, count: int) -> int:
@@ -112,10 +118,6 @@ def grapheme_column(line: str, count: int) -> int:
                 return column
             count -= 1
     return len(line)
-
-
-def _width(char: str, encoding: Encoding) -> int:
-    return len(_utf8(char)) if encoding == "utf-8" else 1 + (char > "\uffff")
 
 
 def _utf8(text: str) -> bytes:

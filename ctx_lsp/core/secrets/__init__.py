@@ -1,13 +1,16 @@
 """Finds secrets in text and in JSON values, and hides them.
 
 An expression tried at every character would be felt on a large file. So plain substring searches
-find the few places worth a look, and the patterns run only there.
+find the few places worth a look, and the patterns run only there. A look that finds nothing
+yields an empty span, so the count of spans measures the work, and the same text always gives out
+at the same point.
 """
 
 import re
 import string
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from ctx_lsp.core.secrets.literals import Span, literal_spans
@@ -15,7 +18,15 @@ from ctx_lsp.core.secrets.names import is_secret_name
 from ctx_lsp.core.secrets.prose import COMMON_WORD
 from ctx_lsp.core.secrets.values import named_items, named_members
 
-__all__ = ["MASK", "PATTERNS", "blank", "holds_secret", "is_secret_name", "mask_value"]
+__all__ = [
+    "MASK",
+    "PATTERNS",
+    "blank",
+    "blank_file",
+    "holds_secret",
+    "is_secret_name",
+    "mask_value",
+]
 
 MASK = "********"
 
@@ -105,7 +116,7 @@ PATTERNS: dict[str, Token | Cued | Named] = {
     "Literal under a secret name": _NAMES,
 }
 
-_SHORTEST_TOKEN = b"w" * 20
+_LONG_WORD = "w" * 20 + "[w.]*+"
 _WORDS = bytes(
     ord("w" if c in string.ascii_letters + string.digits + "_-" else "." if c == "." else " ")
     for c in map(chr, range(256))
@@ -117,6 +128,8 @@ _TOKENS = (
 _CUED = [pattern for pattern in PATTERNS.values() if isinstance(pattern, Cued)]
 _CUES = {*_NAMES.cues, *(pattern.cue for pattern in _CUED)}
 _MOST_PASSES = 4
+_MOST_SPANS = 5000
+_GLANCES = 8  # that cost as much as one look
 
 
 @cache
@@ -126,25 +139,35 @@ def _compiled(expression: str) -> re.Pattern[bytes]:
 
 def _spans(text: str) -> Iterator[Span]:
     raw = text.encode("ascii", "replace")  # one byte a character, so offsets carry over
-    words, end = raw.translate(_WORDS) + b" ", 0
-    while (start := words.find(_SHORTEST_TOKEN, end)) >= 0:
-        start, end = words.rfind(b" ", 0, start) + 1, words.find(b" ", start)
+    lower, hits = raw.lower(), {}
+    for cue in _CUES:
+        found = islice(_compiled(cue).finditer(lower), _MOST_SPANS * _GLANCES + 1)
+        hits[cue] = list(map(re.Match.start, found))
+        yield from ((hit, hit) for hit in hits[cue][:: 1 if cue == "curl" else _GLANCES])
+    words = raw.translate(_WORDS)
+    for count, word in enumerate(_compiled(_LONG_WORD).finditer(words)):
+        start, end = words.rfind(b" ", 0, word.start()) + 1, word.end()
         yield from map(re.Match.span, _compiled(_TOKENS).finditer(raw, start, end))
-    lower = raw.lower()
-    hits = {cue: [found.start() for found in _compiled(cue).finditer(lower)] for cue in _CUES}
+        yield from [(end, end)] * ((count % _GLANCES == 0) + (end - start) // 200)
     for cue, expression in _CUED:
         if hits[cue]:
             yield from (found.span(1) for found in _compiled(expression).finditer(lower))
     yield from literal_spans(text, sorted(hit for cue in _NAMES.cues for hit in hits[cue]))
 
 
-def _blank_once(text: str) -> str:
+def _stars(text: str) -> str:
+    return re.sub(r"[^\r\n]+", lambda line: "*" * len(line[0]), text)
+
+
+def blank_file(text: str) -> str | None:
+    """As `blank`, or None if so much of `text` looks secret that the editor would have to wait."""
+    spans = list(islice(_spans(text), _MOST_SPANS + 1))
+    if len(spans) > _MOST_SPANS:
+        return None
     pieces, done = [], 0
-    for start, end in sorted(_spans(text)):
-        if end > done:
-            start = max(start, done)
-            stars = re.sub(r"[^\r\n]+", lambda line: "*" * len(line[0]), text[start:end])
-            pieces += [text[done:start], stars]
+    for start, end in sorted(spans):
+        if end > (start := max(start, done)):
+            pieces += [text[done:start], _stars(text[start:end])]
             done = end
     return "".join(pieces) + text[done:]
 
@@ -153,7 +176,7 @@ def blank(text: str) -> str:
     """`text` with each character of a secret turned into `*`, so that lines and columns hold."""
     # Hiding a quote or a bracket can bring another secret into view.
     for _ in range(_MOST_PASSES):
-        previous, text = text, _blank_once(text)
+        previous, text = text, blank_file(text) or _stars(text)
         if text == previous:
             break
     return text

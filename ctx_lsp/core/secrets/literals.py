@@ -111,6 +111,7 @@ def literal_spans(text: str, hits: Iterable[int]) -> Iterator[Span]:
         spelling = text[hit - len(before) + len(lead) : done]
         if not _announces_secret(spelling[-2 * _LOOK_BACK :]):
             continue
+        yield hit, hit
         name = _Name(lead[max(lead.rfind("\n"), lead.rfind("\r")) + 1 :], spelling, done)
         if (unpacked := _unpacked(text, name)) is not None:
             yield from unpacked[0]
@@ -119,8 +120,8 @@ def literal_spans(text: str, hits: Iterable[int]) -> Iterator[Span]:
         yield from _alternatives(text, name)
         span = _scalar(text, name)
         if not span and hit >= nested_until:
-            spans, nested_until = _nested(text, name)
-            yield from spans
+            for start, nested_until in _nested(text, name):
+                yield start, nested_until
         while span:
             yield span
             done = span[1]
@@ -295,65 +296,58 @@ def _is_variable(text: str, name: _Name, at: int) -> bool:
     )
 
 
-def _nested(text: str, name: _Name) -> tuple[list[Span], int]:
-    """The values in a bracket or a block under a name, and where that ends."""
-    if name.lead in ("[", "[[", "\ufeff[") and (header := _match(_HEADER_END, text, name.end)):
-        return _table(text, header.end())
+def _nested(text: str, name: _Name) -> Iterator[Span]:
+    """The values in a bracket or a block under a name. The last span ends where reading did."""
     is_terraform = name.lead in ('variable "', 'output "')
     start = _end(_BLOCK_DEFAULT if is_terraform else f"{_DECLARATION}|{_SIGN}", text, name.end)
-    if start is None:
-        return [], name.end
-    if is_terraform and (span := _group(_STRING, text, start)):
-        return [span], span[1]
-    if text.startswith(("(", "[", "{"), start):
-        return _bracketed(text, start)
-    if here_document := _match(rf"""<<[-~]?["']?(\w{{1,40}})["']?{_BREAK}""", text, start):
+    if name.lead in ("[", "[[", "\ufeff[") and (header := _match(_HEADER_END, text, name.end)):
+        yield from _table(text, header.end())
+    elif start is None:
+        return
+    elif is_terraform and (span := _group(_STRING, text, start)):
+        yield span
+    elif text.startswith(("(", "[", "{"), start):
+        yield from _bracketed(text, start)
+    elif here_document := _match(rf"""<<[-~]?["']?(\w{{1,40}})["']?{_BREAK}""", text, start):
         end = text.find(here_document[1], here_document.end(), start + _REACH)
-        return ([(here_document.end(), end)], end) if end > 0 else ([], start + _REACH)
-    block = _match(rf"([|>][-+]?)?{_BREAK}", text, start)
-    if block and name.starts_line():
-        return _indented(text, block.end(), len(name.lead.rstrip("\"'")), is_text=bool(block[1]))
-    return [], name.end
+        yield (here_document.end(), end) if end > 0 else (start + _REACH, start + _REACH)
+    elif (block := _match(rf"([|>][-+]?)?{_BREAK}", text, start)) and name.starts_line():
+        yield from _indented(text, block.end(), len(name.lead.rstrip("\"'")), bool(block[1]))
 
 
-def _bracketed(text: str, start: int) -> tuple[list[Span], int]:
-    spans: list[Span] = []
+def _bracketed(text: str, start: int) -> Iterator[Span]:
     depth = 0
     parts = _compiled(rf"(?P<open>[(\[{{])|(?P<close>[)\]}}])|{_STRING}")
     for part in parts.finditer(text, start, start + _REACH):
-        if part.lastgroup in ("open", "close"):
-            depth += 1 if part.lastgroup == "open" else -1
-            if not depth:
-                return spans, part.end()
-        elif not _match(r" ?(?::|=>)", text, part.end()):
-            spans.append(part.span(part.lastindex or 0))
-    return spans, start + _REACH
+        is_bracket = part.lastgroup in ("open", "close")
+        is_value = not is_bracket and not _match(r" ?(?::|=>)", text, part.end())
+        yield part.span(part.lastindex or 0) if is_value else (part.end(), part.end())
+        depth += (part.lastgroup == "open") - (part.lastgroup == "close")
+        if not depth:
+            return
 
 
-def _table(text: str, start: int) -> tuple[list[Span], int]:
+def _table(text: str, end: int) -> Iterator[Span]:
     """The values under a TOML or INI heading."""
-    spans, end = [], start
     while at := _end(_TABLE_KEY, text, end):
+        spans = [(at, at)]
         if text.startswith(("[", "{"), at):
-            inner, at = _bracketed(text, at)
-            spans += inner
+            spans += _bracketed(text, at)
         elif span := _group(_STRING, text, at):
             spans.append(span)
-            at = span[1]
         elif not _match(_CONSTANT_OR_REFERENCE, text, at):
             spans.append((at, _end(r"(?:(?![ \t]#)[^\r\n])*+", text, at) or at))
-        end = _end(r"[^\r\n]*+", text, at) or at
-    return spans, end
+        yield from spans
+        end = _end(r"[^\r\n]*+", text, spans[-1][1]) or at
 
 
-def _indented(text: str, start: int, indent: int, is_text: bool) -> tuple[list[Span], int]:
-    spans, end = [], start
+def _indented(text: str, start: int, indent: int, is_text: bool) -> Iterator[Span]:
     key = "" if is_text else rf"""(?:- )?(?:["']?[\w.-]++["']?:(?: |{_LINE_END}))?"""
     line = rf"(?P<indent>[ \t]*+)(?P<item>(?=- ))?{key}(?P<value>[^\r\n]*+){_BREAK}?"
+    end = start
     while end < min(len(text), start + _REACH) and (found := _match(line, text, end)):
         # A list's items may stand level with its key.
         if found[0].strip() and len(found["indent"]) + (found["item"] is not None) <= indent:
             break
-        spans.append(found.span("value"))
+        yield found.span("value")
         end = found.end()
-    return spans, end

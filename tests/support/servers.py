@@ -1,10 +1,14 @@
 """Real Valkey and S3 servers, on loopback."""
 
+import http.client
 import json
 import socket
+import ssl
 import subprocess
+import threading
 import urllib.request
 from contextlib import ExitStack, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from tests.support.programs import require
@@ -112,3 +116,47 @@ class S3(Server):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         with direct.open(urllib.request.Request(url, b"x" * 4096, method="PUT"), timeout=30):
             return True
+
+
+class Gateway(ThreadingHTTPServer):
+    """Stands in front of `s3` as a provider without bulk deletes, with TLS by a trustme CA."""
+
+    def __init__(self, s3, authority=None):
+        super().__init__((HOST, 0), _Relay)
+        self.behind = s3.env["AWS_ENDPOINT_URL"].removeprefix("http://")
+        self.url = f"{'https' if authority else 'http'}://{HOST}:{self.server_port}"
+        if authority:
+            context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+            authority.issue_cert(HOST).configure_cert(context)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Relay(BaseHTTPRequestHandler):
+    def relay(self):
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        if "?delete" in self.path:
+            self.send_error(400)
+            return
+        connection = http.client.HTTPConnection(self.server.behind, timeout=60)
+        connection.request(self.command, self.path, body, dict(self.headers))
+        reply = connection.getresponse()
+        self.send_response_only(reply.status)
+        for name, value in reply.getheaders():
+            if name.lower() != "transfer-encoding":
+                self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(reply.read())
+        connection.close()
+
+    do_GET = do_PUT = do_POST = do_DELETE = relay
+
+    def log_message(self, *_):
+        pass

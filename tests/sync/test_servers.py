@@ -2,17 +2,21 @@
 
 import gzip
 import os
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import trustme
 
 from ctx_lsp.service import headless
-from ctx_lsp.sync.remotes import aws
+from ctx_lsp.sync.remotes import open_remote
 from ctx_lsp.sync.remotes.base import RemoteUnavailable
 from ctx_lsp.sync.replication.syncer import Syncer
+from ctx_lsp.sync.replication.watch import watch
 from tests.support.machines import packs_in, sync_all
-from tests.support.servers import ACCESS_KEY, PASSWORD, S3, SECRET_KEY
+from tests.support.servers import ACCESS_KEY, PASSWORD, S3, SECRET_KEY, Gateway
+from tests.support.workspace import wait_for
 
 DAY = 86_400
 
@@ -100,15 +104,38 @@ def test_a_wrong_password_is_named_and_not_shown(machine, valkey, monkeypatch):
     assert "sent 1 record" in laptop.sync()
 
 
-def test_s3_credentials_come_from_a_profile_and_are_never_searched_for(tmp_path, monkeypatch):
-    with pytest.raises(RemoteUnavailable, match="no credentials are configured"):
-        aws.configuration("s3://context", "http://127.0.0.1:1")
-    keys = f"aws_access_key_id = {ACCESS_KEY}\r\naws_secret_access_key = {SECRET_KEY}\r\n"
-    (tmp_path / "aws-credentials").write_bytes(f"\ufeff[work]\r\n{keys}".encode())
-    (tmp_path / "aws-config").write_text("[profile work]\nregion = eu-west-1\n")
-    monkeypatch.setenv("AWS_PROFILE", "work")
-    config = aws.configuration("s3://context", "http://127.0.0.1:1")
-    assert (config["secret_access_key"], config["region"]) == (SECRET_KEY, "eu-west-1")
+def test_forgetting_reaches_a_provider_without_bulk_deletes(machine, s3, bucket, monkeypatch):
+    with Gateway(s3) as gateway:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", gateway.url)
+        laptop = machine(bucket)
+        laptop.do("ctx.note.add", text="regretted")
+        laptop.sync()
+        assert b"regretted" in bucket_bytes(bucket)
+        laptop.do("ctx.forget", all=True)
+        laptop.sync()
+        assert b"regretted" not in bucket_bytes(bucket)
+
+
+def bucket_bytes(url):
+    remote = open_remote(url, "")
+    return b"".join(gzip.decompress(remote.get(name, lambda _: None)) for name in remote.list())
+
+
+def test_a_private_authority_is_trusted_once_it_is_named(
+    machine, s3, bucket, monkeypatch, tmp_path
+):
+    authority, bundle = trustme.CA(), tmp_path / "authority.pem"
+    with Gateway(s3, authority) as gateway:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", gateway.url)
+        laptop = machine(bucket)
+        laptop.mark("m")
+        assert "certificate is not trusted" in laptop.sync(fails=True)
+        monkeypatch.setenv("AWS_CA_BUNDLE", str(bundle))
+        assert "authority.pem: No such file" in laptop.sync(fails=True)
+        bundle.write_text("-----BEGIN CERTIFICATE-----\ncut short")
+        assert "CA bundle is malformed" in laptop.sync(fails=True)
+        authority.cert_pem.write_to_path(bundle)
+        assert "sent 2 records" in laptop.sync()
 
 
 def test_a_long_transfer_is_announced_and_arrives_whole(machine, bucket):
@@ -170,3 +197,71 @@ def test_idle_tasks_leave_the_hot_tier_and_losing_it_loses_nothing(
     desktop.switch("idle")
     assert desktop.notes() == ["long ago"]
     assert all(path.name[:8].isdigit() for path in packs_in(remote))
+
+
+@pytest.mark.parametrize("is_indexed_again", [False, True])
+def test_forgetting_reaches_packs_whose_index_was_evicted(machine, valkey, is_indexed_again):
+    laptop, client = machine(valkey.url), valkey.client()
+    laptop.do("ctx.note.add", text="regretted")
+    with laptop.project() as project:
+        syncer = Syncer(project, valkey.url)  # one that lives on, as in an editor
+        for _ in range(2):
+            syncer.exchange(syncer.tiers[0])
+        (index,) = client.keys("*}")
+        client.delete(index)
+        if is_indexed_again:  # by another machine's write
+            client.sadd(index, "another.pack")
+        assert b"regretted" in hot_bytes(valkey)
+        laptop.do("ctx.forget", all=True)
+        syncer.exchange(syncer.tiers[0])
+    assert b"regretted" not in hot_bytes(valkey)
+
+
+def test_packs_are_found_without_an_index_and_scanned_for_only_once(valkey):
+    client, remote = valkey.client(), open_remote(valkey.url, "folder")
+    client.mset({"ctx-lsp:{folder}:a.pack": "one", "ctx-lsp:{other}:b.pack": "two"})
+    assert list(remote.list()) == list(remote.list()) == ["a.pack"]
+    assert client.info("commandstats")["cmdstat_scan"]["calls"] == 1
+
+
+def user_with(valkey, *rights):
+    valkey.client().execute_command("ACL", "SETUSER", "limited", "on", f">{PASSWORD}", *rights)
+    return valkey.url.replace("//:", "//limited:")
+
+
+def test_a_user_without_channels_is_told_so_and_polls(machine, valkey):
+    url = user_with(valkey, "~ctx-lsp:*", "resetchannels", "+@all")
+    laptop, desktop, stop = machine(url), machine(url), threading.Event()
+    desktop.configure("sync.interval_seconds = 1")
+
+    def keep_in_sync():
+        with desktop.project() as project:
+            opened.set()
+            watch(lambda: Syncer(project, url), project, stop)
+
+    laptop.mark("first")
+    assert "does not let this user use its channels" in laptop.sync()
+    opened = threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        watching = pool.submit(keep_in_sync)
+        try:
+            assert opened.wait(60)
+            wait_for(lambda: desktop.warnings)
+            laptop.mark("second")
+            laptop.cli("sync", "--remote", url)
+            wait_for(lambda: "second" in desktop.marks())
+        finally:
+            stop.set()
+        watching.result()
+    (warning,) = desktop.warnings
+    assert "by polling" in warning
+
+
+def test_other_missing_rights_are_not_called_wrong_credentials(machine, valkey):
+    laptop = machine(user_with(valkey, "~other:*", "allchannels", "+@all"))
+    laptop.mark("m")
+    assert "lacks the right" in laptop.sync(fails=True)
+    user_with(valkey, "~ctx-lsp:*", "-scan")
+    said = laptop.sync()
+    assert "sent 2 records" in said
+    assert "+scan" in said

@@ -1,14 +1,18 @@
 """Places that keep named objects. Sync needs no locks and no conditional writes of them."""
 
+from collections.abc import Callable
+from importlib.util import find_spec
 from urllib.parse import urlsplit
 
-from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.sync.remotes.base import Remote
 
 REDIS_SCHEMES = ("redis://", "rediss://")
 
 
-def open_remote(url: str, folder: str, endpoint: str | None = None) -> Remote:
+def open_remote(
+    url: str, folder: str, endpoint: str | None = None, warn: Callable[[str], None] = lambda _: None
+) -> Remote:
     """The part of the remote at `url` that lies under `folder`. Nothing is asked of it yet."""
     try:
         parts = urlsplit(url)
@@ -18,7 +22,9 @@ def open_remote(url: str, folder: str, endpoint: str | None = None) -> Remote:
     if url.startswith(REDIS_SCHEMES):
         from ctx_lsp.sync.remotes.redis import RedisRemote
 
-        return RedisRemote(url, folder)
+        return RedisRemote(url, folder, warn)
+    if parts.scheme == "s3" and not find_spec("botocore"):
+        raise CtxError("S3 needs botocore. Install ctx-lsp again with the extra [sync].")
     if parts.scheme in ("file", "s3"):
         from ctx_lsp.sync.remotes.objects import Bucket, Folder
 

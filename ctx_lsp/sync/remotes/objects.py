@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from functools import cached_property
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from obstore import exceptions
@@ -14,8 +14,12 @@ from obstore.store import LocalStore, S3Store
 
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.project import uris
-from ctx_lsp.sync.remotes import aws
 from ctx_lsp.sync.remotes.base import Advance, Listed, Remote, RemoteUnavailable
+
+if TYPE_CHECKING:
+    from obstore.store import ClientConfig, S3Config
+
+    from ctx_lsp.sync.remotes.s3_access import Access
 
 _CHUNK = 256 * 1024
 _PART = 5 * 1024 * 1024  # the least that S3 takes
@@ -110,41 +114,55 @@ class Bucket(_Objects):
         if not parts.netloc or "@" in url or parts.query:
             raise InvalidArgument(
                 "Write an S3 remote as s3://BUCKET/PREFIX. Credentials come from the environment "
-                "or ~/.aws/credentials, and another server from sync.endpoint."
+                "or ~/.aws, and another server from sync.endpoint."
             )
         prefix = "/".join(filter(None, [*parts.path.split("/"), folder]))
         super().__init__(f"s3://{parts.netloc}{parts.path.rstrip('/')}", prefix)
         self._bucket, self._endpoint = parts.netloc, endpoint
+        self._access: Access | None = None
+        self._connected: tuple[S3Config, S3Store] | None = None
 
     def _store(self) -> S3Store:
-        return self._connected
+        if self._access is None:
+            from ctx_lsp.sync.remotes.s3_access import Access  # botocore is slow to import
 
-    @cached_property
-    def _connected(self) -> S3Store:
-        config = aws.configuration(self.label, self._endpoint)
+            self._access, self._connected = Access(self.label, self._endpoint), None
+        config = self._access.config()
+        if self._connected is None or self._connected[0] != config:
+            self._connected = config, self._connect(self._access, config)
+        return self._connected[1]
+
+    def _connect(self, access: "Access", config: "S3Config") -> S3Store:
+        options: ClientConfig = {
+            "allow_http": access.endpoint.startswith("http://"),
+            "connect_timeout": timedelta(seconds=5),
+            "read_timeout": timedelta(seconds=20),
+            "timeout": timedelta(minutes=10),
+        }
+        if access.authorities:
+            options["root_certificate"] = access.authorities
         try:
             return S3Store(
                 self._bucket,
-                config=config,
-                client_options={
-                    "allow_http": config.get("aws_endpoint_url_s3", "").startswith("http://"),
-                    "connect_timeout": timedelta(seconds=5),
-                    "read_timeout": timedelta(seconds=20),
-                    "timeout": timedelta(minutes=10),
-                },
+                config={**config, "disable_bulk_delete": True},  # some providers lack it
+                client_options=options,
                 retry_config={"max_retries": 3, "retry_timeout": timedelta(seconds=15)},
             )
-        except ValueError:
-            raise RemoteUnavailable(self.label, "an AWS_ variable is malformed") from None
+        except (ValueError, exceptions.BaseError):
+            self._access = None
+            cause = "an AWS_ variable or the CA bundle is malformed"
+            raise RemoteUnavailable(self.label, cause) from None
 
     def _cause(self, error: Exception) -> str:
         """Never the server's own words, which may quote the access key."""
-        self.__dict__.pop("_connected", None)  # credentials may have been renewed by the next try
+        self._access = None  # credentials may have been renewed by the next try
         text = str(error)
         if "NoSuchBucket" in text:
             return "there is no such bucket"
         if re.search(_REFUSED, text):
             return "the server refused the credentials"
+        if "InvalidCertificate" in text:
+            return "the server's certificate is not trusted; name its authority in AWS_CA_BUNDLE"
         if "redirect" in text.lower():
             return "the bucket is in another region; set AWS_REGION"
         if status := re.search(r"status code: (\d{3}[A-Za-z ]*)", text):

@@ -1,8 +1,13 @@
-"""Valkey or Redis: a key an object, a set that lists them, and a channel that tells of changes."""
+"""Valkey or Redis: a key an object, and a channel that tells of changes.
+
+The keys are the truth. A set of their names spares each listing a scan of the whole server, but
+eviction can drop it, so it is believed only while it holds the member that a scan left there.
+"""
 
 import os
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,12 +19,15 @@ from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.sync.remotes.base import Advance, Listed, Remote, RemoteUnavailable
 
 _INDEX_SECONDS = 2 * 86_400  # longer than any object that expires
+_COMPLETE = "complete"  # in the index since the last scan
+_SCAN_SECONDS = 3600  # in case the index was dropped in the middle of a scan
+_SCAN_PAGE = 5000
 
 
 class RedisRemote(Remote):
     is_live = True
 
-    def __init__(self, url: str, folder: str) -> None:
+    def __init__(self, url: str, folder: str, warn: Callable[[str], None]) -> None:
         parts = urlsplit(url)
         super().__init__(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
         if "@" in parts.path + parts.query + parts.fragment:
@@ -27,6 +35,9 @@ class RedisRemote(Remote):
         self._index = f"ctx-lsp:{{{folder}}}"
         self._id = os.urandom(4).hex().encode()
         self._subscription: Any = None
+        self._warn = warn
+        self._scan_due = 0.0
+        self._may_scan = True
         try:
             self._client: Any = redis.Redis.from_url(
                 url,
@@ -42,8 +53,10 @@ class RedisRemote(Remote):
 
     def list(self) -> dict[str, Listed]:
         with self._request():
-            names = [name.decode(errors="replace") for name in self._client.smembers(self._index)]
-        if not names:
+            known = {name.decode(errors="replace") for name in self._client.smembers(self._index)}
+        if self._may_scan and (_COMPLETE not in known or time.monotonic() >= self._scan_due):
+            known |= self._scan()
+        if not (names := sorted(known - {_COMPLETE})):
             return {}
         with self._request():
             batch = self._client.pipeline(transaction=False)
@@ -71,7 +84,9 @@ class RedisRemote(Remote):
                 batch.expire(self._index, _INDEX_SECONDS)
             else:
                 batch.persist(self._index)
-            batch.publish(self._index, self._id).execute()
+            batch.execute()
+        with self._request(), self._using_the_channel():
+            self._client.publish(self._index, self._id)
         self.traffic.bytes_sent += len(content)
         advance(len(content))
         return Listed(len(content), "")
@@ -84,12 +99,52 @@ class RedisRemote(Remote):
 
     def has_news(self) -> bool:
         """Also true when the subscription is confirmed: changes before that went unheard."""
-        with self._failing_clearly():
+        with self._failing_clearly(), self._using_the_channel():
             if self._subscription is None:
                 self._subscription = self._client.pubsub()
                 self._subscription.subscribe(self._index)
             heard = list(iter(self._subscription.get_message, None))
-        return any(message["data"] != self._id for message in heard)
+            return any(message["data"] != self._id for message in heard)
+        return True
+
+    def _scan(self) -> set[str]:
+        """The names of the keys, which it also puts back in the index."""
+        with self._request():
+            try:
+                keys = list(self._client.scan_iter(match=self._key("*"), count=_SCAN_PAGE))
+            except redis.ResponseError:  # not allowed, or renamed away
+                self._may_scan = False
+                self._warn(
+                    f"{self.label} does not let this user SCAN, so what you forget can stay there "
+                    "if the server evicts keys. Give the user +scan."
+                )
+                return set()
+            names = {key.decode(errors="replace").removeprefix(self._key("")) for key in keys}
+            if names:
+                with suppress(redis.ResponseError):  # a full server can still be read and emptied
+                    self._client.sadd(self._index, _COMPLETE, *names)
+        self._scan_due = time.monotonic() + _SCAN_SECONDS
+        return names
+
+    @contextmanager
+    def _using_the_channel(self) -> Iterator[None]:
+        """Without the right to, this is a remote like any other, which is asked now and then."""
+        try:
+            yield
+        except redis.exceptions.NoPermissionError:
+            self._unsubscribe()
+            if self.is_live:
+                self._warn(
+                    f"{self.label} does not let this user use its channels, so changes are found "
+                    "by polling, every sync.interval_seconds. To have them at once, give the "
+                    "user &ctx-lsp:*, +publish and +subscribe."
+                )
+            self.is_live = False
+
+    def _unsubscribe(self) -> None:
+        if self._subscription:
+            self._subscription.close()
+        self._subscription = None
 
     def _key(self, name: str) -> str:
         return f"{self._index}:{name}"
@@ -105,15 +160,15 @@ class RedisRemote(Remote):
         try:
             yield
         except (redis.RedisError, OSError) as error:
-            if self._subscription:
-                self._subscription.close()
-            self._subscription = None
+            self._unsubscribe()
             raise RemoteUnavailable(self.label, _cause(error)) from None
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, redis.AuthenticationError | redis.exceptions.NoPermissionError):
+    if isinstance(error, redis.AuthenticationError):
         return "the server refused the credentials"
+    if isinstance(error, redis.exceptions.NoPermissionError):
+        return "this user lacks the right to a command that sync needs, or to the keys ctx-lsp:*"
     if isinstance(error, redis.exceptions.OutOfMemoryError):
         return "the server is out of memory"
     if isinstance(error, redis.ReadOnlyError):

@@ -69,7 +69,7 @@ class Syncer:
     def _tier(self, url: str, is_hot: bool) -> Tier:
         settings = self._project.settings.sync
         folder = f"{self._folder}/sync-{stable_id('person', settings.name or '')}"
-        remote = open_remote(url, folder, settings.endpoint)
+        remote = open_remote(url, folder, settings.endpoint, self._project.session.warn)
         return Tier(self.replica, remote, stable_id(remote.label, folder), is_hot)
 
     def _withdraw_forgotten_shares(self) -> None:

@@ -76,7 +76,7 @@ def test_neovim_explains_a_bad_command(desk):
         assert said(nvim, "restore") == "Nothing to restore"
         assert 'no command "bakc"' in said(nvim, "bakc")
         assert "takes no argument" in said(nvim, "back twice")
-        assert "forget all|file|minutes|task" in said(nvim, "forget")
+        assert "forget all|excluded|file|minutes|task" in said(nvim, "forget")
         assert "usage: :Ctx brief [TOKENS]" in said(nvim, "brief long")
         assert "nowhere" in said(nvim, "mark goto nowhere")
         assert nvim.eval("v:errmsg") == ""

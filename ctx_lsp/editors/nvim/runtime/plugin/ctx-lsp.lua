@@ -5,24 +5,40 @@ end
 vim.g.loaded_ctx_lsp = true
 
 vim.api.nvim_create_user_command('Ctx', function(call)
-  require('ctx-lsp.cmdline').execute(call.args, call.bang)
+  require('ctx-lsp.cmdline').execute(call.args, call.bang, call.count)
 end, {
   nargs = '*',
   bang = true,
+  count = 0,
   desc = 'Go back, restore, and switch task',
   complete = function(_, line, column)
     return require('ctx-lsp.cmdline').complete(line:sub(1, column))
   end,
 })
 
-local function plug(name, command)
-  local keys = '<Cmd>Ctx ' .. (command or name) .. '<CR>'
+local function map(name, command)
+  local keys = '<Cmd>' .. command .. '<CR>'
   vim.api.nvim_set_keymap('', '<Plug>(ctx-' .. name .. ')', keys, { noremap = true })
 end
 
-for name in ('back forward last-edit restore trail recent mark task mode brief'):gmatch('%S+') do
+local function plug(name, command)
+  map(name, 'Ctx ' .. (command or name))
+end
+
+local function counted(name, command)
+  map(name, ("execute v:count .. 'Ctx %s'"):format(command or name))
+end
+
+for name in ('restore trail recent search mark task mode brief'):gmatch('%S+') do
   plug(name)
 end
+for name in ('back forward last-edit slot'):gmatch('%S+') do
+  counted(name)
+end
+counted('next-mark', 'mark next')
+counted('previous-mark', 'mark previous')
+plug('add-slot', 'slot add')
+plug('slots', 'slot edit')
 plug('marks', 'mark goto')
 plug('previous-task', 'task previous')
 plug('accept', 'suggestion accept')

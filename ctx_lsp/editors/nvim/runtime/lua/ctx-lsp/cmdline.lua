@@ -35,11 +35,13 @@ local function parse(line)
   return commands.default_verbs[noun] and noun .. ' ' .. commands.default_verbs[noun], rest
 end
 
-local function execute(line, bang)
+local function execute(line, call)
   local name, rest = parse(line)
   local command, noun = commands.all[name], first_word(line)
-  if command and not (command.bare and rest ~= '') then
-    return command.run(rest ~= '' and rest or nil, bang)
+  if command and call.count and not command.counted then
+    error((':Ctx %s takes no count'):format(name), 0)
+  elseif command and not (command.bare and rest ~= '') then
+    return command.run(rest ~= '' and rest or nil, call)
   end
   local verbs = words_after(noun .. ' ')
   if command and vim.startswith(line, name) then
@@ -50,12 +52,14 @@ local function execute(line, bang)
   error(('no command "%s"; see :help :Ctx'):format(noun), 0)
 end
 
-function M.execute(line, bang)
+---@param count? integer 0 for none.
+function M.execute(line, bang, count)
   line = vim.trim(line)
   if line == '' then
     return ui.pick('Ctx', vim.fn.sort(vim.tbl_keys(commands.all)), tostring, M.execute)
   end
-  local done, problem = pcall(execute, line, bang or false)
+  local call = { bang = bang or false, count = count ~= 0 and count or nil }
+  local done, problem = pcall(execute, line, call)
   if not done then
     ui.warn(problem)
   end
@@ -64,6 +68,7 @@ end
 local function names(list)
   local listed, items = pcall(ctx.call, list.command, list.arguments, COMPLETION_TIMEOUT)
   items = listed and items or {}
+  items = list.keep and vim.tbl_filter(list.keep, items) or items
   items[#items + 1] = list.extra
   return vim.tbl_map(function(item)
     return item[list.key]

@@ -5,6 +5,8 @@ local installed, install = pcall(require, 'ctx-lsp.installed')
 
 local DEFAULTS = {
   cmd = installed and install.cmd or { 'ctx-lsp', 'serve' },
+  notes = true,
+  picker = 'auto',
   reopen = true,
   signs = true,
   settings = {},

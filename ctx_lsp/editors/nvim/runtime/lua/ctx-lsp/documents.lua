@@ -19,10 +19,12 @@ local documents = {}
 --- Called with a buffer that Neovim has reread, while the server still has the old text.
 M.on_reload = function(_) end
 
+--- As JSON and LSP can carry it: valid UTF-8, and with no CR inside a line, which would end it.
 local function text(buf, first, last)
   local lines = api.nvim_buf_get_lines(buf, first, last, false)
   table.insert(lines, '')
-  return table.concat(lines, '\n')
+  local joined = table.concat(lines, '\n'):gsub('\r\n', '\n'):gsub('\r', ' ')
+  return vim.iconv(joined, 'utf-8', 'utf-8//TRANSLIT') or joined
 end
 
 function M.flush()

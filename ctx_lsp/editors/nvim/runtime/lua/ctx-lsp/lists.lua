@@ -1,12 +1,61 @@
 -- The things that can be picked or completed: the command that lists each, and how one reads.
+-- A list of things in files also gives an item's `place`, and its `remark` for quickfix.
 local ui = require('ctx-lsp.ui')
 
 local function current(item)
   return (item.active and '* ' or '  ') .. item.name
 end
 
+local function itself(item)
+  return item
+end
+
 local function places(noun, command, arguments)
-  return { noun = noun, command = command, arguments = arguments, describe = ui.place }
+  return {
+    noun = noun,
+    command = command,
+    arguments = arguments,
+    describe = ui.place,
+    place = itself,
+    remark = ui.remark,
+  }
+end
+
+local marks = {
+  noun = 'mark',
+  command = 'ctx.mark.list',
+  key = 'name',
+  describe = function(mark)
+    return mark.name .. '  ' .. ui.place(mark)
+  end,
+  place = itself,
+  remark = function(mark)
+    return mark.name .. '  ' .. ui.remark(mark)
+  end,
+}
+
+local function note_text(note)
+  return (note.pinned and '[pinned] ' or '') .. note.text
+end
+
+local function result_place(result)
+  return result.path ~= '' and result or nil
+end
+
+--- Such as "  [fix-login, 3 days ago]". A result in another project names that too.
+local function result_source(result)
+  local parts = { result.time and ui.ago(result.time) }
+  table.insert(parts, 1, result.task or 'project')
+  local root = result.project and vim.uri_to_fname(result.project)
+  if root and not vim.fs.relpath(root, vim.fn.getcwd()) then
+    table.insert(parts, 1, vim.fs.basename(root))
+  end
+  return ('  [%s]'):format(table.concat(parts, ', '))
+end
+
+local function result_title(result)
+  local title = result.note or result.name
+  return title and title .. '  ' or ''
 end
 
 return {
@@ -14,12 +63,32 @@ return {
   recent = places('recent file', 'ctx.recent', { limit = 100 }),
   likely = places('recent file', 'ctx.recent', { limit = 100, order = 'likely' }),
   reviewed = places('reviewed file', 'ctx.review.list'),
-  marks = {
-    noun = 'mark',
-    command = 'ctx.mark.list',
-    key = 'name',
-    describe = function(mark)
-      return mark.name .. '  ' .. ui.place(mark)
+  marks = marks,
+  slots = vim.tbl_extend('force', marks, {
+    noun = 'slot',
+    empty = 'No slots yet; :Ctx slot add takes this file',
+    keep = function(mark)
+      return mark.name:find('^[1-9]$') ~= nil
+    end,
+  }),
+  results = {
+    noun = 'result',
+    describe = function(result)
+      local place = result_place(result) and ui.place(result) or ''
+      return vim.trim(result_title(result) .. place) .. result_source(result)
+    end,
+    place = result_place,
+    remark = function(result)
+      return result_title(result) .. ui.remark(result) .. result_source(result)
+    end,
+  },
+  trash = {
+    noun = 'from the trash',
+    command = 'ctx.trash.list',
+    empty = 'The trash is empty',
+    describe = function(item)
+      local task = item.task and item.task .. ', ' or ''
+      return ('%s %s  [%s%s]'):format(item.kind, item.name, task, ui.ago(item.time))
     end,
   },
   tasks = {
@@ -52,9 +121,12 @@ return {
     noun = 'note',
     command = 'ctx.note.list',
     describe = function(note)
-      local place = note.place and '  │ ' .. ui.where(note.place) or ''
-      return (note.pinned and '[pinned] ' or '') .. note.text .. place
+      return note_text(note) .. (note.place and '  │ ' .. ui.where(note.place) or '')
     end,
+    place = function(note)
+      return note.place
+    end,
+    remark = note_text,
   },
   values = {
     noun = 'value',

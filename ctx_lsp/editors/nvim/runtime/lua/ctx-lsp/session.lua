@@ -6,6 +6,7 @@ local cursor = require('ctx-lsp.cursor')
 local documents = require('ctx-lsp.documents')
 local folders = require('ctx-lsp.folders')
 local layout = require('ctx-lsp.layout')
+local pages = require('ctx-lsp.pages')
 local reopen = require('ctx-lsp.reopen')
 local server = require('ctx-lsp.server')
 local settings = require('ctx-lsp.settings')
@@ -34,11 +35,13 @@ local HANDLERS = {
     settings.update(now.editorSettings)
     status.update(now)
     signs.refresh_soon()
+    pages.refresh_soon()
   end,
   ['ctx/didChangeRecords'] = function(change)
-    if vim.list_contains(change.kinds, 'mark') then
+    if vim.list_contains(change.kinds, 'mark') or vim.list_contains(change.kinds, 'note') then
       signs.refresh()
     end
+    pages.refresh_soon()
   end,
   ['window/showMessage'] = function(message)
     local is_problem = message.type <= vim.lsp.protocol.MessageType.Warning

@@ -1,36 +1,74 @@
--- Shows marks in the sign column.
+-- Shows marks in the sign column, and notes at the end of their lines.
 local buffers = require('ctx-lsp.buffers')
 local config = require('ctx-lsp.config')
 local documents = require('ctx-lsp.documents')
 local server = require('ctx-lsp.server')
 local timer = require('ctx-lsp.timer')
+local ui = require('ctx-lsp.ui')
 
 local api = vim.api
 local M = {}
 
-local namespace = api.nvim_create_namespace('ctx-lsp')
+local HIGHLIGHTS = {
+  CtxMark = 'DiagnosticSignInfo',
+  CtxMarkGone = 'Comment',
+  CtxNote = 'DiagnosticVirtualTextInfo',
+  CtxNoteGone = 'Comment',
+}
+local LONGEST_NOTE = 100
 
-local function draw(buf, marks)
-  api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
-  for _, mark in ipairs(marks) do
-    api.nvim_buf_set_extmark(buf, namespace, buffers.cursor(buf, mark.position) - 1, 0, {
-      sign_text = mark.name:match('^%w') or '»',
-      sign_hl_group = mark.status == 'gone' and 'CtxMarkGone' or 'CtxMark',
-      priority = 8, -- Below diagnostics and breakpoints.
-    })
+local function sign(mark)
+  if mark.wholeFile then -- It has no line of its own.
+    return nil
+  end
+  local is_gone = mark.status == 'gone'
+  return mark.position,
+    {
+      sign_text = (mark.name:match('^%w') or '»') .. (is_gone and '?' or ''),
+      sign_hl_group = is_gone and 'CtxMarkGone' or 'CtxMark',
+      priority = mark.name:find('^%d$') and 9 or 8, -- Below diagnostics and breakpoints.
+    }
+end
+
+local function remark(note)
+  local is_gone = note.place.status == 'gone'
+  local first = vim.fn.strcharpart(vim.trim(note.text):match('[^\n]*'), 0, LONGEST_NOTE)
+  local text = first .. (first == vim.trim(note.text) and '' or ' …')
+  text = '✎ ' .. ui.plain(text) .. (is_gone and ' (its line was deleted)' or '')
+  return note.place.position,
+    { virt_text = { { text, is_gone and 'CtxNoteGone' or 'CtxNote' } }, hl_mode = 'combine' }
+end
+
+--- By the option that turns each on.
+local KINDS = {
+  signs = { command = 'ctx.mark.list', show = sign, space = api.nvim_create_namespace('ctx-lsp') },
+  notes = {
+    command = 'ctx.note.list',
+    show = remark,
+    space = api.nvim_create_namespace('ctx-lsp-notes'),
+  },
+}
+
+local function draw(buf, kind, items)
+  api.nvim_buf_clear_namespace(buf, kind.space, 0, -1)
+  for _, item in ipairs(items) do
+    local position, looks = kind.show(item)
+    if position then
+      api.nvim_buf_set_extmark(buf, kind.space, buffers.cursor(buf, position) - 1, 0, looks)
+    end
   end
 end
 
-local function update(buf)
+local function update(buf, kind)
   local tick = api.nvim_buf_get_changedtick(buf)
   documents.open(buf)
   documents.flush()
-  server.execute('ctx.mark.list', { uri = vim.uri_from_bufnr(buf) }, function(_, marks)
-    if not (marks and api.nvim_buf_is_loaded(buf)) then
+  server.execute(kind.command, { uri = vim.uri_from_bufnr(buf) }, function(_, items)
+    if not (items and api.nvim_buf_is_loaded(buf)) then
       return
-    elseif api.nvim_buf_get_changedtick(buf) == tick then
-      draw(buf, marks)
-    elseif #marks > 0 then
+    elseif api.nvim_buf_get_changedtick(buf) == tick or #items == 0 then
+      draw(buf, kind, items)
+    else
       M.refresh_soon()
     end
   end)
@@ -38,17 +76,20 @@ end
 
 --- Of the files on screen. The others get theirs when they are shown.
 function M.refresh()
-  if not (server.client and config.get().signs) then
+  if not server.client then
     return
   end
-  api.nvim_set_hl(0, 'CtxMark', { link = 'DiagnosticSignInfo', default = true })
-  api.nvim_set_hl(0, 'CtxMarkGone', { link = 'Comment', default = true })
-  local updated = {}
+  for name, link in pairs(HIGHLIGHTS) do
+    api.nvim_set_hl(0, name, { link = link, default = true })
+  end
+  local options, updated = config.get(), {}
   for _, win in ipairs(api.nvim_tabpage_list_wins(0)) do
     local buf = buffers.in_window(win)
-    if buf and not updated[buf] then
+    for option, kind in pairs(buf and not updated[buf] and KINDS or {}) do
       updated[buf] = true
-      update(buf)
+      if options[option] then
+        update(buf, kind)
+      end
     end
   end
 end
@@ -57,8 +98,10 @@ M.refresh_soon = timer.debounce(200, M.refresh)
 
 --- Signs move with small edits by themselves, but not when a formatter replaces their lines.
 function M.edited(buf)
-  if #api.nvim_buf_get_extmarks(buf, namespace, 0, -1, { limit = 1 }) > 0 then
-    M.refresh_soon()
+  for _, kind in pairs(KINDS) do
+    if #api.nvim_buf_get_extmarks(buf, kind.space, 0, -1, { limit = 1 }) > 0 then
+      M.refresh_soon()
+    end
   end
 end
 

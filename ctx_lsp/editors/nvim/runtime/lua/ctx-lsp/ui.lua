@@ -1,4 +1,4 @@
--- What the user is shown: messages, pickers and pages.
+-- What the user is shown: messages, plain lists and prompts.
 local M = {}
 
 local STATUS = { similar = 'edited', gone = 'deleted', missing = 'no such file' }
@@ -27,6 +27,9 @@ end
 
 --- Such as "cart.py:42 in total() (edited)".
 function M.where(place)
+  if place.wholeFile then
+    return place.path .. (place.status == 'missing' and ' (' .. STATUS.missing .. ')' or '')
+  end
   return ('%s:%d%s%s'):format(
     place.path,
     place.position.line + 1,
@@ -36,7 +39,24 @@ function M.where(place)
 end
 
 function M.place(place)
-  return M.where(place) .. (place.preview and '  │ ' .. vim.trim(place.preview) or '')
+  local code = not place.wholeFile and place.preview
+  return M.where(place) .. (code and '  │ ' .. vim.trim(code) or '')
+end
+
+--- What a quickfix entry says after its file and line.
+function M.remark(place)
+  local state = STATUS[place.status] and not place.wholeFile and '(' .. STATUS[place.status] .. ') '
+  return (state or '') .. vim.trim(place.preview or '')
+end
+
+--- Such as "3 days ago".
+function M.ago(time)
+  local minutes = math.floor((os.time() - time / 1000) / 60)
+  if minutes < 60 then
+    return minutes < 1 and 'just now' or M.count(minutes, 'minute') .. ' ago'
+  end
+  local hours = math.floor(minutes / 60)
+  return (hours < 48 and M.count(hours, 'hour') or M.count(math.floor(hours / 24), 'day')) .. ' ago'
 end
 
 function M.pick(prompt, items, describe, chosen)
@@ -63,23 +83,6 @@ function M.ask(given, prompt, answered, default)
       answered(text)
     end
   end)
-end
-
---- Shows Markdown in a split, to read or yank.
-function M.page(name, text)
-  local title = 'ctx-lsp://' .. name
-  if vim.fn.bufexists(title) == 1 then
-    vim.api.nvim_buf_delete(vim.fn.bufadd(title), { force = true })
-  end
-  local buf = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_name(buf, title)
-  vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(text, '\n', { trimempty = true }))
-  vim.bo[buf].modifiable, vim.bo[buf].modeline, vim.bo[buf].bufhidden = false, false, 'wipe'
-  local height = math.min(vim.api.nvim_buf_line_count(buf) + 2, math.floor(vim.o.lines * 2 / 3))
-  local win = vim.api.nvim_open_win(buf, true, { split = 'below', win = -1, height = height })
-  vim.wo[win][0].winfixheight = true
-  vim.bo[buf].filetype = 'markdown'
-  vim.keymap.set('n', 'q', '<C-w>c', { buffer = buf, nowait = true, desc = 'Close' })
 end
 
 return M

@@ -1,0 +1,80 @@
+-- Markdown in a split: the brief, a note, the values.
+local ctx = require('ctx-lsp')
+local timer = require('ctx-lsp.timer')
+
+local api = vim.api
+local M = {}
+
+--- What draws each page again, by buffer.
+---@type table<integer, fun()>
+local followed = {}
+
+local function fill(buf, text)
+  local lines = vim.split(text, '\n', { trimempty = true })
+  if not vim.deep_equal(lines, api.nvim_buf_get_lines(buf, 0, -1, true)) then
+    vim.bo[buf].modifiable, vim.bo[buf].undolevels = true, -1
+    api.nvim_buf_set_lines(buf, 0, -1, true, lines)
+  end
+  vim.bo[buf].modifiable = false
+end
+
+--- Shows `text`, to read or yank.
+function M.show(name, text)
+  local title = 'ctx-lsp://' .. name
+  if vim.fn.bufexists(title) == 1 then
+    api.nvim_buf_delete(vim.fn.bufadd(title), { force = true })
+  end
+  local buf = api.nvim_create_buf(false, true)
+  api.nvim_buf_set_name(buf, title)
+  fill(buf, text)
+  vim.bo[buf].modeline, vim.bo[buf].bufhidden = false, 'wipe'
+  local height = math.min(api.nvim_buf_line_count(buf) + 2, math.floor(vim.o.lines * 2 / 3))
+  local win = api.nvim_open_win(buf, true, { split = 'below', win = -1, height = height })
+  vim.wo[win][0].winfixheight = true
+  vim.bo[buf].filetype = 'markdown'
+  vim.keymap.set('n', 'q', '<C-w>c', { buffer = buf, nowait = true, desc = 'Close' })
+  return buf
+end
+
+--- Shows a command's result, and keeps it current: what is forgotten must leave the screen too.
+---@param asked ctx.Asked
+---@param text_of fun(result: any): string? Nil once there is nothing to show.
+function M.follow(name, asked, command, arguments, text_of)
+  asked:run(command, arguments, function(first)
+    local buf = M.show(name, text_of(first) or '')
+    followed[buf] = function()
+      ctx.run(command, asked:with(arguments), function(problem, result)
+        if api.nvim_buf_is_loaded(buf) then
+          fill(buf, problem or text_of(result) or '')
+        end
+      end)
+    end
+  end)
+end
+
+M.refresh_soon = timer.debounce(300, function()
+  for buf, refresh in pairs(followed) do
+    if api.nvim_buf_is_loaded(buf) then
+      refresh()
+    else
+      followed[buf] = nil
+    end
+  end
+end)
+
+--- Lets the user change `text`. Each `:write` passes it to `save`.
+function M.edit(name, text, save)
+  local buf = M.show(name, text)
+  vim.keymap.del('n', 'q', { buffer = buf })
+  vim.bo[buf].buftype, vim.bo[buf].undolevels = 'acwrite', vim.go.undolevels
+  vim.bo[buf].modifiable, vim.bo[buf].modified = true, false
+  api.nvim_create_autocmd('BufWriteCmd', {
+    buffer = buf,
+    callback = function()
+      vim.bo[buf].modified = false
+      save(table.concat(api.nvim_buf_get_lines(buf, 0, -1, true), '\n'))
+    end,
+  })
+end
+
+return M

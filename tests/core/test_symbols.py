@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctx_lsp.core.places.symbols import enclosing_symbol
+from ctx_lsp.core.places.symbols import enclosing_definition, enclosing_symbol
 
 # File name, text with `$0` on the line asked about, and the answer.
 CASES = [
@@ -109,3 +109,18 @@ fragments = st.sampled_from([*"(){}<>#*=-`@: \t", "def ", "class ", "a", "=>", "
 def test_any_text_gives_a_name_or_none(lines, line, path):
     name = enclosing_symbol(lines, line, path)
     assert name is None or name.strip()
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("a.py", "class Cart:\n  def total(self):\n    if x:\n      go()", (1, "total")),
+        ("a.go", "\nfunc (c *Cart) Total() int {\n\treturn 0", (1, "Total")),
+        ("a.el", "(defun cart-total ()\n  (let (a)\n    a))", (0, "cart-total")),
+        ("a.py", "if x:\n  go()", None),
+        ("a.md", "def total():\n  go()", None),
+    ],
+)
+def test_the_definition_around_the_last_line(path, text, expected):
+    lines = text.split("\n")
+    assert enclosing_definition(lines, len(lines) - 1, path) == expected

@@ -78,6 +78,21 @@ def enclosing_symbol(lines: Sequence[str], line: int, path: str) -> str | None:
     return name[:_MAX_NAME] if name else None
 
 
+def enclosing_definition(lines: Sequence[str], line: int, path: str) -> tuple[int, str] | None:
+    """The first line and the bare name of the innermost function or type that holds `line`."""
+    suffix = path.rpartition(".")[2].lower()
+    if suffix in _DATA or suffix in _MARKDOWN or suffix in ("rst", "org"):
+        return None
+    for at in _headers(lines, line):
+        if suffix in _LISPS:
+            name = _lisp_definition(lines, at) if lines[at].startswith("(") else None
+        else:
+            name = _definition(lines, at, suffix)
+        if name:
+            return at, _regex(r"[.:#]").split(name.removesuffix("()"))[-1]
+    return None
+
+
 def _upwards(line: int) -> range:
     return range(line, max(line - _MAX_LINES, -1), -1)
 

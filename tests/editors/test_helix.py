@@ -24,7 +24,11 @@ def start(tmp_path, monkeypatch, project):
 def test_helix_goes_back_restores_and_switches_task_beside_pylsp(start, project):
     helix = start("cart.py")
     helix.go("cart.py", 31, 5)
-    helix.menu("h")
+    helix.menu("")
+    helix.expect_text("Where was I?")
+    assert "Switch task…" in helix.screen()
+    assert "{" not in helix.screen()
+    helix.type("h")
     helix.go("tax.py", 61)
     helix.menu("b")
     helix.expect_at("cart.py", 31, 5)

@@ -4,6 +4,8 @@ import os
 import shlex
 import subprocess
 import tomllib
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import tomlkit
 
@@ -18,51 +20,85 @@ _AT = '"at": {"path": "%{buffer_name}", "line": %{cursor_line}, "column": %{curs
 _NOWHERE = '"at": null'
 # Helix does not escape a file's name, so the backslashes of Windows would break the JSON.
 _CURSOR = _NOWHERE if os.name == "nt" else _AT
-_HERE = "h"
+# A no-break space: it shows as a blank in the menu, and nobody binds it.
+_LABELS = "\u00a0"
+_OFF_SCREEN = " " * 250
 
 
-def _run(command: str, fields: str = _CURSOR) -> str:
-    return f":lsp-workspace-command {command} {{{fields}}}"
+class _Row(NamedTuple):
+    label: str  # no label may begin with another
+    commands: list[str]
+    typed: str = ""  # into the prompt that the commands open
 
 
-def _show(*arguments: str) -> str:
+def _run(command: str, *fields: str, at: str = _CURSOR) -> str:
+    return f":lsp-workspace-command {command} {{{', '.join([at, *fields])}}}"
+
+
+def _do(label: str, command: str, *fields: str, at: str = _CURSOR) -> _Row:
+    return _Row(label, [_run(command, *fields, at=at)])
+
+
+def _ask(label: str, command: str, field: str = "name") -> _Row:
+    """Helix cannot ask on a server's behalf, so the macro types all but the answer."""
+    line = _run(command, f'"{field}": ""', at=_NOWHERE).removeprefix(":")
+    typed = f"{_OFF_SCREEN}<C-u>{line}<left><left>"
+    return _Row(f"{label}…", [_run("ctx.current"), "command_mode"], typed)
+
+
+def _show(label: str, *arguments: str) -> _Row:
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return ":sh " + join([*server_command()[:-1], *arguments]).replace("%", "%%")
+    return _Row(label, [":sh " + join([*server_command()[:-1], *arguments]).replace("%", "%%")])
 
 
-def _bindings(prefix: tuple[str, ...]) -> dict[str, str]:
-    report = "".join(f"<{key}>" if len(key) > 1 else key for key in (*prefix, _HERE))
-
-    def prompt(command: str, field: str = "name") -> str:
-        """Helix cannot ask on a server's behalf, so a macro types all but the answer."""
-        return f"@{report}" + _run(command, f'{_NOWHERE}, "{field}": ""') + "<left><left>"
-
+def _rows() -> dict[str, _Row]:
+    slots = {n: _do(f"Go to slot {n}", "ctx.mark.goto", f'"name": "{n}"') for n in "1234"}
     return {
-        "b": _run("ctx.back"),
-        "f": _run("ctx.forward"),
-        "e": _run("ctx.lastEdit"),
-        "r": _run("ctx.restore", _NOWHERE),  # the cursor would replace the stored one
-        _HERE: _run("ctx.current"),
-        "m": prompt("ctx.mark.set"),
-        "g": prompt("ctx.mark.goto"),
-        "t": prompt("ctx.task.switch"),
-        "p": _run("ctx.task.previous"),
-        "u": _run("ctx.task.undo"),
-        "d": prompt("ctx.mode.switch"),
-        "n": prompt("ctx.note.add", "text"),
-        "s": _show("status"),
-        "w": _show("brief"),
-        "M": _show("mark", "list"),
-        "T": _show("task", "list"),
+        "b": _do("Back", "ctx.back"),
+        "f": _do("Forward", "ctx.forward"),
+        "e": _do("Last edit", "ctx.lastEdit"),
+        "h": _do("Remember this spot", "ctx.current"),
+        # The cursor would replace the stored one.
+        "r": _do("Restore the files", "ctx.restore", at=_NOWHERE),
+        "a": _do("Add this file to the slots", "ctx.slot.add"),
+        **slots,
+        "l": _do("Mark this line", "ctx.mark.set"),
+        "m": _ask("Mark with a name", "ctx.mark.set"),
+        "g": _ask("Go to a mark", "ctx.mark.goto"),
+        "]": _do("Next mark", "ctx.mark.next"),
+        "[": _do("Previous mark", "ctx.mark.previous"),
+        "M": _show("List the marks", "mark", "list"),
+        "t": _ask("Switch task", "ctx.task.switch"),
+        "p": _do("Previous task", "ctx.task.previous"),
+        "u": _do("Undo the switch", "ctx.task.undo"),
+        "T": _show("List the tasks", "task", "list"),
+        "d": _ask("Switch mode", "ctx.mode.switch"),
+        "n": _ask("Add a note", "ctx.note.add", "text"),
+        "s": _show("Status", "status"),
+        "w": _show("Where was I?", "brief"),
     }
+
+
+def _dotted(keys: Iterable[str]) -> str:
+    return ".".join(tomlkit.key("space" if key == " " else key).as_string() for key in keys)
+
+
+def _body(prefix: tuple[str, ...]) -> str:
+    """Helix has no labels for keys: its menu shows a command's JSON, but a macro's own text. So
+    each row is a macro that reads as a label, and that label, typed, is bound to the command."""
+    menu = [f"[keys.normal.{_dotted(prefix)}]"]
+    labels = ["# What the macros above run.", f'[keys.normal."\\u{ord(_LABELS):04x}"]']
+    for key, (label, commands, typed) in _rows().items():
+        menu.append(f"{_dotted(key)} = '''@{_LABELS}{label}{typed}'''")
+        listed = ", ".join(f"'''{command}'''" for command in commands)
+        labels.append(f"{_dotted(label)} = [{listed}]")
+    return "\n".join([*menu, "", *labels])
 
 
 def with_keys(file: Dotfile) -> tuple[str, str, str]:
     """The file's new text, the body of its block, and the keys that open the menu."""
     for prefix in _PREFIXES:
-        path = ".".join(tomlkit.key(part).as_string() for part in prefix)
-        bindings = (f"{key} = '''{command}'''" for key, command in _bindings(prefix).items())
-        body = "\n".join([f"[keys.normal.{path}]", *bindings])
+        body = _body(prefix)
         if _is_free(file.own_text, prefix, body):
             return file.with_block(body), body, " ".join(prefix)
     tried = ", ".join(" ".join(prefix) for prefix in _PREFIXES)

@@ -1,7 +1,10 @@
 import sys
 
+from ctx_lsp.startup import gather_stores
+
 
 def main() -> None:
+    gather_stores(has_whole_environment=sys.argv[1:2] != ["mcp"])
     # An editor is waiting for this one, so it does not pay for importing click.
     if sys.argv[1:] in (["serve"], ["serve", "--stdio"], ["--stdio"]):
         from ctx_lsp.lsp import serve

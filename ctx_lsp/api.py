@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from ctx_lsp.service import headless
+from ctx_lsp.startup import gather_stores
 
 Scope = Literal["task", "project", "global"]
 
@@ -26,6 +27,7 @@ class Context:
 
     def __init__(self, folder: str | os.PathLike[str] = ".") -> None:
         self._folder = Path(folder).absolute()
+        gather_stores(has_whole_environment=True)
 
     @property
     def task(self) -> str:

@@ -1,5 +1,7 @@
 import json
+import shlex
 import shutil
+import subprocess
 from importlib import metadata
 from pathlib import Path
 
@@ -76,3 +78,16 @@ def test_a_damaged_store_is_reported(home, tmp_path):
     result = CliRunner().invoke(cli, ["doctor", "--json"], catch_exceptions=False)
     levels = {f["level"] for f in json.loads(result.stdout) if f["area"] == "store"}
     assert levels - {"ok"}
+
+
+def test_a_repository_that_git_refuses_is_reported_with_a_fix_that_works(home, monkeypatch):
+    git = home.parent / "bin/git"
+    real = git.resolve()
+    git.unlink()
+    git.write_text(f'#!/bin/sh\nGIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec {real} "$@"\n')
+    git.chmod(0o755)
+    monkeypatch.delenv("GIT_CONFIG_GLOBAL")
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    (refusal,) = (finding for finding in doctor() if finding["area"] == "git")
+    subprocess.run(shlex.split(refusal["fix"].rpartition("run: ")[2]), check=True)
+    assert "git" not in troubles()

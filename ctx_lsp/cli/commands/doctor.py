@@ -1,5 +1,6 @@
 import platform
 import re
+import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -15,9 +16,11 @@ from ctx_lsp.cli.output import json_option, print_json, printable
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.editors.installer import EDITORS, Finding, installer_for, output_of, server_command
 from ctx_lsp.project.config import Configuration
-from ctx_lsp.project.home import user_config_path
-from ctx_lsp.project.roots import find_root
+from ctx_lsp.project.git import Git
+from ctx_lsp.project.home import Home, stores_in
+from ctx_lsp.project.roots import find_checkout, find_root
 from ctx_lsp.service.upkeep.health import check_stores
+from ctx_lsp.sync.second_stores import bring_in
 
 _COLOURS = {"ok": "green", "warning": "yellow", "error": "red"}
 _EXTRAS = ("mcp", "inspect", "sync")  # each is named after the subcommand that needs it
@@ -60,16 +63,43 @@ def _install() -> list[Finding]:
     return [_server(), _git(), *map(_extra, _EXTRAS)]
 
 
+def _repository() -> list[Finding]:
+    checkout = find_checkout(Path.cwd())
+    if not (checkout.git_dir and shutil.which("git")):
+        return []
+    if Git(checkout, lambda _: None).run("rev-parse", "--git-dir") is not None:
+        return []
+    message = f"git refuses {checkout.root}, so renamed and ignored files are not recognised."
+    trust = shlex.join(
+        ["git", "config", "--global", "--add", "safe.directory", checkout.root.as_posix()]
+    )
+    fix = f"`git status` says why. If it has another owner, whom you trust, run: {trust}"
+    return [Finding("warning", message, fix)]
+
+
 def _store() -> list[Finding]:
-    return [Finding(*found) for found in check_stores(Path.cwd())]
+    home, findings = Home(), [Finding(*found) for found in check_stores(Path.cwd())]
+    for second in dict.fromkeys([*home.second_stores(), *home.doubtful_stores()]):
+        message = f"There is a second store, which `forget` does not reach: {second}."
+        merge = shlex.join(["ctx-lsp", "doctor", "--merge-store", str(second)])
+        findings.append(
+            Finding("warning", message, f"Delete it, or close its editors and run: {merge}")
+        )
+    return findings
 
 
 def _settings() -> list[Finding]:
-    problems = Configuration(find_root(Path.cwd())).problems
+    files, problems = Home().config_files(), Configuration(find_root(Path.cwd())).problems
     fix = "Change that file; `ctx-lsp config` shows what is in force."
-    return [Finding("error", problem, fix) for problem in problems] or [
-        Finding("ok", f"No mistakes. Your own settings go in {user_config_path()}.")
+    findings = [Finding("error", problem, fix) for problem in problems] or [
+        Finding("ok", f"No mistakes. Your own settings go in {files.own}.")
     ]
+    for other in files.others:
+        message = f"There is a second configuration, which can only tighten privacy: {other}."
+        findings.append(
+            Finding("warning", message, f"Move its settings to {files.own}, and delete it.")
+        )
+    return findings
 
 
 def _attempt(check: _Check) -> list[Finding]:
@@ -81,7 +111,12 @@ def _attempt(check: _Check) -> list[Finding]:
 
 
 def _examine() -> list[tuple[str, Finding]]:
-    checks: dict[str, _Check] = {"install": _install, "store": _store, "settings": _settings}
+    checks: dict[str, _Check] = {
+        "install": _install,
+        "git": _repository,
+        "store": _store,
+        "settings": _settings,
+    }
     checks |= {editor: installer_for(editor).diagnose for editor in EDITORS}
     with ThreadPoolExecutor() as pool:  # most of the time goes in waiting for editors
         results = dict(zip(checks, pool.map(_attempt, checks.values()), strict=True))
@@ -93,10 +128,20 @@ def _examine() -> list[tuple[str, Finding]]:
 
 @click.command("doctor")
 @json_option
-def command(as_json: bool) -> None:
-    """Check the install, the store, the settings and each editor.
+@click.option(
+    "--merge-store",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="First move the stores in this second data folder into yours.",
+)
+def command(as_json: bool, merge_store: Path | None) -> None:
+    """Check the install, the repository, the store, the settings and each editor.
 
     The exit status is 1 if there is an error."""
+    if merge_store:
+        if not stores_in(merge_store):
+            raise CtxError(f"There is no store in {merge_store}.")
+        bring_in(merge_store, Home().create())
     findings = _examine()
     if as_json:
         print_json([{"area": area, **asdict(finding)} for area, finding in findings])

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -11,12 +11,13 @@ from ctx_lsp.core.exclusions import Exclusions
 from ctx_lsp.core.secrets import blank, mask_value
 from ctx_lsp.core.settings import Mode, Privacy, Settings
 from ctx_lsp.project.config.keys import Entries, Fault, Key, build, flatten, spelled_out
-from ctx_lsp.project.config.layer import Layer, editor_layer, read_layer
+from ctx_lsp.project.config.layer import Layer, editor_layer, lost_layer, read_layer
 from ctx_lsp.project.config.merge import EXCLUDE, Overlay, Standing, overlay
 from ctx_lsp.project.config.trust import PROJECT_FILE, is_trusted, receipt_path
-from ctx_lsp.project.home import user_config_path
+from ctx_lsp.project.home import Home
 
 _STORE_TEXT = ("privacy", "store_text")
+_GUARDING = ("privacy", "assistant", "modes")
 
 
 @dataclass
@@ -45,7 +46,9 @@ def _worded(source: _Source, fault: Fault) -> str:
 
 
 class Configuration:
-    """Later wins: the defaults, the user's file, the project's file, the editor's settings."""
+    """Later wins: the defaults, the user's file, the project's file, the editor's settings.
+
+    Another file of the user's, which some environment leads to, can only tighten privacy."""
 
     settings: Settings
     problems: list[str]
@@ -55,23 +58,20 @@ class Configuration:
 
     def __init__(self, root: Path | None) -> None:
         self._root = root
-        self._user = _Source(str(user_config_path()))
+        self._home = Home()
+        self._user = _Source("")
+        self._others: list[_Source] = []
         self._project = _Source(str(root / PROJECT_FILE) if root else "")
         self._editor = _Source("editor settings")
-        self._files = [self._user, self._project] if root else [self._user]
-        self._watched = [Path(source.name) for source in self._files]
-        self._watched += [receipt_path(root)] if root else []
+        self._project_files = [root / PROJECT_FILE, receipt_path(root)] if root else []
         self._known_modes: dict[str, Mode] = {}
         self.exclusions = self.exclusions_of(Privacy())
-        self._stamps = [_stamp(path) for path in self._watched]
         self._read()
 
     def reload(self) -> bool:
         """Take in changes to the files. True if that changed anything."""
-        stamps = [_stamp(path) for path in self._watched]
-        if stamps == self._stamps:
+        if all(_stamp(path) == stamp for path, stamp in self._stamps.items()):
             return False
-        self._stamps = stamps
         before = self.settings, self.problems, self.trusted, self.paused
         self._read()
         return before != (self.settings, self.problems, self.trusted, self.paused)
@@ -109,14 +109,32 @@ class Configuration:
         return self._origins.get(key[:2] if key[0] == "sync" else key, "default")
 
     def _read(self) -> None:
-        for source in self._files:
-            source.current = read_layer(Path(source.name))
+        # Stamps come first, so that a change during the reading is noticed next time.
+        watched = *self._home.config_files().watched, *self._project_files
+        self._stamps = {path: _stamp(path) for path in watched}
+        files = self._home.config_files()
+        known = {source.name: source for source in (self._user, *self._others)}
+
+        def source_of(path: Path) -> _Source:
+            source = known.get(str(path)) or _Source(str(path))
+            source.current = read_layer(path)
+            if path in files.lost or (source.current == Layer() and os.path.islink(path)):
+                source.current = lost_layer()
+            return source
+
+        self._user = source_of(files.own)
+        self._others = list(map(source_of, [*files.others, *files.lost]))
+        for source in self._others:
+            entries = {k: v for k, v in source.current.entries.items() if k[0] in _GUARDING}
+            source.current = replace(source.current, entries=entries)
+        if self._root:
+            self._project.current = read_layer(self._root / PROJECT_FILE)
         self._merge()
 
     def _standing(self, source: _Source, layer: Layer) -> Standing:
         if source is self._user:
             return "own"
-        if source is self._editor:
+        if source is not self._project:
             return "trusted"
         if self._root and layer.content is not None and is_trusted(self._root, layer.content):
             return "trusted"
@@ -128,7 +146,7 @@ class Configuration:
         invalid: dict[str, Mode] = {}
         problems: list[str] = []
         paused = False
-        for source in (*self._files, self._editor):
+        for source in (self._user, *self._others, self._project, self._editor):
             layer = source.current
             if not layer.entries and not layer.faults:
                 source.last_good = None

@@ -60,6 +60,12 @@ def read_layer(path: Path) -> Layer:
         return Layer({}, [_syntax_fault(str(error), text)], content, text)
 
 
+def lost_layer() -> Layer:
+    """For a file that is known to exist, and is not to be found."""
+    fix = "put it back, or if you removed it, run `ctx-lsp doctor` in a terminal"
+    return Layer(faults=[Fault((), f"cannot be read; {fix}")], text=None)
+
+
 def _syntax_fault(error: str, text: str) -> Fault:
     fix = "check quotes, commas and brackets"
     if "\N{NO-BREAK SPACE}" in text:

@@ -8,8 +8,8 @@ def serve() -> None:
     # Importing lsprotocol makes many objects, and only short-lived garbage.
     usual = gc.get_threshold()
     gc.set_threshold(5000, 1000)
-    from ctx_lsp.lsp.server import Server
+    from ctx_lsp.lsp.features import server
 
     gc.freeze()
     gc.set_threshold(*usual)
-    Server().run()
+    server.run()

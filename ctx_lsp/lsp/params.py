@@ -1,85 +1,135 @@
-"""The parts of LSP's messages that the server reads, and its own notifications' parameters."""
+"""Reads the parameters of standard messages into lsprotocol's types.
 
-from typing import Any
+Only the fields named here are read, so that a client is never refused for one that the server has
+no use for. Name a field here before a feature uses it.
+"""
 
-from ctx_lsp.service.wire import Message, Name, Position, Range, Uri
+import re
+from collections.abc import Callable
+from typing import Any, get_args
 
+import attrs
+import msgspec
+from cattrs import BaseValidationError, Converter, IterableValidationNote
+from cattrs.gen import make_dict_structure_fn, override
+from lsprotocol import types
 
-class Located(Message, frozen=True):
-    uri: Uri
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.service.wire import Index, Name, Uri, parse
 
-
-class Initialize(Message, frozen=True):
-    process_id: int | None = None
-    root_uri: Uri | None = None
-    root_path: Uri | None = None
-    workspace_folders: list[Located] | None = None
-    initialization_options: Any = None
-    capabilities: Any = None
-
-
-class OpenedDocument(Located, frozen=True):
-    text: str
-    language_id: str | None = None
-
-
-class DidOpen(Message, frozen=True):
-    text_document: OpenedDocument
-
-
-class InDocument(Message, frozen=True):
-    text_document: Located
-
-
-class ContentChange(Message, frozen=True):
-    text: str
-    range: Range | None = None
-
-
-class DidChange(InDocument, frozen=True):
-    content_changes: list[ContentChange]
-
-
-class Hover(InDocument, frozen=True):
-    position: Position
-
-
-class ActionContext(Message, frozen=True):
-    only: list[str] | None = None
-    trigger_kind: int | None = None
-
-
-class CodeAction(InDocument, frozen=True):
-    range: Range
-    context: ActionContext = ActionContext()
-
-
-class ExecuteCommand(Message, frozen=True):
-    command: Name
-    arguments: list[Any] | None = None
+_VALUES: dict[str, Any] = {
+    "arguments": list,
+    "character": Index,
+    "command": Name,
+    "id": int | str,
+    "initializationOptions": Any,
+    "languageId": str | None,
+    "line": Index,
+    "newUri": Uri,
+    "oldUri": Uri,
+    "only": list[str],
+    "processId": int,
+    "rootPath": Uri,
+    "rootUri": Uri,
+    "settings": Any,
+    "text": str,
+    "triggerKind": int,
+    "uri": Uri,
+}
+_OBJECTS = {"capabilities", "context", "end", "event", "position", "range", "start", "textDocument"}
+_LISTS = {"added", "contentChanges", "files", "removed", "workspaceFolders"}
+_READ = {*_VALUES, *_OBJECTS, *_LISTS}
+# For fields that LSP requires, and that are not read or that clients leave out.
+_STAND_INS: dict[str, object] = {
+    "added": [],
+    "capabilities": {},
+    "context": {},
+    "diagnostics": [],
+    "languageId": "",
+    "name": "",
+    "removed": [],
+    "settings": None,
+    "version": 0,
+}
 
 
-class Rename(Message, frozen=True):
-    old_uri: Uri
-    new_uri: Uri
+def add_hooks(converter: Converter) -> None:
+    partial_change = types.TextDocumentContentChangePartial
+    whole_change = types.TextDocumentContentChangeWholeDocument
+
+    def change(raw: Any, _: object) -> object:
+        is_whole = msgspec.convert(raw, dict).get("range") is None
+        return converter.structure(raw, whole_change if is_whole else partial_change)
+
+    converter.register_structure_hook_factory(attrs.has, lambda kind: _reader(converter, kind))
+    converter.register_structure_hook(partial_change | whole_change, change)
+    converter.register_structure_hook(types.ClientCapabilities, _capabilities)
 
 
-class DidRename(Message, frozen=True):
-    files: list[Rename]
+def read(converter: Converter, method: str, raw: object) -> object:
+    """With an error that names the field. The parameters of custom methods stay plain JSON."""
+    kind: Any = types.METHOD_TO_TYPES[method][2] if method in types.METHOD_TO_TYPES else None
+    if kind is None:
+        return raw
+    try:
+        return converter.structure(parse(raw, dict), kind)
+    except BaseValidationError as error:
+        raise InvalidArgument(_describe(error)) from None
 
 
-class FolderChanges(Message, frozen=True):
-    added: tuple[Located, ...] = ()
-    removed: tuple[Located, ...] = ()
+def _reader(converter: Converter, kind: type) -> Callable[[Any, type], object]:
+    fields = {_camel(field.name): field for field in attrs.fields(kind)}
+    overrides: dict[str, Any] = {
+        field.name: override(rename=key, struct_hook=_check(converter, key, field.type))
+        for key, field in fields.items()
+    }
+    structure: Callable[[Any, type], object] = make_dict_structure_fn(kind, converter, **overrides)
+    stand_ins = {key: _STAND_INS[key] for key in fields.keys() & _STAND_INS}
+    keys = fields.keys() & _READ
+
+    def read_object(raw: Any, _: type) -> object:
+        given = raw if isinstance(raw, dict) else msgspec.convert(raw, dict)
+        return structure(stand_ins | {key: given[key] for key in keys if key in given}, kind)
+
+    return read_object
 
 
-class DidChangeFolders(Message, frozen=True):
-    event: FolderChanges
+def _check(converter: Converter, key: str, kind: Any) -> Callable[[Any, Any], object] | None:
+    if key in _OBJECTS:
+        return None
+    shape = list if key in _LISTS else _VALUES.get(key, Any)
+    if type(None) in get_args(kind):
+        shape |= None
+    if key in _LISTS:
+        return lambda raw, _: converter.structure(msgspec.convert(raw, shape), kind)
+    return lambda raw, _: msgspec.convert(raw, shape)
 
 
-class DidChangeConfiguration(Message, frozen=True):
-    settings: Any = None
+def _capabilities(raw: Any, _: object) -> types.ClientCapabilities:
+    declared = raw if isinstance(raw, dict) else {}
+    general = declared.get("general")
+    offered = general.get("positionEncodings") if isinstance(general, dict) else None
+    encodings = [str(name) for name in offered] if isinstance(offered, list) else None
+    return types.ClientCapabilities(
+        general=types.GeneralClientCapabilities(position_encodings=encodings),
+        experimental=declared.get("experimental"),
+    )
 
 
-class Nothing(Message, frozen=True):
-    pass
+def _describe(error: BaseException) -> str:
+    path: list[str] = []
+    while isinstance(error, BaseValidationError):
+        error = error.exceptions[0]
+        note: Any = error.__notes__[-1]
+        is_item = isinstance(note, IterableValidationNote)
+        path.append(f"[{note.index}]" if is_item else f".{_camel(note.name)}")
+    problem = str(error)
+    if isinstance(error, KeyError):
+        problem = f"Object missing required field `{path.pop()[1:]}`"
+    elif isinstance(error, UnicodeError):
+        problem = "It is not valid Unicode."
+    return f"`{''.join(path)[1:]}`: {problem}" if path else problem
+
+
+def _camel(name: str) -> str:
+    return re.sub("_(.)", lambda match: match[1].upper(), name)

@@ -1,179 +1,230 @@
-"""The server's loop. One thread does all the work, in the order that messages came."""
+"""The pygls server and its two threads: a reader, and a worker that does everything in order."""
 
 import math
 import os
 import signal
 import sys
+import threading
 import time
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator
+from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
-from ctx_lsp.core.errors import CtxError, InvalidArgument
-from ctx_lsp.core.secrets import blank
-from ctx_lsp.lsp import connection as rpc
-from ctx_lsp.lsp import params
+import attrs
+from lsprotocol import types
+from pygls.exceptions import (
+    FeatureRequestError,
+    JsonRpcException,
+    JsonRpcInvalidRequest,
+    JsonRpcMethodNotFound,
+    JsonRpcParseError,
+    JsonRpcServerNotInitialized,
+)
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import lsp_method
+
+from ctx_lsp import __version__
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.lsp import workarounds
 from ctx_lsp.lsp.client import Client
-from ctx_lsp.lsp.handlers import AUTOMATIC, METHODS, Handlers
-from ctx_lsp.service.window import TICK
-from ctx_lsp.service.wire import parse
+from ctx_lsp.lsp.errors import for_editor
+from ctx_lsp.project import uris
+from ctx_lsp.service.window import TICK, Window
 
-_END = object()
 _BACKLOG = 100  # messages
+_NO_NAME = "ctx-lsp"  # in the log, for work that no message asked for
 
 
-class Server:
+class _Job(NamedTuple):
+    arrival: float
+    work: Callable[[], None]
+    is_from_editor: bool
+
+
+class _Protocol(workarounds.Protocol):
+    @lsp_method(types.INITIALIZE)
+    def lsp_initialize(
+        self, params: types.InitializeParams
+    ) -> Generator[Any, Any, types.InitializeResult]:
+        """Makes folders of the older ways to name a root, and offers to follow renames also to a
+        client that does not say that it reports them."""
+        path = params.root_path
+        root = params.root_uri or (path and uris.to_uri(uris.from_native(path)))
+        folders = params.workspace_folders or ([types.WorkspaceFolder(root, "")] if root else [])
+        result = yield from super().lsp_initialize(
+            attrs.evolve(params, root_path=None, root_uri=None, workspace_folders=folders)
+        )
+        assert result.capabilities.workspace
+        result.capabilities.workspace.file_operations = types.FileOperationOptions(
+            did_rename=self.fm.feature_options[types.WORKSPACE_DID_RENAME_FILES]
+        )
+        return result
+
+
+class Server(LanguageServer):
+    protocol: _Protocol
+    window: Window  # from `initialize` on, and no other feature is called before that
+
     def __init__(self) -> None:
-        self._connection = rpc.Connection(sys.stdout.buffer)
-        self._inbox: SimpleQueue[tuple[float, Any]] = SimpleQueue()
-        self._handlers: Handlers | None = None
-        self._is_shut_down = False
+        workarounds.silence_logging()
+        super().__init__(
+            "ctx-lsp",
+            __version__,
+            protocol_cls=_Protocol,
+            converter_factory=workarounds.make_converter,
+        )
+        self._inbox: SimpleQueue[_Job] = SimpleQueue()
+        self._client: Client | None = None
         self._editor_pid: int | None = None
+        self._is_shut_down = False
+        self._doing = _NO_NAME
+
+    def open_window(self, folders: list[str], settings: object) -> Client:
+        client = Client(self, self._soon, self._guard)
+        self.window = Window(client, folders, settings)
+        self._client = client
+        self._editor_pid = self.process_id if _is_running(self.process_id) else None
+        return client
+
+    def shut_down_window(self) -> None:
+        self._is_shut_down = True
+        self.window.shut_down()
 
     def run(self) -> NoReturn:
+        """In place of `start_io`, whose loop reads only between handlers and cannot be ended by a
+        signal. However it ends, the window is saved."""
         for name in ("SIGTERM", "SIGHUP", "SIGINT"):
             if hasattr(signal, name):
-                signal.signal(getattr(signal, name), lambda *_: self._enqueue(_END))
-        self._connection.listen(self._receive, lambda: self._enqueue(_END))
-        heard = ticked = time.monotonic()
-        while True:
-            try:
-                arrival, message = self._inbox.get(timeout=max(0, ticked + TICK - time.monotonic()))
-            except Empty:
-                pass
-            else:
-                if message is _END:
-                    self._exit(0)
-                self._date(arrival)
-                self._handle(message)
-                heard = time.monotonic()
-            if (now := time.monotonic()) >= ticked + TICK:
-                ticked = now
-                if self._inbox.empty():
-                    self._date(math.inf)
-                self._tick(now - heard)
+                signal.signal(getattr(signal, name), lambda *_: self._soon(partial(sys.exit, 0)))
+        pipes = workarounds.Pipes(sys.stdin.buffer, sys.stdout.buffer)
+        self.protocol.set_writer(pipes)
+        threading.Thread(target=self._read, args=(pipes,), daemon=True).start()
+        try:
+            self._work()
+        except SystemExit as end:
+            if self._client:
+                self._guard(self.window.close)
+            os._exit(1 if end.code else 0)  # the reader cannot be woken from its read
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """To the editor's log, and never in a pop-up. A request has had its error as the reply."""
+        if source is not FeatureRequestError:
+            self._log(sys.exception() or error)
+
+    # The reader does nothing slow: an editor's writes to the server must never block.
+
+    def _read(self, pipes: workarounds.Pipes) -> None:
+        status = 1
+        try:
+            pipes.listen(self._receive, partial(self.protocol.refuse, None))
+            status = 0
+        except workarounds.BrokenInput as error:
+            self.protocol.refuse(None, JsonRpcParseError(str(error)))
+            print(f"ctx-lsp: {error}", file=sys.stderr, flush=True)
+        finally:
+            self._soon(partial(sys.exit, status))
 
     def _receive(self, message: Any) -> None:
-        """On the reader's thread. Editors wait for every server's answer to a hover or an
-        automatic code action, so ours, which is always empty, does not wait its turn."""
-        if not isinstance(message, dict):
-            self._connection.refuse(None, rpc.INVALID_REQUEST, "A message must be an object.")
+        if not isinstance(message, dict) or isinstance(message.get("id"), list | dict):
+            problem = "`id` must be a number or a string."
+            problem = problem if isinstance(message, dict) else "A message must be an object."
+            self.protocol.refuse(None, JsonRpcInvalidRequest(problem))
             return
-        method, raw = message.get("method"), message.get("params")
-        if "id" in message and self._handlers and not self._is_shut_down:
-            try:
-                if method == "textDocument/hover":
-                    parse(raw, params.Hover)
-                    message = self._answer_now(message, None)
-                elif method == "textDocument/codeAction" and (
-                    parse(raw, params.CodeAction).context.trigger_kind == AUTOMATIC
-                ):
-                    message = self._answer_now(message, [])
-            except InvalidArgument:
-                pass  # refused in its turn
-        self._enqueue(message)
+        if "id" in message and self._client and not self._is_shut_down:
+            self._answer_early(message)
+        self._inbox.put(_Job(time.time(), partial(self._handle, message), is_from_editor=True))
         if self._inbox.qsize() > _BACKLOG:
             time.sleep(0.001)  # lets the worker catch up with a burst, such as a macro's
 
-    def _enqueue(self, message: object) -> None:
-        self._inbox.put((time.time(), message))
+    def _answer_early(self, request: dict[str, Any]) -> None:
+        """Editors wait for every server's answer to a hover or an automatic code action, so ours,
+        which is always empty, does not wait its turn. The request goes on as a notification."""
+        if request.get("method") not in (
+            types.TEXT_DOCUMENT_HOVER,
+            types.TEXT_DOCUMENT_CODE_ACTION,
+        ):
+            return
+        try:
+            params = self.protocol.structure_message(request).params
+        except InvalidArgument:
+            return  # refused in its turn
+        if isinstance(params, types.HoverParams):
+            self.protocol.reply(request.pop("id"), None)
+        elif params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+            self.protocol.reply(request.pop("id"), [])
 
-    def _date(self, arrival: float) -> None:
-        """A checkout or a switch from outside takes its turn among the editor's messages."""
-        if self._handlers:
-            self._handlers.window.receive(arrival)
+    def _soon(self, work: Callable[[], None]) -> None:
+        self._inbox.put(_Job(time.time(), work, is_from_editor=False))
 
-    def _answer_now(self, message: dict[str, Any], result: object) -> dict[str, Any]:
-        self._connection.reply(message["id"], result)
-        return {"method": message["method"], "params": message["params"]}
+    # The worker.
+
+    def _work(self) -> NoReturn:
+        heard = ticked = time.monotonic()
+        while True:
+            try:
+                job = self._inbox.get(timeout=max(0, ticked + TICK - time.monotonic()))
+            except Empty:
+                pass
+            else:
+                if self._client:
+                    self.window.receive(job.arrival)
+                self._guard(job.work)
+                if job.is_from_editor:
+                    heard = time.monotonic()
+            if (now := time.monotonic()) >= ticked + TICK:
+                ticked = now
+                self._guard(partial(self._tick, now - heard))
 
     def _handle(self, message: dict[str, Any]) -> None:
-        if callable(message):
-            with self._guard({}):
-                message()
-            return
         method = message.get("method")
-        with self._guard(message):
-            if method is None and self._handlers:
-                self._handlers.client.answered(message)
-            elif method is not None:
-                result = self._call(str(method), message.get("params"))
-                if "id" in message:
-                    self._connection.reply(message["id"], result)
+        if method is None and "id" not in message:
+            return
+        try:
+            if method is not None:
+                self._doing = str(method)
+                self._admit(self._doing)
+            self.protocol.handle_message(self.protocol.structure_message(message))
+        except Exception as error:
+            if "id" in message and method is not None:
+                self.protocol.refuse(message["id"], error)
+            elif not isinstance(error, JsonRpcException):
+                self._log(error)
+        finally:
+            self._doing = _NO_NAME
+            message.clear()  # it may hold a whole file, and is held until the next one comes
 
-    def _call(self, method: str, raw: object) -> object:
-        if method == "exit":
-            self._exit(0 if self._is_shut_down else 1)
-        if self._handlers is None:
-            if method != "initialize":
-                raise _Refusal(rpc.NOT_INITIALIZED, "Send `initialize` first.")
-            start = parse(raw, params.Initialize)
-            self._handlers = Handlers(
-                Client(self._connection, start.capabilities, self._enqueue), start
-            )
-            self._editor_pid = start.process_id if _is_running(start.process_id) else None
-            return self._handlers.introduction()
-        if self._is_shut_down or method == "initialize":
-            raise _Refusal(rpc.INVALID_REQUEST, f"It is too late for `{method}`.")
-        if method == "shutdown":
-            self._is_shut_down = True
-            self._handlers.window.shut_down()
-            return None
-        if method not in METHODS:
-            raise _Refusal(rpc.METHOD_NOT_FOUND, f"There is no method `{method[:100]}`.")
-        handler, shape = METHODS[method]
-        return handler(self._handlers, parse(raw, shape))
+    def _admit(self, method: str) -> None:
+        if method == types.EXIT:
+            return
+        if not self._client:
+            if method != types.INITIALIZE:
+                raise JsonRpcServerNotInitialized("Send `initialize` first.")
+        elif self._is_shut_down or method == types.INITIALIZE:
+            raise JsonRpcInvalidRequest(f"It is too late for `{method[:100]}`.")
+        elif method not in self.protocol.fm.features and method != types.CANCEL_REQUEST:
+            raise JsonRpcMethodNotFound(f"There is no method `{method[:100]}`.")
 
     def _tick(self, quiet_for: float) -> None:
         # A child of the editor may hold our input open after the editor itself has died.
         if self._editor_pid and not _is_running(self._editor_pid):
-            self._exit(1)
-        if self._handlers and not self._is_shut_down:
-            with self._guard({}):
-                self._handlers.tick(quiet_for)
+            sys.exit(1)
+        if self._client and not self._is_shut_down:
+            if self._inbox.empty():
+                self.window.receive(math.inf)
+            self._client.give_up_on_late_answers()
+            self.window.tick(quiet_for)
 
-    def _exit(self, status: int) -> NoReturn:
-        if self._handlers:
-            with self._guard({}):
-                self._handlers.window.close()
-        os._exit(status)  # the reader cannot be woken from its read
-
-    @contextmanager
-    def _guard(self, message: dict[str, Any]) -> Iterator[None]:
-        """No failure ends the server or opens a pop-up: a request gets an error, the rest a log."""
+    def _guard(self, work: Callable[[], None]) -> None:
+        """No failure ends the server."""
         try:
-            yield
+            work()
         except Exception as error:
-            code, text = _describe(error)
-            if "id" in message and "method" in message:
-                self._connection.refuse(message["id"], code, text)
-            elif not isinstance(error, _Refusal):
-                entry = {"type": 1, "message": f"{message.get('method', 'ctx-lsp')}: {text}"}
-                self._connection.notify("window/logMessage", entry)
+            self._log(error)
 
-
-class _Refusal(Exception):
-    def __init__(self, code: int, message: str) -> None:
-        super().__init__(message)
-        self.code = code
-
-
-def _describe(error: Exception) -> tuple[int, str]:
-    text = blank(str(error)[:2000])
-    if isinstance(error, _Refusal):
-        return error.code, text
-    if isinstance(error, CtxError):
-        return rpc.INVALID_PARAMS if isinstance(
-            error, InvalidArgument
-        ) else rpc.REQUEST_FAILED, text
-    # The frames alone: the exception's own text may quote a user's file.
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    return (
-        rpc.INTERNAL_ERROR,
-        f"Internal error ({type(error).__name__}). Please report it.\n{frames}",
-    )
+    def _log(self, error: BaseException) -> None:
+        text = f"{self._doing}: {for_editor(error).message}"
+        self.window_log_message(types.LogMessageParams(types.MessageType.Error, text))
 
 
 def _is_running(pid: int | None) -> bool:

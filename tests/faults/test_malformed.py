@@ -1,6 +1,7 @@
 """Whatever a client sends, the answer names the field, and the server goes on."""
 
 import re
+from functools import partial
 
 import msgspec
 import pytest
@@ -8,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctx_lsp.demo.editor import Refused
-from ctx_lsp.lsp.handlers import METHODS
+from ctx_lsp.lsp.features import server
+from ctx_lsp.service.notifications import NOTIFICATIONS
 from ctx_lsp.service.registry import commands
+from tests.support.workspace import point
 
 INTERNAL_ERROR = -32603
 ATOMS = [
@@ -113,9 +116,51 @@ def test_every_command(editor):
     assert_still_useful(editor)
 
 
-def test_every_method(editor):
-    for method, (_, shape) in METHODS.items():
+def test_every_notification_of_plugins(editor):
+    for method, (_, shape) in NOTIFICATIONS.items():
         fuzz(editor, method, plausible(msgspec.inspect.type_info(shape), editor.uri("a.py")), 40)
+    assert_still_useful(editor)
+
+
+def spoiled(value):
+    """The value with each of its parts in turn left out, or replaced by junk."""
+    yield from (*ATOMS, [], [1], {}, {"jsonrpc": "2.0"})
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield {other: value[other] for other in value if other != key}
+            yield from ({**value, key: each} for each in spoiled(part))
+    elif isinstance(value, list) and value:
+        yield from ([each] for each in spoiled(value[0]))
+
+
+def test_every_standard_method(editor):
+    file, folder = editor.uri("a.py"), {"uri": editor.uri("sub"), "name": "sub"}
+    document = {"uri": file, "version": 1}
+    span = {"start": point(1), "end": point(50, 2)}
+    context = {"diagnostics": [], "only": ["refactor"], "triggerKind": 1}
+    samples = {
+        "initialized": {},
+        "textDocument/didOpen": {
+            "textDocument": {**document, "languageId": "c", "text": "a\r\n😀"}
+        },
+        "textDocument/didChange": {
+            "textDocument": document,
+            "contentChanges": [{"range": span, "text": "a\r\n😀"}],
+        },
+        "textDocument/didSave": {"textDocument": document},
+        "textDocument/hover": {"textDocument": document, "position": point(1)},
+        "textDocument/codeAction": {"textDocument": document, "range": span, "context": context},
+        "textDocument/didClose": {"textDocument": document},
+        "workspace/executeCommand": {"command": "ctx.status", "arguments": [{}]},
+        "workspace/didRenameFiles": {"files": [{"oldUri": file, "newUri": editor.uri("c.py")}]},
+        "workspace/didChangeWorkspaceFolders": {"event": {"added": [folder], "removed": [folder]}},
+        "workspace/didChangeConfiguration": {"settings": {"ctx-lsp": {}}},
+    }
+    assert {*samples, *NOTIFICATIONS, "initialize", "shutdown"} == {*server.protocol.fm.features}
+    for method, sample in samples.items():
+        editor.request(method, sample)
+        for params in spoiled(sample):
+            assert_answered(partial(editor.request, method, params))
     assert_still_useful(editor)
 
 

@@ -1,0 +1,146 @@
+"""What each LSP method and command does to the window."""
+
+from collections.abc import Callable, Generator
+from typing import Any
+
+import msgspec
+from lsprotocol import types
+
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.lsp.server import Server
+from ctx_lsp.service.notifications import NOTIFICATIONS, Notification
+from ctx_lsp.service.recording.buffers import Change
+from ctx_lsp.service.registry import commands
+from ctx_lsp.service.wire import Position, Range, parse
+
+Reply = Generator[Any, Any, object]  # pygls calls what is yielded, and resumes with its result
+
+_ACTION_KIND = "refactor.ctx"  # VS Code sends no automatic requests to a server with only `source`
+_EVERY_FILE = types.FileOperationFilter(types.FileOperationPattern("**/*"), scheme="file")
+
+server = Server()
+
+
+@server.feature(types.INITIALIZE)
+def initialize(ls: Server, params: types.InitializeParams) -> None:
+    options = params.initialization_options
+    settings = options.get("ctx-lsp", options) if isinstance(options, dict) else None
+    client = ls.open_window([folder.uri for folder in params.workspace_folders or ()], settings)
+    # Only to learn the cursor; where one server alone is asked, ours is listed last.
+    wants_hovers = not (client.plugin and client.plugin.cursor)
+    ls.protocol.fm.feature_options[types.TEXT_DOCUMENT_HOVER] = wants_hovers
+
+
+@server.feature(types.INITIALIZED)
+def initialized(ls: Server, _: types.InitializedParams) -> None:
+    ls.window.begin()
+
+
+@server.feature(types.SHUTDOWN)
+def shutdown(ls: Server, _: None) -> None:
+    ls.shut_down_window()
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
+    document = params.text_document
+    ls.window.opened(document.uri, document.language_id or "", document.text)
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
+    ls.window.changed(params.text_document.uri, [_change(each) for each in params.content_changes])
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
+    ls.window.saved(params.text_document.uri)
+
+
+@server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+def did_close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
+    ls.window.closed(params.text_document.uri)
+
+
+@server.feature(types.TEXT_DOCUMENT_HOVER)
+def hover(ls: Server, params: types.HoverParams) -> None:
+    ls.window.hovered(params.text_document.uri, _position(params.position))
+
+
+@server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_ACTION_KIND]))
+def code_action(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+    ls.window.asked_for_actions(params.text_document.uri, _range(params.range), is_automatic)
+    only = params.context.only or [""]
+    if is_automatic or not any(f"{_ACTION_KIND}.".startswith(k and f"{k}.") for k in only):
+        return []
+    return [
+        types.CodeAction(
+            title,
+            _ACTION_KIND,
+            command=types.Command(title, name, arguments=[argument] if argument else []),
+        )
+        for title, name, argument in ls.window.actions()
+    ]
+
+
+@server.feature(
+    types.WORKSPACE_DID_RENAME_FILES, types.FileOperationRegistrationOptions([_EVERY_FILE])
+)
+def did_rename(ls: Server, params: types.RenameFilesParams) -> None:
+    ls.window.renamed([(each.old_uri, each.new_uri) for each in params.files])
+
+
+@server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+def did_change_folders(ls: Server, params: types.DidChangeWorkspaceFoldersParams) -> None:
+    for folder in params.event.added:
+        ls.window.add_folder(folder.uri)
+    for folder in params.event.removed:
+        ls.window.remove_folder(folder.uri)
+
+
+@server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+def did_change_configuration(ls: Server, params: types.DidChangeConfigurationParams) -> None:
+    if isinstance(params.settings, dict) and "ctx-lsp" in params.settings:
+        ls.window.configure(params.settings["ctx-lsp"])
+
+
+@server.feature(types.WORKSPACE_EXECUTE_COMMAND)
+def unknown_command(ls: Server, params: types.ExecuteCommandParams) -> Reply:
+    """The service refuses it, and suggests the nearest name."""
+    return (yield from _command(params.command)(ls, *params.arguments or ()))
+
+
+def _command(name: str) -> Callable[..., Reply]:
+    def run(ls: Server, *arguments: object) -> Reply:
+        if len(arguments) > 1:
+            raise InvalidArgument("`arguments` holds at most one item, an object.")
+        # The worker goes on with other messages until the window has settled the result.
+        result = yield ls.window.execute, (name, arguments[0] if arguments else None), None
+        return msgspec.to_builtins(result)
+
+    return run
+
+
+def _notification(declared: Notification) -> Callable[[Server, object], None]:
+    return lambda ls, raw: declared.handle(ls.window, parse(raw, declared.params))
+
+
+for _name in commands():
+    server.command(_name)(_command(_name))
+for _name, _declared in NOTIFICATIONS.items():
+    server.feature(_name)(_notification(_declared))
+
+
+def _change(change: types.TextDocumentContentChangeEvent) -> Change:
+    if isinstance(change, types.TextDocumentContentChangePartial):
+        return Change(_range(change.range), change.text)
+    return Change(None, change.text)
+
+
+def _range(span: types.Range) -> Range:
+    return Range(_position(span.start), _position(span.end))
+
+
+def _position(position: types.Position) -> Position:
+    return Position(position.line, position.character)

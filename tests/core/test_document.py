@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from ctx_lsp.core.places.anchors import find_in_document, find_in_text
 from ctx_lsp.core.places.document import Document
-from ctx_lsp.core.places.text import Text, grapheme_column, to_character, to_column
+from ctx_lsp.core.places.text import Text, grapheme_column, line_digest, to_character, to_column
+from ctx_lsp.core.records import Anchor
 
 AWKWARD = st.text("ab \n\r\x0c\x85\u2028é😀", max_size=30)
 BREAK = re.compile("\r\n|\r|\n")
@@ -112,6 +113,20 @@ def test_without_its_text_a_place_is_found_by_its_line_hash():
     anchor = Document(SOURCE, first_pin=1000).anchor(2, 4)
     assert find_in_text(anchor, None, Text.of("\n\n\n" + SOURCE)) == (5, 4, "exact")
     assert find_in_text(anchor, None, Text.of("short")).status == "gone"
+
+
+@pytest.mark.parametrize("kept", ["text", "hashes", "nothing"])
+def test_a_place_set_when_less_was_blanked_is_found(kept):
+    source = 'a = 1\nsend("Xk29fjQ81mZp7q03", password="hunter2")\nb = 2'
+    then = source.replace("hunter2", "*******").split("\n")
+    hashes = list(map(line_digest, then))
+    old = {
+        "text": Text.unpack("old", Text("old", then, then).pack(), hashed=False),
+        "hashes": Text("old", hashes, hashes, hashed=True),
+    }.get(kept)
+    assert not old or "Xk29" not in old.lines[1]
+    anchor = Anchor("old", 1, 4, hashes[1])
+    assert find_in_text(anchor, old, Text.of("\n\n" + source)) == (3, 4, "exact")
 
 
 def test_line_endings_make_no_new_version():

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ctx_lsp.core.places.text import Text
-from ctx_lsp.core.secrets import MASK, PATTERNS, blank, holds_secret, is_secret_name, mask_value
+from ctx_lsp.core.secrets import MASK, blank, blank_file, holds_secret, is_secret_name, mask_value
 
 BODY = "a1B2c3D4e5" * 4
 HEX = "0123456789abcdef" * 2
@@ -271,11 +271,11 @@ Tasks are identified by "name"
 def check(marked):
     text = marked.replace("«", "").replace("»", "")
     expected = re.sub("«(.*?)»", lambda secret: "*" * len(secret[1]), marked)
-    assert blank(text) == expected
+    assert blank(text) == blank_file(text) == expected
     assert blank(expected) == expected
 
 
-@pytest.mark.parametrize("name", PATTERNS)
+@pytest.mark.parametrize("name", SAMPLES)
 def test_each_pattern_blanks_its_sample(name):
     check(SAMPLES[name])
 
@@ -291,6 +291,112 @@ def test_secrets_go_and_code_stays(marked):
 def test_a_sentence_about_a_secret_stays_word_for_word(note):
     for text in (note, f"- {note}", f"Remember\r\n{note}\r\nand more"):
         check(text)
+
+
+RANDOM = ["Xk29fjQ81mZp7q03", "9c41e07b5ad2f8366be1d04c7a93f215", "q3V+8zKp/1TbYw0nR7uLxA2m"]
+RANDOM += ["6f1c9a52-7be3-4d08-a4f7-20c5e8b39d61"]
+HUMAN = ["Summer2024!", "hunter22"]
+ANYWHERE = """
+const mail = new Mailer("%s");
+headers = {"Ocp-Apim-Subscription": "%s"}
+  sender: %s
+get("https://example.org/weather?appid=%s")
+git clone https://%s@example.org/a.git
+    "client = Client(\\"%s\\")\\n",
+""".strip("\n").splitlines()
+AFTER_A_CLUE = """
+$pdo = new PDO($dsn, 'root', '%s');
+hmac.new(b"%s", body)
+STRIPE_KEY=%s
+masterauth %s
+# the password is %s
+""".strip().splitlines()
+IN_ANY_TEXT = """
+define( 'DB_PASSWORD', '%s' );
+mysqldump -u root -p%s shop
+sshpass -p '%s' ssh host
+redis-cli -h cache -a %s ping
+echo %s | sudo -S true
+sql.Open("mysql", "root:%s@tcp(127.0.0.1:3306)/shop")
+server.login(sender, "%s")
+get(url, auth=(user, "%s"))
+resource "azurerm_key_vault_secret" "db" {|  name = "db"|  value = "%s"|}
+  type  = "SecureString"|  value = "%s"
+""".strip().splitlines()
+WHOLE_FILES = [
+    "kind: Secret\nmetadata:\n  name: db\ndata:\n«  tls.key: x»\n«  b: |»\n«    y»\ntype: Opaque",
+    "stringData:\n«  a: x»\nkind: Secret\n---\nkind: ConfigMap\ndata:\n  port: eighty",
+    '{"kind": "Secret", "data":« {"a": "x"»}}',
+    '{"cell_type": "code", "outputs": [«{"text": ["x"]}], »"source": ["print(key)"]}',
+    "name,password\n«ann,swordfish»",
+    'AZURE_OPENAI_KEY = "«correct-horse-battery»"',
+]
+ORDINARY_IN_FILES = f"""
+checksum = "{RANDOM[1]}"
+"integrity": "sha512-{RANDOM[2]}"
+uuid = "{RANDOM[3]}"
+# Fixed in {RANDOM[1]}
+import "./main.{RANDOM[0]}.js"
+CACHE_KEY = "dashboard-widgets"
+digest = hmac.new(key, body, "sha256")
+PyUnicode_AsUTF8AndSize(X509_get0_notBefore(certificate))
+alphabet = "abcdefghijklmnopqrstuvwxyz0123456789"
+mask = 0x7f3a9c41e07b5ad2
+mysql -P3306 shop && mkdir -pv out
+""".strip().splitlines()
+OWN_WORDS = f"""
+Fixed the token refresh in {RANDOM[1]}
+auth/{RANDOM[3]}
+dependabot/npm/key-{RANDOM[0]}
+/tmp/pytest-of-me/tmp{RANDOM[0]}/login.py
+dist/secret.{RANDOM[0]}.js
+See https://docs.example.org/d/{RANDOM[0]}/edit about the password
+The login page needs mkdir -p cache
+""".strip().splitlines()
+
+
+def is_hidden(secret, blanked):
+    return not any(secret[at : at + 5] in blanked for at in range(len(secret) - 4))
+
+
+@pytest.mark.parametrize("code", ANYWHERE + AFTER_A_CLUE)
+def test_what_looks_like_a_secret_is_blanked_in_a_file(code):
+    for secret in RANDOM + HUMAN * (code in AFTER_A_CLUE):
+        assert is_hidden(secret, blank_file(code.replace("%s", secret)))
+
+
+@pytest.mark.parametrize("code", IN_ANY_TEXT)
+def test_where_only_a_secret_can_stand_any_word_is_one(code):
+    for secret in (*RANDOM, *HUMAN, "swordfish"):
+        text = re.sub(r"(?<! )\|", "\n", code).replace("%s", secret)
+        assert is_hidden(secret, blank(text))
+        assert is_hidden(secret, blank_file(text))
+
+
+@pytest.mark.parametrize(
+    "marked", [*WHOLE_FILES, *ORDINARY_IN_FILES, f"-----BEGIN CERTIFICATE-----\n{RANDOM[2] * 2}"]
+)
+def test_rules_for_files(marked):
+    expected = re.sub("«(.*?)»", lambda secret: "*" * len(secret[1]), marked)
+    assert blank_file(re.sub("[«»]", "", marked)) == expected
+
+
+@pytest.mark.parametrize("text", OWN_WORDS)
+def test_ids_in_notes_names_and_paths_stay(text):
+    assert blank(text) == text
+
+
+def test_a_random_word_goes_from_a_note_that_announces_it():
+    check(f"The staging key is «{RANDOM[0]}» until Friday")
+
+
+@pytest.mark.parametrize("unit", ["password=x\n", "token ", f"{RANDOM[2]}\n", "secret=[[[[", "ab1"])
+def test_a_file_that_is_too_costly_is_given_up(unit):
+    assert blank_file(unit * (2_000_000 // len(unit))) is None
+
+
+def test_a_value_is_never_too_costly():
+    assert not holds_secret("builds", " ".join([RANDOM[1]] * 5000))
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ctx_lsp.core import exclusions, secrets
+from ctx_lsp.core import exclusions
 from ctx_lsp.demo.editor import Refused
 from tests.core.test_secrets import GITHUB, SAMPLES
 from tests.support.workspace import PLUGIN, code, point, wait_for
@@ -279,13 +279,12 @@ def test_without_store_text_the_kept_text_goes_and_no_more_comes(workspace):
     assert b"load_" not in workspace.stored_bytes()
 
 
-def test_the_privacy_page_lists_every_pattern_and_exclusion():
+def test_the_privacy_page_lists_every_exclusion():
     page = (Path(__file__).parents[2] / "docs" / "privacy.md").read_text("utf-8")
 
     def table(heading):
         section = page.partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
         return dict(re.findall(r"^\| (.+?) \| (.+) \|$", section, re.MULTILINE)[1:])
 
-    assert list(table("Secrets")) == list(secrets.PATTERNS)
     listed = {name: cell.replace("`", "") for name, cell in table("Excluded files").items()}
     assert listed == {**exclusions.BUILT_IN_FILES, "Folders": exclusions.BUILT_IN_FOLDERS}

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ctx_lsp.core.relocation import Relocation
 
 _DIGEST_REACH = 5000  # lines either way
-_BLANKED_REACH = 50  # the same, for lines that must first be blanked one by one
+_BLANKED_REACH = 25  # the same, for lines that must first be blanked one by one
 
 
 def find_in_text(anchor: Anchor, old: Text | None, new: Text) -> Landing:
@@ -26,7 +26,7 @@ def find_in_text(anchor: Anchor, old: Text | None, new: Text) -> Landing:
         base = _relocate(anchor, old, new)
     if not anchor.below and base.status != "gone":
         column = base.column if anchor.below is None else anchor.column
-        same = new.digest(base.line) == anchor.digest
+        same = anchor.digest in new.digests(base.line)
         same |= anchor.below is None and base.status == "exact"
         return Landing(*new.clamp(base.line, column), "exact" if same else "similar")
     if anchor.below is None or unchanged:  # unchanged: the new line was never saved
@@ -48,7 +48,7 @@ def find_in_document(anchor: Anchor, old: Text | None, document: Document) -> La
         before = document.opened.lines[opened.line]
 
     row = document.row_of(pin, near=anchor.line)
-    same = row is not None and now.digest(row) == anchor.digest
+    same = row is not None and anchor.digest in now.digests(row)
     if not same and anchor.below is None and now.id and anchor.text == now.id:
         return find_in_text(anchor, old, now)
     if row is None:
@@ -80,7 +80,9 @@ def _relocation(old: Text, new: Text) -> "Relocation":
     from ctx_lsp.core.relocation import Relocation
 
     if old.hashed:
-        return Relocation(old.lines, list(map(line_digest, new.lines)), fuzzy=False)
+        known, rows = set(old.lines), range(len(new.lines))
+        digests = [min(new.digests(row) & known, default=None) or new.digest(row) for row in rows]
+        return Relocation(old.lines, digests, fuzzy=False)
     return Relocation(old.lines, new.lines)
 
 
@@ -97,7 +99,7 @@ def _find_digest(anchor: Anchor, new: Text, expected: int) -> Landing | None:
         for line in (expected + distance, expected - distance):
             if not 0 <= line < len(new.lines):
                 continue
-            is_cheap = new.id or distance > _BLANKED_REACH
-            if anchor.digest == (line_digest(new.lines[line]) if is_cheap else new.digest(line)):
+            is_near = new.id or distance <= _BLANKED_REACH
+            if anchor.digest in (new.digests(line) if is_near else [line_digest(new.raw[line])]):
                 return Landing(*new.clamp(line, anchor.column), "exact")
     return None

@@ -47,7 +47,9 @@ class Text:
 
     @classmethod
     def unpack(cls, id: str, packed: bytes, hashed: bool) -> "Text":
-        lines = zlib.decompress(packed).decode("utf-8", "surrogatepass").split("\n")
+        """Blanks again, since the text may have been stored under fewer rules."""
+        source = zlib.decompress(packed).decode("utf-8", "surrogatepass")
+        lines = (source if hashed else blank_file(source) or source).split("\n")
         return cls(id, lines, lines, hashed)
 
     def pack(self) -> bytes:
@@ -57,6 +59,13 @@ class Text:
         if self.id:
             return line_digest(self.lines[line])
         return digest_of_raw(self.raw, line)
+
+    def digests(self, line: int) -> set[str]:
+        """Also those that the line had under the first release, which blanked less."""
+        raw = self.raw[line][:_DIGESTED]
+        if self.id and self.lines[line].startswith(raw):
+            return {line_digest(raw)}
+        return {self.digest(line), line_digest(raw), line_digest(blank(raw))}
 
     def preview(self, line: int) -> str | None:
         shown = self.lines[line][:_DIGESTED].strip().lstrip(BOM)[:160] if self.id else ""
@@ -76,7 +85,7 @@ def digest_of_raw(lines: Sequence[str], line: int) -> str:
     """Blanks first, since even the hash of a weak password gives it away. The lines above may
     hold the name that makes this one a secret."""
     around = (text[:_DIGESTED] for text in lines[max(0, line - 2) : line + 1])
-    return line_digest(blank("\n".join(around).replace("\0", "")).rpartition("\n")[2])
+    return line_digest((blank_file("\n".join(around).replace("\0", "")) or "").rpartition("\n")[2])
 
 
 def to_character(line: str, column: int, encoding: Encoding) -> int:

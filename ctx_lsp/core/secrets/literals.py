@@ -29,9 +29,9 @@ _STRING = (
     rf"|'''(?P<triple_single>[\s\S]{{0,{_REACH}}}?)'''"
     rf"|`(?P<template>[^`]{{0,{_REACH}}}+)`"
     r"""|(?:\"\"\"|'''|`)(?P<unclosed>[^\r\n]*+)"""
-    r"""|"(?P<double>(?:[^"\\\r\n]|\\.|"")*+)"?"""
-    r"""|'(?P<single>(?:[^'\\\r\n]|\\.|'')*+)'?"""
-    r"""|\\"(?P<json_in_a_string>(?:[^"\\\r\n]|\\[^"\r\n])*+)"""
+    r"""|"(?P<double>(?:[^"\\\r\n]++|\\.|"")*+)"?"""
+    r"""|'(?P<single>(?:[^'\\\r\n]++|\\.|'')*+)'?"""
+    r"""|\\"(?P<json_in_a_string>(?:[^"\\\r\n]++|\\[^"\r\n])*+)"""
     r")"
 )
 
@@ -71,20 +71,34 @@ _VARIABLE = r"[&*]?[A-Za-z_][A-Za-z_.]{0,120}+"
 _AFTER_VARIABLE = rf"[,)]|[;:]{_GAP}{_LINE_END}| ?\}}| (?:[-+*/%|&?{{]|(?:or|and|if|as|in|is) )"
 _RECEIVERS = ("self.", "this.", "cls.")
 
+# Most calls, such as `get_password("mail")`, are given no secret.
+_SETTER = (
+    r".*(?:[Ss]tring(?:_view)? [\w.]+|\b(?:[Ss]et|[Ww]ith)\w+"
+    r"|\.(?i:password|(?:api|secret|access|client)_?(?:key|token|secret)))\Z"
+)
+_NO_PROMPT = r"""\((?!["'][A-Z][a-z]* [^"']*[?:] ?["'])"""
+
 _STATEMENT = 400  # characters of one that are read
 _QUOTED = r""""(?:[^"\\\r\n]|\\.){0,300}+"|'(?:[^'\\\r\n]|\\.){0,300}+'|`[^`\r\n]{0,300}+`"""
 _OPERAND = rf"""(?:{_QUOTED}|\([^()\r\n]{{0,200}}+\)|[^\r\n"'`,;=#()\[\]]|\[[^\]\r\n]{{0,99}}+\])"""
 _TARGETS_BEFORE = r"[ \t]*+(?:(?:var|let|const|val|local|my) )?[(\[]?((?:[\w.$]++, ?)*+)\$?\Z"
-_TARGETS_AFTER = rf"((?:, ?[\w.$]{{1,80}}+){{0,9}}+)(?:[)\]]| string)?{_GAP}:?={_GAP}[(\[]?"
+_TARGETS_AFTER = rf"(?:, ?[\w.$]{{1,80}}+){{0,9}}+(?:[)\]]| string)?{_GAP}:?={_GAP}[(\[]?"
 _OTHERWISE = r"(?:\?[?:]?|(?<=\s):|\|\||\belse|(?<=[)\]] )or)"
 _CONTINUED = rf"{_BREAK}{_GAP}(?=[?:|]|else )"
 _HEADER_END = rf"\]\]?{_GAP}(?:#[^\r\n]*+)?{_BREAK}"
-_TABLE_KEY = rf"""(?:\s|[#;][^\r\n]*+){{0,{_REACH}}}+["']?[\w.-]++["']?{_GAP}={_GAP}"""
+_TABLE_KEY = rf"""(?:\s|[#;][^\r\n]*+){{0,800}}+["']?[\w.-]++["']?{_GAP}={_GAP}"""
 _BLOCK_DEFAULT = (
-    rf'" ?\{{(?:[^{{}}]|\{{[^{{}}]{{0,500}}+\}}){{0,1000}}?(?<![\w.])(?:default|value){_GAP}={_GAP}'
+    rf'(?:" "[\w-]++)?" ?\{{(?:\w++|[^{{}}\w]++|\{{[^{{}}]{{0,500}}+\}}){{0,200}}?'
+    rf"(?<!\.)(?:default|(?:\w+_)?value){_GAP}={_GAP}"
 )
 _XML_CONTENT = rf"<!\[CDATA\[(.{{0,{_REACH}}}?)\]\]>|([^<]{{1,{_REACH}}}+)</"
 _XML_VALUE = r"\s{0,200}+<(?:[\w-]{0,40}?[Vv]alue|string|data)>"
+_XML_REST = rf"[^<>]{{0,200}}+(?<!/)>(?:{_XML_VALUE})?"
+_ELEMENTS = (  # <password>, <key>password</key><string>, <entry key="password">
+    (r"<(?:\w+:)?\Z", r"(?: [^<>]{0,200}+)?>"),
+    (r"(?i)<[\w-]*(?:key|name)>\Z", rf"</[\w-]{{1,40}}+>{_XML_VALUE}"),
+    (r"""<(?!input|a )[^<>]* (?:name|key)=["']\Z""", rf"""["']{_XML_REST}(?!\s{{0,200}}+</)"""),
+)
 
 _compiled = cache(re.compile)
 
@@ -109,29 +123,22 @@ def literal_spans(text: str, hits: Iterable[int]) -> Iterator[Span]:
         lead = before.rstrip(_NAME_CHARACTERS)
         done = _end(r"[\w.-]*+", text, hit) or hit
         spelling = text[hit - len(before) + len(lead) : done]
-        if not _announces_secret(spelling[-2 * _LOOK_BACK :]):
+        owner, _, member = (
+            (whole := spelling[-2 * _LOOK_BACK :]).removesuffix(".value").rpartition(".")
+        )
+        # `secrets.db` announces one. `token.text` belongs to a parser.
+        if not (is_secret_name(member) or ("token" not in owner.lower() and is_secret_name(whole))):
             continue
         yield hit, hit
         name = _Name(lead[max(lead.rfind("\n"), lead.rfind("\r")) + 1 :], spelling, done)
-        if (unpacked := _unpacked(text, name)) is not None:
-            yield from unpacked[0]
-            done = unpacked[1]
-            continue
-        yield from _alternatives(text, name)
-        span = _scalar(text, name)
-        if not span and hit >= nested_until:
-            for start, nested_until in _nested(text, name):
-                yield start, nested_until
+        yield from (own := _unpacked(text, name)) or _alternatives(text, name)
+        span = None if own else _scalar(text, name)
+        for inner in () if span or own or hit < nested_until else _nested(text, name):
+            yield inner
+            nested_until = inner[1]
         while span:
             yield span
-            done = span[1]
-            span = _string_after(_CONCATENATION, text, done)
-
-
-def _announces_secret(name: str) -> bool:
-    owner, _, member = name.removesuffix(".value").rpartition(".")
-    # `secrets.db` does. `token.text` belongs to a parser.
-    return is_secret_name(member) or ("token" not in owner.lower() and is_secret_name(name))
+            span = _string_after(_CONCATENATION, text, done := span[1])
 
 
 def _match(pattern: str, text: str, at: int) -> re.Match[str] | None:
@@ -139,18 +146,15 @@ def _match(pattern: str, text: str, at: int) -> re.Match[str] | None:
 
 
 def _end(pattern: str, text: str, at: int) -> int | None:
-    found = _match(pattern, text, at)
-    return found.end() if found else None
+    return found.end() if (found := _match(pattern, text, at)) else None
 
 
 def _group(pattern: str, text: str, at: int) -> Span | None:
-    found = _match(pattern, text, at)
-    return found.span(found.lastindex or 0) if found else None
+    return found.span(found.lastindex or 0) if (found := _match(pattern, text, at)) else None
 
 
 def _string_after(pattern: str, text: str, at: int) -> Span | None:
-    start = _end(pattern, text, at)
-    return None if start is None else _group(_STRING, text, start)
+    return _group(_STRING, text, start) if (start := _end(pattern, text, at)) else None
 
 
 def _scalar(text: str, name: _Name) -> Span | None:
@@ -161,11 +165,11 @@ def _scalar(text: str, name: _Name) -> Span | None:
         return span
     if sign := _match(_SIGN, text, at):
         return _assigned(text, name, sign)
-    if lead.endswith(('("', "('")):  # getenv("TOKEN", "x")
-        return _string_after(r"""["'], ?""", text, at)
+    if lead.endswith(('("', "('", '( "', "( '")):  # getenv("TOKEN", "x")
+        return _string_after(rf"""["'],{_GAP}""", text, at)
     if spelling.startswith("-"):  # --password x
         quoted = _string_after(r"""["'], ?(?!["']-)| """, text, at)
-        if quoted or is_prose_after_flag(spelling, text, at + 1):
+        if quoted or is_prose_after_flag(spelling, text[at + 1 : at + _LOOK_BACK]):
             return quoted
         return _group(r""" (?![-<$\[|&>])([^\s"'`]++)""", text, at)
     if _match(r"(?:ENV|setenv|set -\w+|machine .*) $", lead, 0):
@@ -173,7 +177,7 @@ def _scalar(text: str, name: _Name) -> Span | None:
     if lead.endswith("name: "):  # a container's environment
         return _group(rf"""["']?{_BREAK}{_GAP}value: ([^\r\n]++)""", text, at)
     if text.startswith("(", at):
-        return _argument(text, name)
+        return _string_after(_NO_PROMPT, text, at) if _match(_SETTER, lead + spelling, 0) else None
     span = _string_after(r"""[ \t]{1,80}+(?=["'][^\s"',)])""", text, at)  # #define TOKEN "x"
     return None if span and is_grammar_token(spelling, text[slice(*span)]) else span
 
@@ -181,68 +185,29 @@ def _scalar(text: str, name: _Name) -> Span | None:
 def _element(text: str, name: _Name) -> Span | None:
     """The content of an XML element that has the name, or that follows one with the name in it."""
     tag = name.lead[name.lead.rfind("<") :]
-    if _match(r"<(?:\w+:)?\Z", tag, 0):
-        opening = r"(?: [^<>]{0,200}+)?>"
-    elif _match(r"(?i)<[\w-]*(?:key|name)>\Z", tag, 0):  # <key>password</key><string>
-        opening = rf"</[\w-]{{1,40}}+>{_XML_VALUE}"
-    elif _match(r"""<(?!input|a )[^<>]* (?:name|key)=["']\Z""", tag, 0):
-        opening = rf"""["'][^<>]{{0,200}}+(?<!/)>(?:{_XML_VALUE})?(?!\s{{0,200}}+</)"""
-    else:
-        return None
-    return _group(f"{opening}(?:{_XML_CONTENT})", text, name.end)
+    opening = next((opening for lead, opening in _ELEMENTS if _match(lead, tag, 0)), None)
+    return _group(f"{opening}(?:{_XML_CONTENT})", text, name.end) if opening else None
 
 
-def _argument(text: str, name: _Name) -> Span | None:
-    """Most calls, such as `get_password("mail")`, are given no secret."""
-    _, dot, member = name.spelling.rpartition(".")
-    is_setter = member.startswith(("set", "with", "Set", "With"))
-    is_declared = name.lead.endswith(("string ", "String ", "string_view "))
-    is_builder = (  # .password("x"), and not a prompt
-        dot
-        and _match(
-            r"(?i)(?:password|(?:api|secret|access|client)_?(?:key|token|secret))\Z", member, 0
-        )
-        and _match(r"""\(["'][^\s"']{1,300}+["']\)""", text, name.end)
-    )
-    return _string_after(r"\(", text, name.end) if is_setter or is_declared or is_builder else None
-
-
-def _unpacked(text: str, name: _Name) -> tuple[list[Span], int] | None:
-    """The secrets in `user, password = "me", "x"`, and where the names end."""
-    if not (name.lead.endswith((",", ", ", ", $", ",$")) or text.startswith(",", name.end)):
-        return None
-    after = _match(_TARGETS_AFTER, text, name.end)
-    before = after and _match(_TARGETS_BEFORE, name.lead, 0)
-    if not (before and after):
-        return None
-    targets = f"{before[1]}{name.spelling}{after[1]}".split(",")
-    spans, at = [], after.end()
-    for left, target in zip(range(len(targets), 0, -1), targets, strict=True):
-        ending = ", ?" if left > 1 else rf"[)\]]?{_GAP}(?:[;#]|{_LINE_END})"
-        end = _end(f"{_OPERAND}{{1,{_STATEMENT}}}+{ending}", text, at)
-        if end is None:
-            return None
-        if _announces_secret(target.strip()) and (
-            span := _string_after(f"(?:{_WRAPPER})?", text, at)
-        ):
-            spans.append(span)
-        at = end
-    return (spans, after.end()) if spans else None
+def _unpacked(text: str, name: _Name) -> list[Span]:
+    """The name's part of `user, password = "me", "x"`."""
+    before = _match(_TARGETS_BEFORE, name.lead, 0)
+    if not (before and (before[1] or text.startswith(",", name.end))):
+        return []
+    skipped = rf"(?:{_OPERAND}{{1,{_STATEMENT}}}+, ?){{{min(9, before[1].count(','))}}}"
+    return list(filter(None, [_string_after(_TARGETS_AFTER + skipped, text, name.end)]))
 
 
 def _alternatives(text: str, name: _Name) -> Iterator[Span]:
     """The strings that a condition chooses from: `key = live ? "x" : "y"`."""
-    start = _end(rf"""(?:: ?{_TYPE})?{_GAP}:?=(?![=>])|["']?: """, text, name.end)
-    if start is None:
+    if not (at := _end(rf"""(?:: ?{_TYPE})?{_GAP}:?=(?![=>])|["']?: """, text, name.end)):
         return
     skipped = rf"(?:(?!{_OTHERWISE}\s)(?:{_OPERAND}|[=!]==?|[<>]=|{_CONTINUED}))*+"
-    branch = _compiled(rf"{skipped}{_OTHERWISE}\s{{1,80}}+")
-    at = start
-    while found := branch.match(text, at, start + _STATEMENT):
-        at = found.end()
-        span = _group(_STRING, text, at)
-        if span and not _match(r""". ?(?:[=!]=|in |\.\w)""", text, span[1]):  # not a condition
-            yield span
+    branch, last = _compiled(rf"{skipped}{_OTHERWISE}\s{{1,80}}+"), at + _STATEMENT
+    while found := branch.match(text, at, last):
+        span = _group(_STRING, text, at := found.end())
+        is_condition = span and _match(r""". ?(?:[=!]=|in |\.\w)""", text, span[1])
+        yield span if span and not is_condition else (at, at)
 
 
 def _assigned(text: str, name: _Name, sign: re.Match[str]) -> Span | None:
@@ -280,8 +245,7 @@ def _unquoted(text: str, name: _Name, sign: re.Match[str]) -> Span | None:
 
 
 def _is_variable(text: str, name: _Name, at: int) -> bool:
-    variable = _match(_VARIABLE, text, at)
-    if not variable:
+    if not (variable := _match(_VARIABLE, text, at)):
         return False
     if variable[0].startswith(_RECEIVERS) or _match(_AFTER_VARIABLE, text, variable.end()):
         return True
@@ -298,7 +262,7 @@ def _is_variable(text: str, name: _Name, at: int) -> bool:
 
 def _nested(text: str, name: _Name) -> Iterator[Span]:
     """The values in a bracket or a block under a name. The last span ends where reading did."""
-    is_terraform = name.lead in ('variable "', 'output "')
+    is_terraform = _match(r'(?:variable|output|resource(?: "\w+")?) "\Z', name.lead, 0)
     start = _end(_BLOCK_DEFAULT if is_terraform else f"{_DECLARATION}|{_SIGN}", text, name.end)
     if name.lead in ("[", "[[", "\ufeff[") and (header := _match(_HEADER_END, text, name.end)):
         yield from _table(text, header.end())

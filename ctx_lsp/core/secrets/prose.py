@@ -38,7 +38,7 @@ _TOPICS = ("auth", "authorization", "token", "credentials")
 def is_prose_after_sign(lead: str, name: str, sign: str, text: str, at: int, is_key: bool) -> bool:
     """Whether the unquoted words at `at` are no value. `is_key` says that `name` starts its line,
     where the value would be the whole rest of it and not one word."""
-    rest = _rest_of_line(text, at)
+    rest = text[at : at + _LOOK_AHEAD].partition("\n")[0].partition("\r")[0]
     if re.match(_PLACEHOLDER, rest):
         return True
     if re.match(_NO_VALUE, rest) and (not is_key or (sign == "=" and rest[0] in "Nnu")):
@@ -64,10 +64,9 @@ def _opening(name: str) -> str:
     return rf"(?i:{COMMON_WORD}) "
 
 
-def is_prose_after_flag(flag: str, text: str, at: int) -> bool:
+def is_prose_after_flag(flag: str, rest: str) -> bool:
     """`the --token flag`, or a usage line's `--token TOKEN`."""
     usage = flag.lstrip("-").upper().replace("-", "_")
-    rest = _rest_of_line(text, at)
     word = re.match(rf"\w*+(?=\]|{_ENDED})", rest)
     return bool(re.match(f"{COMMON_WORD}|{_PLACEHOLDER}", rest) or (word and word[0] == usage))
 
@@ -75,7 +74,3 @@ def is_prose_after_flag(flag: str, text: str, at: int) -> bool:
 def is_grammar_token(name: str, literal: str) -> bool:
     """`token "IDENT"` and `unexpected token "}"`."""
     return name in ("token", "Token") and bool(re.fullmatch(r"[A-Z_]{1,15}|\W{1,3}", literal))
-
-
-def _rest_of_line(text: str, at: int) -> str:
-    return text[at : at + _LOOK_AHEAD].partition("\n")[0].partition("\r")[0]

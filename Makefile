@@ -31,6 +31,7 @@ soak: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(COMPILE)
 	$(BIN)/python -m tests.bench.speed
+	$(BIN)/python -m tests.bench.bad_day
 	$(BIN)/python -m tests.bench.neovim_startup
 	$(BIN)/python -m tests.bench.relocation $(if $(PLACES),--places $(PLACES) --clones $(CLONES))
 	$(if $(TRACES),$(BIN)/python -m tests.bench.traces $(TRACES))

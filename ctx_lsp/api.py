@@ -69,8 +69,8 @@ class Context:
         return [_entry(found) for found in self._run("ctx.value.list", scope=scope)]
 
     def _run(self, command: str, **argument: object) -> Any:
-        with headless.open_project(self._folder, warnings.warn) as project:
-            return headless.run(project, command, argument)
+        with headless.open_session(self._folder, warnings.warn) as session:
+            return headless.run(session, command, argument)
 
 
 def _entry(found: Any) -> Entry:

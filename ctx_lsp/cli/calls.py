@@ -17,20 +17,27 @@ from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.project import uris
 from ctx_lsp.service import headless
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import Place, Status
 
 
 @contextmanager
+def session_here() -> Iterator[Session]:
+    """On the project around the current folder. Warnings go to standard error."""
+    with headless.open_session(Path(), lambda text: say(f"Warning: {text}", err=True)) as session:
+        yield session
+
+
+@contextmanager
 def project_here() -> Iterator[Project]:
-    """The project around the current folder. Warnings go to standard error."""
-    with headless.open_project(Path(), lambda text: say(f"Warning: {text}", err=True)) as project:
-        yield project
+    with session_here() as session:
+        yield session.project
 
 
 def call(command: str, **argument: object) -> Any:
     """Arguments that are None are left out."""
-    with project_here() as project:
-        return headless.run(project, command, {k: v for k, v in argument.items() if v is not None})
+    with session_here() as session:
+        return headless.run(session, command, {k: v for k, v in argument.items() if v is not None})
 
 
 def listing_group(function: Callable[[], None]) -> click.Group:

@@ -20,6 +20,7 @@ from ctx_lsp.inspector.items import Item
 from ctx_lsp.inspector.reader import GLOBAL, Reader
 from ctx_lsp.service import headless
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.service.wire import Message, parse
 
@@ -35,8 +36,8 @@ class Forget(Message, frozen=True, forbid_unknown_fields=True):
     all: bool = False
 
 
-def create_app(project: Project, prefix: str, is_closing: Callable[[], bool]) -> Starlette:
-    reader, turn = Reader(project), asyncio.Lock()
+def create_app(session: Session, prefix: str, is_closing: Callable[[], bool]) -> Starlette:
+    reader, turn = Reader(session), asyncio.Lock()
 
     async def changes() -> AsyncIterator[str]:
         sent: dict[str, Item] = {}
@@ -57,7 +58,7 @@ def create_app(project: Project, prefix: str, is_closing: Callable[[], bool]) ->
         try:
             wish = parse(await _json(request), Forget)
             async with turn:
-                await run_in_threadpool(_forget, project, reader, wish)
+                await run_in_threadpool(_forget, session.project, reader, wish)
         except CtxError as error:
             return PlainTextResponse(str(error), 400 if isinstance(error, InvalidArgument) else 503)
         return Response(status_code=204)
@@ -84,14 +85,15 @@ def _forget(watched: Project, reader: Reader, wish: Forget) -> None:
     if id and (record is None or isinstance(record, Window)):
         raise InvalidArgument("That is no longer stored.")
     # Afresh, as the command line would, so that it acts from the branch and task of this moment.
-    with headless.open_project(watched.git.checkout.root, watched.session.warn) as project:
+    with headless.open_session(watched.git.checkout.root, watched.host.warn) as session:
+        project = session.project
         if record is None:
-            headless.run(project, "ctx.forget", {"minutes": wish.minutes, "all": wish.all})
+            headless.run(session, "ctx.forget", {"minutes": wish.minutes, "all": wish.all})
         elif isinstance(record, Task):
-            headless.run(project, "ctx.forget", {"task": record.name})
+            headless.run(session, "ctx.forget", {"task": record.name})
         elif wish.file_of and (path := path_of(record)):
-            forgetting.erase_path(project, path)
+            session.host.background.run(forgetting.erase_path(project, path)).result()
             forgetting.scrub(project)
         else:
-            store = project.session.globals if id.startswith(GLOBAL) else project.store
+            store = project.host.globals if id.startswith(GLOBAL) else project.store
             forgetting.forget_record(store, record)

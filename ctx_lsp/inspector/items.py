@@ -8,24 +8,13 @@ from ctx_lsp.core import layouts
 from ctx_lsp.core.places.symbols import enclosing_symbol
 from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.records import (
+    KINDS,
     Anchor,
-    Breakpoint,
     File,
     Layout,
-    Mark,
-    Note,
     Record,
-    Renamed,
-    Snapshot,
-    Spending,
-    Stop,
-    Summary,
     Switch,
-    Tally,
-    Task,
-    Used,
     Value,
-    Window,
     kind_of,
     path_of,
 )
@@ -34,27 +23,10 @@ from ctx_lsp.core.secrets import blank, mask_value
 Item = dict[str, object]
 
 _LONGEST_VALUE = 20_000  # characters shown
-_SHOWN: dict[type[Record], tuple[str, ...]] = {
-    Task: ("name", "mode", "archived"),
-    Used: ("task",),
-    File: ("open", "visits", "edits", "reviewed"),
-    Stop: ("edited",),
-    Mark: ("name",),
-    Breakpoint: ("enabled", "condition", "hit_condition", "log_message"),
-    Note: ("text", "pinned"),
-    Snapshot: ("name",),
-    Value: ("key", "ttl", "expires", "untrusted"),
-    Window: ("task", "mode"),
-    Switch: ("event", "subject", "source", "target", "trigger", "confidence", "undone"),
-    Tally: ("mode", "counts"),
-    Renamed: ("was",),
-    Summary: ("text",),
-    Spending: ("mode", "day", "tokens"),
-}
 
 
 def item_of(record: Record, text_of: Callable[[str], Text | None]) -> Item:
-    item: Item = {field: getattr(record, field) for field in _SHOWN.get(type(record), ())}
+    item: Item = {field: getattr(record, field) for field in KINDS[type(record)].shown}
     if record.owner:
         item["owner"] = record.owner
     if path := path_of(record):

@@ -24,7 +24,7 @@ from ctx_lsp.core.secrets import blank
 from ctx_lsp.inspector.items import Item, item_of
 from ctx_lsp.project import uris
 from ctx_lsp.service import dispatch
-from ctx_lsp.service.project import Project
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import presence
 
 GLOBAL = "global"  # the parent, on the page, of the global store's values
@@ -34,26 +34,26 @@ class Reader:
     """For one thread at a time. It only watches: following a branch, as a window or a command
     does, would switch the user's editor a second time."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, session: Session) -> None:
+        self._project, self._stores = session.project, session.stores
         self._records: dict[str, Record] = {}
         self._items: dict[str, Item] = {}
         self._outline: object = None
 
     def read(self) -> dict[str, Item]:
         """By id. While nothing changes this is the same object, and so is each unchanged item."""
-        project, stores = self._project, self._project.session.stores
+        project, stores = self._project, self._stores
         for store in stores:
             store.refresh()
-        if project.config.reload() or project.config_is_new:
-            dispatch.apply_configuration(project)
+        project.config.reload()
+        dispatch.apply_configuration(project)
         windows, heading = presence.live_windows(project), self._heading()
         outline = windows, heading, [store.seq for store in stores]
-        if outline != self._outline or any(store.changed for store in stores):
+        if outline != self._outline or set().union(*(store.take_changed() for store in stores)):
             self._outline = outline
             self._items = {"project": heading, **self._update(windows)}
             for store in stores:
-                store.changed.clear()
+                store.take_changed()
         return self._items
 
     def record(self, id: str) -> Record | None:
@@ -61,7 +61,7 @@ class Reader:
 
     def _heading(self) -> Item:
         project = self._project
-        failures = [str(s.read_failure) for s in project.session.stores if s.read_failure]
+        failures = [str(s.read_failure) for s in self._stores if s.read_failure]
         return {
             "id": "project",
             "kind": "project",
@@ -72,7 +72,7 @@ class Reader:
         }
 
     def _update(self, windows: list[Window]) -> dict[str, Item]:
-        store, global_values = self._project.store, self._project.session.globals.table(Value)
+        store, global_values = self._project.store, self._project.host.globals.table(Value)
 
         @lru_cache(maxsize=1)
         def text_of(id: str) -> Text | None:

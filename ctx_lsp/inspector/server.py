@@ -10,10 +10,10 @@ import uvicorn
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.inspector.app import create_app
 from ctx_lsp.inspector.guard import Access, guarded
-from ctx_lsp.service.project import Project
+from ctx_lsp.service.session import Session
 
 
-def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
+def serve(session: Session, port: int, announce: Callable[[str], None]) -> None:
     """`announce` is given the one-time link. Port 0 is any free one."""
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -21,7 +21,7 @@ def serve(project: Project, port: int, announce: Callable[[str], None]) -> None:
         raise CtxError(f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}.") from error
     with listener, suppress(KeyboardInterrupt):
         access = Access(listener.getsockname()[1])
-        app = create_app(project, access.prefix, is_closing=lambda: server.should_exit)
+        app = create_app(session, access.prefix, is_closing=lambda: server.should_exit)
         config = uvicorn.Config(
             guarded(app, access),
             ws="none",

@@ -21,8 +21,8 @@ from ctx_lsp.project import uris
 from ctx_lsp.service import headless
 from ctx_lsp.service.assistants import briefing, grants
 from ctx_lsp.service.assistants.grants import Grant
-from ctx_lsp.service.commands.marks import newest_first
-from ctx_lsp.service.project import Project
+from ctx_lsp.service.places.marks import newest_first
+from ctx_lsp.service.session import Session
 
 Limit = Annotated[int, Field(ge=1, le=1000, description="The most entries to return.")]
 Line = Annotated[int, Field(ge=1, description="Counts from 1.")]
@@ -48,26 +48,29 @@ class Tools:
         """The file, line and function of the user's cursor, with any selected text. With no editor
         open, where it last was."""
         return self._read(
-            "place", lambda p: briefing.gather(p, p.settings.brief.budget, ["place"]).moment
+            "place",
+            lambda s: (
+                briefing.gather(s, s.project, s.project.settings.brief.budget, ["place"]).moment
+            ),
         )
 
     def trail(self, limit: Limit = 20) -> str:
         """The places where the user stopped in this task, newest first."""
-        return self._read("trail", lambda project: _sites(project, "ctx.trail", limit=limit))
+        return self._read("trail", lambda session: _places(session, "ctx.trail", limit=limit))
 
     def recent_files(self, limit: Limit = 20) -> str:
         """The task's files, the latest first, each with where the user last was in it."""
-        return self._read("recent", lambda project: _sites(project, "ctx.recent", limit=limit))
+        return self._read("recent", lambda session: _places(session, "ctx.recent", limit=limit))
 
     def marks(self) -> str:
         """The places that the user has named, where their code is now."""
-        return self._read("marks", lambda project: _sites(project, "ctx.mark.list"))
+        return self._read("marks", lambda session: _places(session, "ctx.mark.list"))
 
     def tasks(self) -> str:
         """The project's tasks, last used first. A task is one piece of work, with its own files,
         trail and notes."""
 
-        def listed(project: Project) -> object:
+        def listed(session: Session) -> object:
             return [
                 {
                     "name": masked(task.name),
@@ -75,7 +78,7 @@ class Tools:
                     "files": task.files,
                     "lastUsed": f"{datetime.fromtimestamp(task.last_used / 1000):%Y-%m-%d %H:%M}",
                 }
-                for task in headless.run(project, "ctx.task.list")
+                for task in headless.run(session, "ctx.task.list")
             ]
 
         return self._read("tasks", listed)
@@ -83,17 +86,17 @@ class Tools:
     def add_note(self, text: str, path: Annotated[str | None, _PATH] = None, line: Line = 1) -> str:
         """Leave a note in the task, optionally tied to a line. Later briefs show it."""
         with self._granted("add_note") as grant:
-            place = _place(grant.project, path, line) if path else {}
-            headless.run(grant.project, "ctx.note.add", {"text": text, **place})
+            place = _place(grant.session, path, line) if path else {}
+            headless.run(grant.session, "ctx.note.add", {"text": text, **place})
             return "Added the note."
 
     def set_mark(self, name: str, path: Annotated[str, _PATH], line: Line) -> str:
         """Name a line, so that the user can jump to it in their editor. The name must be new."""
         with self._granted("set_mark") as grant:
-            project = grant.project
-            if any(mark.name == name for mark in newest_first(project)):
+            session = grant.session
+            if any(mark.name == name for mark in newest_first(grant.project)):
                 raise InvalidArgument(f"`name`: there is already a mark called {name!r}.")
-            headless.run(project, "ctx.mark.set", {"name": name, **_place(project, path, line)})
+            headless.run(session, "ctx.mark.set", {"name": name, **_place(session, path, line)})
             return "Set the mark."
 
     def switch_task(self, name: str) -> str:
@@ -106,14 +109,14 @@ class Tools:
     @contextmanager
     def _granted(self, capability: AssistantCapability) -> Iterator[Grant]:
         try:
-            with headless.open_project(self._folder, self._warn) as project:
-                yield grants.grant(project, capability)
+            with headless.open_session(self._folder, self._warn) as session:
+                yield grants.grant(session, capability)
         except CtxError as error:
             raise ToolError(one_line(str(error))) from None
 
-    def _read(self, capability: AssistantCapability, read: Callable[[Project], object]) -> str:
+    def _read(self, capability: AssistantCapability, read: Callable[[Session], object]) -> str:
         with self._granted(capability) as grant:
-            text, left = msgspec.json.encode(read(grant.project)).decode(), grant.tokens_left
+            text, left = msgspec.json.encode(read(grant.session)).decode(), grant.tokens_left
             if left is not None and estimate(text) > left:
                 raise CtxError(
                     f"This takes {estimate(text)} tokens, and {_allowance(grant)} has {left} left. "
@@ -125,7 +128,9 @@ class Tools:
 
 def _brief(grant: Grant, budget: int, format: Format) -> str:
     left = grant.tokens_left
-    content = briefing.gather(grant.project, budget if left != 0 else 1, grant.capabilities)
+    content = briefing.gather(
+        grant.session, grant.project, budget if left != 0 else 1, grant.capabilities
+    )
     full = fit(content, budget, format)
     if left is None or estimate(full) <= left:
         return full
@@ -139,19 +144,20 @@ def _allowance(grant: Grant) -> str:
     return f"today's token budget for {grant.paying_mode} mode"
 
 
-def _sites(project: Project, command: str, **argument: object) -> list[BriefPlace]:
-    places = headless.run(project, command, argument)
-    return [briefing.brief_place(p) for p in places if briefing.may_show(project, p.path)]
+def _places(session: Session, command: str, **argument: object) -> list[BriefPlace]:
+    places = headless.run(session, command, argument)
+    return [briefing.brief_place(p) for p in places if session.project.privacy.may_show(p.path)]
 
 
-def _place(project: Project, path: str, line: int) -> dict[str, object]:
+def _place(session: Session, path: str, line: int) -> dict[str, object]:
     """Only in the project: a mark shows its line, so it would be a way to read any file."""
+    project = session.project
     uri = uris.to_uri(project.absolute(uris.from_native(path)))
-    target = project.session.target(uri)
-    if target is None or target.path.startswith("/"):
+    file = session.file(uri)
+    if file is None or file.path.startswith("/"):
         raise InvalidArgument(f"`path`: {path!r} is not in the project.")
-    is_hidden = target.is_excluded or not briefing.may_show(project, target.path)
-    text = None if is_hidden else project.text(target.path)
+    is_hidden = not project.privacy.may_show(file.path, *file.aliases)
+    text = None if is_hidden else project.text(file.path)
     if text is None:
         raise InvalidArgument(f"`path`: there is no file {path!r}, or it is excluded for privacy.")
     if line > len(text.lines):

@@ -3,34 +3,60 @@
 import os
 import stat
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
 from itertools import islice
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from ctx_lsp.core.places.text import Text
 from ctx_lsp.project import uris
 
 T = TypeVar("T")
-_Job = tuple[Callable[[], Any], "SimpleQueue[Any]"]
+_Job = tuple[Callable[[], Any], Future[Any]]
 
-_WAIT = 2.0  # seconds
+PATIENCE = 2.0  # seconds, after which a file is reported as not answering
+_WHILE_TROUBLED = 0.004  # seconds; for each further file, while one does not answer
 _LARGEST = 256 * 1024 * 1024
 _MOST_FOLDERS = 500
 _CACHED = 4 * 1024 * 1024  # characters
 
 
 class Disk:
-    """Calls run on a worker. One that hangs is left behind with its worker, and its file counts
-    as missing until it returns. Paths are absolute, as in `uris`."""
+    """Calls run on a thread. One that takes too long is left behind with its thread, and its file
+    counts as missing until it returns. Paths are absolute, as in `uris`. For one caller at a time.
 
-    def __init__(self, tell: Callable[[str], None]) -> None:
-        self._tell = tell
+    The wait is `least_wait` seconds, and longer on a disk that has shown itself slow but alive.
+    """
+
+    def __init__(self, tell: Callable[[str], None], least_wait: float = PATIENCE) -> None:
+        self._tell, self._least_wait = tell, least_wait
+        self._slowest = 0.0  # seconds that recent answers took
         self._jobs: SimpleQueue[_Job | None] | None = None
-        self._hung: dict[str, SimpleQueue[Any]] = {}
+        self._unanswered: dict[str, tuple[float, Future[Any]]] = {}  # with when it was asked
+        self._has_told = False
         self._texts: OrderedDict[str, tuple[tuple[int, ...], Text]] = OrderedDict()
         self._cached = 0
+
+    def awaited(self, path: str) -> Future[Any] | None:
+        """The call on `path` that has not returned, for as long as it is worth waiting for."""
+        asked_at, answer = self._unanswered.get(path, (0, None))
+        return answer if time.monotonic() - asked_at < PATIENCE else None
+
+    def answers(self, path: str) -> bool:
+        """Whether the disk says anything of `path`, if only that it is missing."""
+        return bool(self._call(path, lambda: os.path.exists(uris.to_native(path)) or True))
+
+    def report_silence(self) -> None:
+        """Tells of a file that has not answered for long, once an outage."""
+        self._take_late_answers()
+        silent = next((path for path in self._unanswered if not self.awaited(path)), None)
+        if silent and not self._has_told:
+            self._tell(f"{uris.to_native(silent)} does not answer, so it counts as missing.")
+        self._has_told = bool(silent)
 
     def stat(self, path: str) -> os.stat_result | None:
         """None unless it is a regular file."""
@@ -63,23 +89,18 @@ class Disk:
         return [uris.from_native(path) for path in self._call(f"{root}/", walk) or ()]
 
     def read(self, path: str) -> Text | None:
-        cached = self._texts.get(path)
+        if not (found := self.stat(path)):
+            return None
+        version = found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+        if (cached := self._texts.get(path)) and cached[0] == version:
+            return cached[1]
 
-        def read_if_changed() -> tuple[tuple[int, ...], bytes | None] | None:
-            found = os.stat(native := uris.to_native(path))
-            version = found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
-            if cached and cached[0] == version:
-                return version, None
-            if not stat.S_ISREG(found.st_mode):
-                return None
-            with open(native, "rb") as file:
-                return version, file.read(min(found.st_size + 1, _LARGEST))
+        def read() -> str:
+            with open(uris.to_native(path), "rb") as file:
+                return file.read(min(found.st_size + 1, _LARGEST)).decode("utf-8-sig", "replace")
 
-        answer = self._call(path, read_if_changed)
-        version, content = answer or ((), None)
-        if content is None:
-            return cached[1] if cached and version else None
-        return self._cache(path, version, Text.of(content.decode("utf-8-sig", "replace")))
+        source = self._call(path, read, PATIENCE)  # it has just answered, but may be large
+        return None if source is None else self._cache(path, version, Text.of(source))
 
     def close(self) -> None:
         if self._jobs:
@@ -95,33 +116,52 @@ class Disk:
         self._cached += text.size
         return text
 
-    def _call(self, path: str, work: Callable[[], T]) -> T | None:
-        folder = path.rpartition("/")[0]
-        if self._hung:
-            self._hung = {where: answer for where, answer in self._hung.items() if answer.empty()}
-            # One stuck file is no reason to give up on its neighbours; two are.
-            stuck = sum(where.rpartition("/")[0] == folder for where in self._hung)
-            if path in self._hung or stuck > 1:
-                return None
+    def _call(self, path: str, work: Callable[[], T], seconds: float | None = None) -> T | None:
+        if self._unanswered:
+            self._take_late_answers()
+        if path in self._unanswered:
+            return None
         if self._jobs is None:
             self._jobs = SimpleQueue()
             threading.Thread(target=_serve, args=(self._jobs,), daemon=True).start()
-        answer: SimpleQueue[T | None] = SimpleQueue()
+        answer: Future[tuple[T | None, float]] = Future()
+        asked_at = time.monotonic()
         self._jobs.put((work, answer))
-        try:
-            return answer.get(timeout=_WAIT)
-        except Empty:
-            if not self._hung:
-                self._tell(f"{uris.to_native(path)} does not answer, so it counts as missing.")
-            self._hung[path] = answer
+        if not _arrives(answer, seconds or self._wait_for(path)):
+            self._unanswered[path] = asked_at, answer
             self.close()
+            self.report_silence()
             return None
+        result, took = answer.result()
+        if seconds is None:
+            self._slowest = max(took, self._slowest * 0.9)
+        return result
+
+    def _wait_for(self, path: str) -> float:
+        """One stuck file is no reason to give up on its neighbours, but one to doubt them."""
+        if any(path.startswith(stuck.rsplit("/", 2)[0]) for stuck in self._unanswered):
+            return max(_WHILE_TROUBLED, self._least_wait / 20)
+        return min(PATIENCE, max(self._least_wait, 4 * self._slowest))
+
+    def _take_late_answers(self) -> None:
+        for path, (_, answer) in list(self._unanswered.items()):
+            if answer.done():
+                self._slowest = max(self._slowest, min(answer.result()[1], PATIENCE))
+                del self._unanswered[path]
+
+
+def _arrives(answer: Future[Any], seconds: float) -> bool:
+    """On a busy machine the thread may be late to begin, which is no fault of the disk."""
+    while not (answer.running() or answer.done()):
+        wait([answer], 0.001)
+    return answer.done() or bool(wait([answer], seconds).done)
 
 
 def _serve(jobs: "SimpleQueue[_Job | None]") -> None:
     while job := jobs.get():
         work, answer = job
-        try:
-            answer.put(work())
-        except (OSError, ValueError):
-            answer.put(None)
+        answer.set_running_or_notify_cancel()
+        began, result = time.monotonic(), None
+        with suppress(OSError, ValueError):
+            result = work()
+        answer.set_result((result, time.monotonic() - began))

@@ -5,9 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from ctx_lsp.core.modes import allows
-from ctx_lsp.service.commands import marks, navigation
+from ctx_lsp.service.places import jumps, marks
 from ctx_lsp.service.places.locator import locate_record
-from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.screens import restoring
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, switching
@@ -26,7 +25,7 @@ def actions(session: Session) -> list[Action]:
     project = session.project
     allowed = (action for action in _candidates(session) if allows(project.mode, action.command))
     chosen = list(islice(allowed, MOST))
-    session.offered = {action.command for action in chosen}
+    session.note_menu({action.command for action in chosen})
     project.count("offered", bool(chosen))
     return chosen
 
@@ -58,11 +57,11 @@ def _candidates(session: Session) -> Iterator[Action]:
         what = f"task {found.task}" if found.task else f"mode {found.mode}"
         yield Action(f"Switch to {what}: {' '.join(found.reasons[:1])}", "ctx.suggestion.accept")
         yield Action(f"Stop suggesting {what}", "ctx.suggestion.dismiss")
-    if step := navigation.next_step(session, -1):
+    if step := jumps.next_step(session, -1):
         yield Action(f"Back to {step[1].place().describe()}", "ctx.back")
-    if step := navigation.next_step(session, 1):
+    if step := jumps.next_step(session, 1):
         yield Action(f"Forward to {step[1].place().describe()}", "ctx.forward")
-    if count := sum(restoring.restorable(p) for p in session.projects if p.offers_restore):
+    if count := sum(restoring.restorable(session, p) for p in session.projects):
         yield Action(f"Restore {count} file{'s' * (count != 1)}", "ctx.restore")
 
     others = [task for task in catalog.by_last_use(project.store) if task.id != project.task_id]
@@ -71,7 +70,7 @@ def _candidates(session: Session) -> Iterator[Action]:
             f"Switch to task {others[0].name}", "ctx.task.switch", {"name": others[0].name}
         )
 
-    here = (cursor.spot.target.path, tracking.cursor_row(cursor)) if cursor else None
+    here = (cursor.file.path, cursor.row) if cursor else None
     marked_here = None
     elsewhere: list[Action] = []
     for mark in marks.newest_first(project):
@@ -87,9 +86,9 @@ def _candidates(session: Session) -> Iterator[Action]:
         yield Action(
             f"Remove mark {marked_here.name}", "ctx.mark.remove", {"name": marked_here.name}
         )
-    elif cursor and not cursor.spot.target.is_excluded:
+    elif cursor and not cursor.file.is_excluded:
         yield Action("Mark this line", "ctx.mark.set")
-    if (edit := navigation.last_edit_found(session)) and (edit.path, edit.line) != here:
+    if (edit := jumps.last_edit_found(session)) and (edit.path, edit.line) != here:
         yield Action(f"Last edit: {edit.place().describe()}", "ctx.lastEdit")
     yield from elsewhere[1:]
     if cursor:

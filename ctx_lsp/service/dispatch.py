@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 
@@ -9,17 +10,23 @@ from ctx_lsp.core.errors import CtxError, InvalidArgument, StoreUnavailable
 from ctx_lsp.core.modes import allows
 from ctx_lsp.core.places.text import grapheme_column
 from ctx_lsp.project import uris
-from ctx_lsp.service.places.locator import spot_at
+from ctx_lsp.service.places.anchoring import anchor_at
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.recording import journal, tracking
+from ctx_lsp.service.recording.navigation import Cursor
 from ctx_lsp.service.registry import At, Command, commands
-from ctx_lsp.service.session import Cursor, Session
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import switching
 from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.service.wire import blank_names, broken_field, parse
 
+_TEXT_SECONDS = 0.4  # that a reply waits for the text of a place that the command has set
 
-def execute(session: Session, name: str, raw: object = None) -> Any:
+
+async def execute(
+    session: Session, name: str, raw: object = None, pinned: Project | None = None
+) -> Any:
+    """`pinned` is the project to act on, whichever is current."""
     command = commands().get(name)
     if command is None:
         raise InvalidArgument(f"There is no command {name!r}.{_did_you_mean(name)}")
@@ -33,46 +40,61 @@ def execute(session: Session, name: str, raw: object = None) -> Any:
     if arguments.at:
         _place_cursor(session, arguments.at)
     project = _project_of(session, arguments.project) if arguments.project else session.project
+    project = pinned or project
+    if arguments.if_task not in (None, project.task and project.task.name):
+        raise CtxError(
+            f"{project.name} has left the task {arguments.if_task}, so nothing was done."
+        )
     if not allows(project.mode, name):
-        raise CtxError(f"The mode {project.mode_name} does not allow {name}.")
-    if name in session.offered:
+        raise CtxError(f"The mode {project.modes.name} does not allow {name}.")
+    if name in session.menu:
         project.count("offeredUsed")
-    session.offered = set()
+    session.note_menu(())
     if command.choices and getattr(arguments, "name", None) is None:
-        return _ask(project, command, raw if isinstance(raw, dict) else {})
-    result = command.run(project, arguments)
+        return _ask(session, project, command, raw if isinstance(raw, dict) else {})
+    offers = {each: each.texts.offers for each in session.projects}
+    result = command.run(session, project, arguments)
+    result = await result if isinstance(result, Coroutine) else result
     if command.writes:
         _save(session)
+        deadline = time.monotonic() + _TEXT_SECONDS
+        for each in (each for each, before in offers.items() if each.texts.offers > before):
+            while (job := each.texts.staging) and await session.host.background.until(
+                job, deadline
+            ):
+                _save(session)
     return result
 
 
 def catch_up(session: Session, wait: float | None = None) -> None:
     """Take in what happened outside this session."""
-    session.caught_up_at, session.search_seconds = time.time(), 0
-    session.globals.refresh(wait)
+    session.host.clock.note_look()
+    session.host.globals.refresh(wait)
     for project in session.projects:
         project.store.refresh(wait)
-        if project.config.reload() or project.config_is_new:
-            apply_configuration(project)
-        forgetting.obey_erasures(project)
-        switching.follow_others(project)
+        is_reachable = project.answers()
+        if is_reachable:
+            project.config.reload()
+        apply_configuration(project)
+        forgetting.obey_erasures(session, project)
+        switching.follow_others(session, project, can_read_git=is_reachable)
 
 
 def apply_configuration(project: Project) -> None:
-    if project.config.problems != project.problems_told:
-        project.problems_told = list(project.config.problems)
-        if project.config.problems:
-            project.session.warn("\n".join(project.config.problems))
-    project.failed_modes.clear()
-    project.config_is_new = True  # until the purge is through
-    with suppress(StoreUnavailable):
+    """Does nothing unless the settings have changed."""
+    if not project.obeyed.has_new_settings:
+        return
+    if problems := project.obeyed.take_new_problems():
+        project.host.warn("\n".join(problems))
+    project.modes.try_again()
+    with suppress(StoreUnavailable):  # it is tried again at the next look
         forgetting.purge(project)
-        project.config_is_new = False
+        project.obeyed.note_settings()
 
 
 def _save(session: Session) -> None:
     try:
-        session.globals.save()
+        session.host.globals.save()
         for project in session.projects:
             journal.stage_counts(project)
             project.save()
@@ -83,45 +105,46 @@ def _save(session: Session) -> None:
         raise
 
 
-def _ask(project: Project, command: Command, raw: dict[str, object]) -> None:
+def _ask(session: Session, project: Project, command: Command, raw: dict[str, object]) -> None:
+    """The answer may come much later, and holds only for the project and task of the question."""
     assert command.choices
-    session, choices = project.session, command.choices(project)
+    choices, task = command.choices(project), project.task and project.task.name
     if not session.editor or not choices:
         known = f"Choose from {', '.join(choices)}." if choices else "There is none to choose yet."
         raise InvalidArgument(f"`name` is needed. {known}")
 
-    def run(name: str) -> None:
+    async def run(name: str) -> None:
         try:
-            execute(session, command.name, {**raw, "at": None, "name": name})
+            if project not in session.projects:
+                raise CtxError(f"{project.name} is no longer open, so nothing was done.")
+            answer = {**raw, "at": None, "ifTask": task, "name": name}
+            await execute(session, command.name, answer, pinned=project)
         except CtxError as error:
-            session.warn(str(error))
+            session.host.warn(str(error))
 
-    session.editor.pick(command.help.partition(".")[0], choices, run)
+    background, question = session.host.background, command.help.partition(".")[0]
+    session.editor.pick(question, choices, lambda name: background.begin(run(name)))
 
 
 def _project_of(session: Session, uri: str) -> Project:
-    target = session.target(uri)
-    if target is None or target.path.startswith("/"):
+    file = session.file(uri)
+    if file is None or file.path.startswith("/"):
         raise InvalidArgument(f"`project`: {uri} is in none of the open projects.")
-    return target.project
+    return file.project
 
 
 def _place_cursor(session: Session, at: At) -> None:
-    target = _target_of(session, at.path)
-    spot = (
-        spot_at(target, at.line - 1, lambda line: grapheme_column(line, at.column - 1))
-        if target
-        else None
+    file = _file_at(session, at.path)
+    anchored = file and anchor_at(
+        file, at.line - 1, lambda line: grapheme_column(line, at.column - 1)
     )
-    if spot is None:
-        session.cursor = None  # a scratch buffer, which has a name but no file
-    elif not session.editor:
-        session.cursor = Cursor(spot)
-    else:
-        tracking.infer(session, spot)
+    if anchored and session.editor:
+        tracking.infer(session, anchored)
+    else:  # without an anchor it is a scratch buffer, which has a name but no file
+        session.navigation.place(Cursor(anchored) if anchored else None)
 
 
-def _target_of(session: Session, name: str) -> ProjectFile | None:
+def _file_at(session: Session, name: str) -> ProjectFile | None:
     """A relative path is from the editor's working folder, or from a workspace folder."""
     if "\0" in name or broken_field({"path": name}):
         raise InvalidArgument("`at.path` is not a file name.")
@@ -131,9 +154,9 @@ def _target_of(session: Session, name: str) -> ProjectFile | None:
     with suppress(OSError):
         folders.insert(0, uris.from_native(os.getcwd()))
     paths = (os.path.join(uris.to_native(folder), os.path.expanduser(name)) for folder in folders)
-    targets = [t for path in paths if (t := session.target(uris.to_uri(uris.from_native(path))))]
-    is_open = (target for target in targets if target.path in target.project.buffers)
-    on_disk = (target for target in targets if target.project.is_on_disk(target.path))
+    files = [t for path in paths if (t := session.file(uris.to_uri(uris.from_native(path))))]
+    is_open = (file for file in files if file.path in file.project.buffers)
+    on_disk = (file for file in files if file.project.is_on_disk(file.path))
     return next(is_open, None) or next(on_disk, None)
 
 

@@ -9,6 +9,7 @@ from ctx_lsp.core.errors import InvalidArgument, StoreUnavailable
 from ctx_lsp.project import uris
 from ctx_lsp.project.roots import known_folder_around
 from ctx_lsp.service import dispatch
+from ctx_lsp.service.clock import Clock
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import switching
@@ -16,33 +17,42 @@ from ctx_lsp.service.upkeep import maintenance
 
 
 @contextmanager
-def open_project(folder: Path, warn: Callable[[str], None]) -> Iterator[Project]:
-    """The project around `folder`, in the task last used there. Use it from one thread at a time.
+def open_session(
+    folder: Path, warn: Callable[[str], None], clock: Clock | None = None
+) -> Iterator[Session]:
+    """On the project around `folder`, in the task last used there. For one thread at a time.
     Whoever holds it open calls `dispatch.catch_up` before reading the store directly."""
     if not folder.is_dir():
         raise InvalidArgument(f"{folder} is not a folder.")
-    session = Session(None, warn)
+    session = Session(None, warn, clock)
     try:
-        folder = known_folder_around(folder.absolute(), session.home)
+        folder = known_folder_around(folder.absolute(), session.host.home)
         project = session.add_folder(uris.to_uri(uris.from_native(folder)))
         assert project
-        switching.start(project)
+        switching.start(session, project)
         _require_readable(session)
-        yield project
+        yield session
         for store in session.stores:
             with suppress(StoreUnavailable):  # a command that writes has reported that already
                 store.save(wait=1)
             maintenance.back_up_if_due(store)
     finally:
-        session.disk.close()
+        session.host.disk.close()
         for store in session.stores:
             store.close()
 
 
-def run(project: Project, command: str, argument: object = None) -> Any:
+@contextmanager
+def open_project(folder: Path, warn: Callable[[str], None]) -> Iterator[Project]:
+    """For work on its records that needs no command."""
+    with open_session(folder, warn) as session:
+        yield session.project
+
+
+def run(session: Session, command: str, argument: object = None) -> Any:
     """A command's result, never one made up from a store that could not be read."""
-    result = dispatch.execute(project.session, command, argument)
-    _require_readable(project.session)
+    result = session.host.background.run(dispatch.execute(session, command, argument)).result()
+    _require_readable(session)
     return result
 
 

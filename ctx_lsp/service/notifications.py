@@ -43,7 +43,7 @@ class Failure(Message, frozen=True):
 
 @_notification("ctx/didMoveCursor")
 def _did_move_cursor(window: Window, report: CursorReport) -> None:
-    window.report_cursor(report, inferred=False)
+    window.report_cursor(report)
 
 
 @_notification("ctx/didChangeLayout")
@@ -54,8 +54,8 @@ def _did_change_layout(window: Window, report: LayoutReport) -> None:
 @_notification("ctx/didCloseFile")
 def _did_close_file(window: Window, closed: ClosedFile) -> None:
     window.look_outside(is_close=True)
-    if file := window.session.target(closed.uri):
-        buffers.leave(file)
+    if file := window.session.file(closed.uri):
+        buffers.leave(window.session, file)
 
 
 @_notification("ctx/didChangeBreakpoints")
@@ -66,7 +66,6 @@ def _did_change_breakpoints(window: Window, report: FileBreakpoints) -> None:
 @_notification("ctx/didSignal")
 def _did_signal(window: Window, signal: Signal) -> None:
     window.signal(signal.name, signal.active)
-    window.publish()
 
 
 @_notification("ctx/didFailSettings")

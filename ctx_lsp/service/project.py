@@ -1,97 +1,101 @@
-"""One session's view of one project."""
+"""One session's view of one project: its files, and the owners of the rest of its state."""
 
-from collections import Counter
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from ctx_lsp.core.exclusions import Exclusions
 from ctx_lsp.core.places.document import Document
-from ctx_lsp.core.places.landing import Landing
 from ctx_lsp.core.places.text import Text
-from ctx_lsp.core.records import Anchor, File, Stop, Task, natural_id
-from ctx_lsp.core.settings import Recorded, Settings
-from ctx_lsp.core.switching import ModeDetector, TaskDetector
+from ctx_lsp.core.places.trail import in_order
+from ctx_lsp.core.records import File, Stop, Task, natural_id
+from ctx_lsp.core.settings import Mode, Settings
 from ctx_lsp.project import uris
 from ctx_lsp.project.config import Configuration
 from ctx_lsp.project.git import Git
 from ctx_lsp.project.roots import Checkout, project_id
+from ctx_lsp.service.host import Host
+from ctx_lsp.service.places.findings import Findings
 from ctx_lsp.service.places.texts import Texts
+from ctx_lsp.service.privacy import Privacy
+from ctx_lsp.service.recording.counts import Counts
+from ctx_lsp.service.screens.state import ProjectScreen
+from ctx_lsp.service.tasks.active import ActiveTask
+from ctx_lsp.service.tasks.head import Head
+from ctx_lsp.service.tasks.mode_state import ModeState
+from ctx_lsp.service.upkeep.obeyed import Obeyed
 from ctx_lsp.store.store import PATIENCE
 
-if TYPE_CHECKING:
-    from ctx_lsp.service.session import Session
 
-
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class ProjectFile:
-    """What a URI means."""
+    """The file that a URI means. Two are equal if they are the same file."""
 
     project: "Project"
     path: str
-    alias: str  # differs from `path` when the URI goes through a link
-    real: str | None = None  # where a link that leaves the project leads
-    _verdict: tuple[Exclusions, bool] | None = None
-
-    def is_same_file(self, other: "ProjectFile") -> bool:
-        return self.project is other.project and self.path == other.path
+    aliases: tuple[str, ...] = field(default=(), compare=False)  # its names through links
 
     @property
     def is_excluded(self) -> bool:
-        rules = self.project.config.exclusions
-        if not self._verdict or self._verdict[0] is not rules:
-            names = {self.path, self.alias, self.real or self.path}
-            self._verdict = rules, any(map(rules.matches, names))
-        return self._verdict[1]
+        return self.project.privacy.excludes(self.path, *self.aliases)
+
+    @property
+    def is_recorded(self) -> bool:
+        return self.project.privacy.may_record(self.path, *self.aliases)
 
 
 @dataclass
 class Buffer:
     uri: str
-    target: ProjectFile
+    file: ProjectFile
     document: Document
     language: str
     modified_on_disk: int | None  # in ns, when the buffer last equalled the file
     opened_at: int  # by the store's clock
     typed_at: int | None = None  # a row
 
+    def note_equal_to_disk(self, modified: int | None) -> None:
+        self.modified_on_disk = modified
+
+    def note_typing(self, row: int) -> None:
+        self.typed_at = row
+
 
 class Project:
-    def __init__(self, session: "Session", checkout: Checkout) -> None:
-        self.session = session
+    def __init__(self, host: Host, checkout: Checkout) -> None:
+        self.host = host
         self.root = uris.from_native(checkout.root)
-        self.git = Git(checkout, session.warn)
+        self.git = Git(checkout, host.warn)
         self.config = Configuration(checkout.root)
-        self.config_is_new = True
-        self.problems_told: list[str] = []
-        self.store = session.open_store(project_id(checkout, session.home))
-        self.texts = Texts(self.store, self.git)
-        self.spellings: dict[str, str] = {}  # a workspace folder's URI -> its path in the project
-        self.buffers: dict[str, Buffer] = {}
-        self.unrecorded: set[str] = set()  # open files that are left out until opened again
+        self.store = host.open_store(project_id(checkout, host.home))
+        self._spellings: dict[str, str] = {}
+        self._buffers: dict[str, Buffer] = {}
 
-        self.task_id = self.came_from = ""
-        self.entered: set[str] = set()  # files that this window has open in the task
-        self.branch: str | None = None
-        self.head_version: tuple[int, ...] | None = None
-        self.mode_name, self.mode = self.config.mode("code")
-        self.failed_modes: set[str] = set()
-        self.mode_detector, self.task_detector = ModeDetector(), TaskDetector()
-        self.logged_suggestion: str | None = None
-        self.owns_layout = False
-        self.unshown_switches = 0  # made from outside, while the editor still shows the old task
-        self.offers_restore = False
-        self.offered_files: dict[str, bool] = {}  # whether each is there to be restored
-        self.breakpoint_files: set[str] = set()  # whose breakpoints the editor has
-        self.restored_unused: set[str] = set()
-        self.erasures_seen: set[str] = set()
-        self.owes_scrub = False
-        self.started_blind = False  # the store could not be read then
-        self.was_active = False  # since the last save
-        self.counts: Counter[tuple[str, str, str]] = Counter()  # by task, mode and what is counted
+        self.active = ActiveTask("")
+        self.head = Head(self.git, host)
+        self.modes = ModeState(self.config)
+        self.privacy = Privacy(self.config, self.modes, self.head)
+        self.texts = Texts(self.store, self.git, host.background, self.privacy.may_keep_text)
+        self.findings = Findings(host, self.root, self.git)
+        self.screen = ProjectScreen()
+        self.counts = Counts()
+        self.obeyed = Obeyed(self.config)
 
-        self.landings: dict[tuple[Anchor, str], Landing] = {}
-        self.renames: dict[str, str] = {}
-        self.searches: dict[object, tuple[float, object]] = {}
+    @property
+    def spellings(self) -> Mapping[str, str]:
+        """The URI of each workspace folder, with its path in the project."""
+        return self._spellings
+
+    @property
+    def buffers(self) -> Mapping[str, Buffer]:
+        """By path."""
+        return self._buffers
+
+    @property
+    def task_id(self) -> str:
+        return self.active.id
+
+    @property
+    def mode(self) -> Mode:
+        return self.modes.mode
 
     @property
     def settings(self) -> Settings:
@@ -104,23 +108,33 @@ class Project:
     @property
     def window_id(self) -> str:
         """Two worktrees in one window share a store, and need a record each."""
-        return "-".join(filter(None, (self.session.id, self.git.checkout.key)))
+        return "-".join(filter(None, (self.host.id, self.git.checkout.key)))
 
     @property
     def task(self) -> Task | None:
         """None from when another process removes it until this one notices."""
         return self.store.table(Task).get(self.task_id)
 
-    @property
-    def is_recording(self) -> bool:
-        return bool(self.mode.record) and not self.config.paused
+    def enter(self, task: str, is_guess: bool = False) -> None:
+        self.active = ActiveTask(task, self.active.id, is_guess)
 
-    def records(self, what: Recorded) -> bool:
-        return what in self.mode.record and not self.config.paused
+    def add_spelling(self, uri: str, path: str) -> None:
+        self._spellings[uri.removesuffix("/")] = path
+
+    def remove_spelling(self, uri: str) -> None:
+        self._spellings.pop(uri.removesuffix("/"), None)
+
+    def add_buffer(self, buffer: Buffer) -> None:
+        self._buffers[buffer.file.path] = buffer
+
+    def remove_buffer(self, buffer: Buffer) -> None:
+        if self._buffers.get(buffer.file.path) is buffer:  # or it is open under another name too
+            del self._buffers[buffer.file.path]
+            self.privacy.note_closed(buffer.file.path)
 
     def count(self, what: str, amount: float = 1) -> None:
-        if self.is_recording:
-            self.counts[self.task_id, self.mode_name, what] += amount  # type: ignore[assignment]
+        if self.privacy.is_recording:
+            self.counts.add((self.task_id, self.modes.name, what), amount)
 
     def file(self, path: str) -> File | None:
         return self.store.table(File, self.task_id).get(natural_id(File, self.task_id, path))
@@ -132,7 +146,7 @@ class Project:
 
     def trail(self, task: str | None = None) -> list[Stop]:
         """Oldest first."""
-        stops = sorted(self.store.table(Stop, task or self.task_id).values(), key=lambda s: s.born)
+        stops = in_order(self.store.table(Stop, task or self.task_id).values())
         return stops[-self.settings.trail.max_stops :]
 
     def absolute(self, path: str) -> str:
@@ -151,17 +165,23 @@ class Project:
         """The open buffer's, else the disk's."""
         if buffer := self.buffers.get(path):
             return buffer.document.text
-        return self.session.disk.read(self.absolute(path))
+        return self.host.disk.read(self.absolute(path))
+
+    def answers(self) -> bool:
+        """False while the project lies on a mount that has stopped answering. Its git directory
+        and its configuration are read directly, so ask this first."""
+        return self.host.disk.answers(self.absolute(".git"))
 
     def is_on_disk(self, path: str) -> bool:
-        return self.session.disk.stat(self.absolute(path)) is not None
+        return self.host.disk.stat(self.absolute(path)) is not None
 
     def is_left_behind(self, path: str) -> bool:
         """Whether an open buffer with no edits of its own has lost its file."""
         buffer = self.buffers.get(path)
         had_file = buffer and buffer.modified_on_disk and not buffer.document.has_drafts
-        return bool(had_file) and not self.is_on_disk(path)
+        is_gone = had_file and not self.is_on_disk(path)
+        return bool(is_gone) and self.host.disk.answers(self.absolute(path))
 
     def save(self, wait: float = PATIENCE) -> None:
-        self.texts.stage(allowed=self.settings.privacy.store_text)
+        self.texts.stage()
         self.store.save(wait)

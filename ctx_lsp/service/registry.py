@@ -1,4 +1,7 @@
-"""Every command is declared once, here with `@command`: name, arguments, result and help."""
+"""Every command is declared once, here with `@command`: name, arguments, result and help.
+
+A command that may need a search, or has a long list to work through, is a coroutine.
+"""
 
 import importlib
 import pkgutil
@@ -7,9 +10,10 @@ from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.wire import Count, Message, Uri
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.wire import Count, Index, Message, Name, Uri
 
-Run = TypeVar("Run", bound=Callable[[Project, Any], object])
+Run = TypeVar("Run", bound=Callable[[Session, Project, Any], object])
 
 
 class At(Message, frozen=True, forbid_unknown_fields=True):
@@ -23,11 +27,20 @@ class At(Message, frozen=True, forbid_unknown_fields=True):
 class Arguments(Message, frozen=True, kw_only=True, forbid_unknown_fields=True):
     project: Uri | None = None
     at: At | None = None
+    if_task: Name | None = None
+
+
+class Named(Arguments, frozen=True, kw_only=True):
+    name: Name | None = None
+
+
+class Limited(Arguments, frozen=True, kw_only=True):
+    limit: Index | None = None
 
 
 class Command(NamedTuple):
     name: str
-    run: Callable[[Project, Any], object]
+    run: Callable[[Session, Project, Any], object]
     arguments: type[Arguments]
     result: object
     help: str
@@ -46,7 +59,7 @@ def command(
     choices: Callable[[Project], list[str]] | None = None,
 ) -> Callable[[Run], Run]:
     def declare(run: Run) -> Run:
-        _, arguments, result = run.__annotations__.values()
+        _, _, arguments, result = run.__annotations__.values()
         help = " ".join((run.__doc__ or "").split())
         _declared[name] = Command(name, run, arguments, result, help, writes, needs_editor, choices)
         return run

@@ -1,128 +1,59 @@
-"""The state of one window, or of one run of the command line."""
+"""One window, or one run of the command line: its projects, and the owners of its own state."""
 
-import math
-import os
-import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from ctx_lsp.core.errors import StoreUnavailable
-from ctx_lsp.core.places.text import Encoding, Text
-from ctx_lsp.core.places.trail import BackStack
-from ctx_lsp.core.records import Anchor, File, Stop
-from ctx_lsp.core.secrets import blank
 from ctx_lsp.project import uris
-from ctx_lsp.project.disk import Disk
-from ctx_lsp.project.home import data_dir, data_path
 from ctx_lsp.project.roots import find_checkout
-from ctx_lsp.service.editor import Abilities, Editor
+from ctx_lsp.service.clock import Clock
+from ctx_lsp.service.editor import Editor
+from ctx_lsp.service.host import Host
 from ctx_lsp.service.project import Buffer, Project, ProjectFile
-from ctx_lsp.store.store import PATIENCE, Store
-
-
-class FileAnchor(NamedTuple):
-    """A position in a file as it is now."""
-
-    target: ProjectFile
-    row: int
-    column: int
-    anchor: Anchor
-    text: Text  # that `anchor` is set in
-
-    def anchor_to_store(self) -> Anchor:
-        self.target.project.texts.offer(self.target.path, self.text)
-        return self.anchor
-
-
-@dataclass
-class Cursor:
-    spot: FileAnchor
-    on_stop: bool = False  # the back stack's current one
-    in_task: bool = True  # false in a tab left over from another task, or one that is not recorded
-    edited: bool = False  # during this stay in the file
-    is_closed: bool = False
-    awaited: File | None = None  # restored into a buffer that the editor has yet to reload
-
-
-@dataclass
-class Step:
-    project: Project
-    id: str
-    unrecorded: Stop | None = None
-
-    @property
-    def stop(self) -> Stop | None:
-        return self.unrecorded or self.project.store.table(Stop, self.project.task_id).get(self.id)
-
-
-class Echo(NamedTuple):
-    """A report that the editor may send because it was told to show something."""
-
-    path: str
-    row: int
-    until: float
+from ctx_lsp.service.recording.navigation import Cursor, Navigation
+from ctx_lsp.service.screens.state import WindowScreen
+from ctx_lsp.service.tasks.mode_state import WindowSignals
+from ctx_lsp.store.store import Store
 
 
 class Session:
-    def __init__(self, editor: Editor | None, warn: Callable[[str], None]) -> None:
-        self.id = os.urandom(8).hex()
-        self.editor = editor
-        self.warn: Callable[[str], None] = lambda message: warn(blank(message))
-        self.encoding: Encoding = editor.encoding if editor else "utf-32"
-        self.abilities = (editor and editor.plugin) or Abilities()
-        self.home = data_path()
-        with suppress(StoreUnavailable):  # the stores say so when they are used
-            data_dir()
-        self._outage_told_until = 0.0
-        self.disk = Disk(self.warn)
-        self.globals = self.open_store("global")
-        self.projects: list[Project] = []
-        self.buffers: dict[str, Buffer] = {}
+    def __init__(
+        self, editor: Editor | None, warn: Callable[[str], None], clock: Clock | None = None
+    ) -> None:
+        self.host = Host(editor, warn, clock or Clock())
+        self.navigation = Navigation(self.host.abilities.cursor)
+        self.signals = WindowSignals()
+        self.screen: WindowScreen[ProjectFile] = WindowScreen()
+        self.menu: Collection[str] = ()  # the commands in the last menu of code actions
+        self._projects: list[Project] = []
+        self._buffers: dict[str, Buffer] = {}  # by URI
 
-        self.heard_at = math.inf  # when the message in hand arrived, in seconds since the epoch
-        self.caught_up_at = 0.0
-        self.search_seconds = 0.0  # spent on this command, looking for code that moved
+    @property
+    def editor(self) -> Editor | None:
+        return self.host.editor
 
-        self.cursor: Cursor | None = None
-        self.last_project: Project | None = None
-        self.back: BackStack[Step] = BackStack()
-        self.reports_cursor = self.abilities.cursor
-        self.echoes: list[Echo] = []
-        self.reported_time: float | None = None
-        self.last_active = 0.0
-        self.offered: set[str] = set()  # commands in the last menu of code actions
+    @property
+    def cursor(self) -> Cursor | None:
+        return self.navigation.cursor
 
-        self.private = False
-        self.has_picked_mode = False
-        self.events: frozenset[str] = frozenset()
-        self.tabs: dict[str, ProjectFile] = {}  # by URI, as in the last layout report
-        self.is_split = False
-        self.awaits_baseline = True  # the next layout report changes nothing
-        self.layouts_in_flight = 0
+    @property
+    def projects(self) -> Sequence[Project]:
+        return self._projects
 
     @property
     def project(self) -> Project:
         """The current file's."""
-        return self.last_project or self.projects[0]
+        return self.navigation.project or self._projects[0]
+
+    @property
+    def buffers(self) -> list[Buffer]:
+        return list(self._buffers.values())
 
     @property
     def stores(self) -> list[Store]:
-        return [self.globals, *(project.store for project in self.projects)]
+        return [self.host.globals, *(project.store for project in self._projects)]
 
-    def now(self) -> float:
-        """The window's present, in ms since the epoch."""
-        return time.time() * 1000 if self.reported_time is None else self.reported_time
-
-    def is_after(self, moment: float) -> bool:
-        """Whether something outside happened only after the message in hand, and so must wait."""
-        return self.heard_at < moment <= time.time()
-
-    def open_store(self, name: str) -> Store:
-        path = self.home / f"{name}.sqlite"
-        return Store(path, self._tell_of_store, read_wait=1.5 if self.editor else PATIENCE)
+    def note_menu(self, commands: Collection[str]) -> None:
+        self.menu = commands
 
     def add_folder(self, uri: str) -> Project | None:
         """Returns the folder's project, if the session did not have it yet."""
@@ -130,44 +61,52 @@ class Session:
         if folder is None:
             return None
         checkout = find_checkout(Path(uris.to_native(folder)))
-        known = next((p for p in self.projects if p.git.checkout.root == checkout.root), None)
-        project = known or Project(self, checkout)
-        inside = uris.relative(self.disk.real(folder), project.root) or ""
-        project.spellings[uri[:-1] if uri.endswith("/") else uri] = inside
+        known = next((p for p in self._projects if p.git.checkout.root == checkout.root), None)
+        project = known or Project(self.host, checkout)
+        project.add_spelling(uri, uris.relative(self.host.disk.real(folder), project.root) or "")
         if known:
             return None
-        self.projects.append(project)
+        self._projects.append(project)
         return project
 
-    def target(self, uri: str) -> ProjectFile | None:
+    def remove_project(self, project: Project) -> None:
+        self._projects.remove(project)
+        self.navigation.remove_project(project)
+
+    def add_buffer(self, buffer: Buffer) -> None:
+        self._buffers[buffer.uri] = buffer
+        buffer.file.project.add_buffer(buffer)
+
+    def remove_buffer(self, buffer: Buffer) -> None:
+        del self._buffers[buffer.uri]
+        buffer.file.project.remove_buffer(buffer)
+
+    def is_open(self, uri: str) -> bool:
+        """Under this very spelling."""
+        return uri in self._buffers
+
+    def file(self, uri: str) -> ProjectFile | None:
         """None for what is not a file. A file outside every project belongs to the first."""
-        if buffer := self.buffers.get(uri):
-            return buffer.target
+        if buffer := self._buffers.get(uri):
+            return buffer.file
         spelled = uris.from_uri(uri)
         if spelled is None:
             return None
-        real = self.disk.real(spelled)
-        for project in sorted(self.projects, key=lambda project: -len(project.root)):
+        real = self.host.disk.real(spelled)
+        for project in sorted(self._projects, key=lambda project: -len(project.root)):
             if (path := uris.relative(real, project.root)) is not None:
-                return ProjectFile(project, path, _alias(project, spelled) or path)
-        project = next((p for p in self.projects if _alias(p, spelled)), self.projects[0])
-        return ProjectFile(project, spelled, _alias(project, spelled) or spelled, real)
+                return _file(project, path, _alias(project, spelled))
+        project = next((p for p in self._projects if _alias(p, spelled)), self._projects[0])
+        return _file(project, spelled, _alias(project, spelled), real)
 
     def buffer(self, uri: str) -> Buffer | None:
         """Under any spelling."""
-        target = self.target(uri)
-        return self.buffers.get(uri) or (
-            target.project.buffers.get(target.path) if target else None
-        )
+        file = self.file(uri)
+        return self._buffers.get(uri) or (file.project.buffers.get(file.path) if file else None)
 
-    def _tell_of_store(self, news: str | StoreUnavailable) -> None:
-        """One fault, such as a full disk, hits every store, and is worth one warning. Without an
-        editor it is worth none: the command fails."""
-        if isinstance(news, str):
-            self.warn(news)
-        elif self.editor and time.monotonic() > self._outage_told_until:
-            self._outage_told_until = time.monotonic() + 10
-            self.warn(f"{news} Work goes on in memory, and is saved as soon as possible.")
+
+def _file(project: Project, path: str, *names: str | None) -> ProjectFile:
+    return ProjectFile(project, path, tuple(name for name in names if name and name != path))
 
 
 def _alias(project: Project, spelled: str) -> str | None:

@@ -8,20 +8,21 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.limits import LONGEST_CODE, LONGEST_NAME
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.core.switching import Suggestion
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Struct)
 
-_NAME_FIELDS = ("name", "to", "task", "snapshot")
+_NAME_FIELDS = ("name", "to", "task", "snapshot", "if_task")
 
 Index = Annotated[int, Meta(ge=0, lt=2**31)]
 Count = Annotated[int, Meta(ge=1, lt=2**31)]
 Time = Annotated[float, Meta(ge=0, le=1e14)]
-Name = Annotated[str, Meta(min_length=1, max_length=1024)]
+Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
 Uri = Annotated[str, Meta(max_length=16_384)]
-Code = Annotated[str, Meta(max_length=10_000)]
+Code = Annotated[str, Meta(max_length=LONGEST_CODE)]
 PlaceStatus = Literal["exact", "similar", "gone", "missing"]
 Reason = Literal["restore", "switch", "start", "branch", "auto", "remote"]
 
@@ -73,6 +74,7 @@ class Status(Message, frozen=True):
     recording: bool
     restorable: int
     editor_settings: list[RootSettings]
+    refused: tuple[str, ...] = ()
 
 
 class CursorReport(Message, frozen=True, kw_only=True):

@@ -8,6 +8,7 @@ import msgspec
 
 from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.records import AnyRecord, Record, kind_of
+from ctx_lsp.store.schema import PATH
 
 decode = msgspec.json.Decoder(AnyRecord).decode
 
@@ -41,6 +42,16 @@ def read_state(connection: sqlite3.Connection) -> State:
 def select(connection: sqlite3.Connection, where: str, *values: object) -> list[Record]:
     found = connection.execute(f"SELECT body FROM records WHERE {where}", values).fetchall()
     return [decode(body) for (body,) in found]
+
+
+def select_under(connection: sqlite3.Connection, path: str) -> list[Record]:
+    inside = f"{PATH} > ? AND {PATH} < ?"  # "0" is the character after "/"
+    return select(connection, f"{PATH} = ? OR ({inside})", path, f"{path}/", f"{path}0")
+
+
+def paths(connection: sqlite3.Connection) -> set[str]:
+    query = f"SELECT DISTINCT {PATH} FROM records WHERE {PATH} IS NOT NULL"
+    return {path for (path,) in connection.execute(query).fetchall()}
 
 
 def write(connection: sqlite3.Connection, records: Iterable[Record], seq: int) -> None:
@@ -87,6 +98,11 @@ def replace_hashed_text(connection: sqlite3.Connection, kept: KeptText) -> None:
     """Adds no row, so a text that was forgotten meanwhile stays away."""
     query = "UPDATE texts SET hashed = 0, git_commit = ?, body = ? WHERE id = ? AND hashed"
     connection.execute(query, (kept.commit, kept.text.pack(), kept.text.id))
+
+
+def texts_used_after(connection: sqlite3.Connection, seq: int) -> set[str]:
+    query = "SELECT used.value FROM records, json_each(records.texts) AS used WHERE seq > ?"
+    return {id for (id,) in connection.execute(query, (seq,)).fetchall()}
 
 
 def drop_unused_texts(connection: sqlite3.Connection) -> None:

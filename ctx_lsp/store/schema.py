@@ -4,6 +4,9 @@ import sqlite3
 
 from ctx_lsp.core.errors import StoreUnavailable
 
+# A record's path. A query must spell it just so to use the index.
+PATH = "(CASE WHEN json_valid(body) THEN json_extract(body, '$.path') END)"
+
 # MIGRATIONS[n] takes version n to n + 1. A released step is never edited.
 MIGRATIONS: list[list[str]] = [
     [
@@ -20,6 +23,7 @@ MIGRATIONS: list[list[str]] = [
             seq INTEGER NOT NULL, clock INTEGER NOT NULL, generation TEXT NOT NULL)""",
         "INSERT INTO state VALUES (0, 0, hex(randomblob(8)))",
     ],
+    [f"CREATE INDEX records_by_path ON records ({PATH}) WHERE {PATH} IS NOT NULL"],
 ]
 
 

@@ -20,8 +20,8 @@ from ctx_lsp.core.records import (
     PROJECT,
     Deleted,
     Erasure,
+    Erasures,
     Record,
-    file_ids,
     kind_of,
 )
 from ctx_lsp.store import rows
@@ -36,13 +36,18 @@ _TEXT_BETWEEN_SWEEPS = 2_000_000  # characters; with autosave, each pause leaves
 
 
 class Store:
-    def __init__(self, path: Path, tell: Tell, read_wait: float = 1.5) -> None:
+    def __init__(
+        self, path: Path, tell: Tell, read_wait: float = 1.5, wall: Callable[[], float] = time.time
+    ) -> None:
+        """`wall` is the time in seconds since the epoch."""
         self.database = Database(path, tell)
         self.read_failure: StoreUnavailable | None = None  # while reads may be incomplete
-        self.changed: set[type[Record]] = set()  # for the owner to read and clear
         self.seq = 0
         self.has_written = False
-        self.before_write: Callable[[], None] = lambda: None  # runs with the store locked
+        self._before_write: Callable[[], None] = lambda: None
+        self._hides: Callable[[Record], bool] | None = None
+        self._changed: set[type[Record]] = set()
+        self._wall = wall
         self._read_wait = read_wait
         self._writer = os.urandom(3).hex()
         self._clock = 0
@@ -53,15 +58,33 @@ class Store:
         self._known: dict[str, Record] = {}
         self._unsaved: dict[str, Record] = {}
         self._unsaved_texts: dict[str, rows.KeptText] = {}
+        self._texts_since = ALL
         self._dropped: set[str] = set()
 
     @property
     def has_unsaved(self) -> bool:
         return bool(self._unsaved or self._dropped or self._unsaved_texts)
 
+    def before_each_write(self, check: Callable[[], None]) -> None:
+        """`check` runs with the store locked, and may still take records back."""
+        self._before_write = check
+
+    def hide(self, hides: Callable[[Record], bool] | None) -> None:
+        """Leave these records out of every table. They stay stored, and other reads see them."""
+        if hides or self._hides:
+            self._hides = hides
+            self._start_afresh()
+            for record in list(self._unsaved.values()):
+                self._accept(record)
+
+    def take_changed(self) -> set[type[Record]]:
+        """The kinds of record that changed since the last call."""
+        changed, self._changed = self._changed, set()
+        return changed
+
     def tick(self) -> int:
         """Microseconds since the epoch, but later than everything seen, whatever the clock says."""
-        self._clock = max(self._clock + 1, int(time.time() * 1e6))
+        self._clock = max(self._clock + 1, int(self._wall() * 1e6))
         return self._clock
 
     def table(self, kind: type[R], parent: str = PROJECT, newest: int = ALL) -> Mapping[str, R]:
@@ -97,6 +120,16 @@ class Store:
         return cast(
             list[R], self._read(lambda db: rows.select(db, where, kind_of(kind), after_seq))
         )
+
+    def under(self, path: str) -> list[Record]:
+        """Saves, then reads the records of a file or of a folder's files, in every task."""
+        self.save()
+        return self._read(lambda db: rows.select_under(db, path))
+
+    def paths(self) -> set[str]:
+        """Saves, then reads the path of every file that has a record."""
+        self.save()
+        return self._read(rows.paths)
 
     def put(self, record: R) -> R:
         """A record with no `born` is new, and replaces whatever has its id."""
@@ -157,9 +190,11 @@ class Store:
             return self._read(lambda db: rows.has_text(db, id))
         return False
 
-    def put_text(self, kept: rows.KeptText) -> None:
-        """It is saved with the next records, if one of them needs it."""
+    def put_text(self, kept: rows.KeptText, since: int | None = None) -> None:
+        """It is saved if a record needs it: one of the next, or one saved after `seq` was `since`.
+        So a text that comes late is not kept for records that have been forgotten meanwhile."""
         self._unsaved_texts[kept.text.id] = kept
+        self._texts_since = min(self._texts_since, self.seq if since is None else since)
 
     def refresh(self, wait: float | None = None) -> None:
         """Take in what other processes have saved."""
@@ -208,12 +243,13 @@ class Store:
             self.seq += 1
             self.has_written = True
             self._unsaved, self._unsaved_texts, self._dropped = {}, {}, set()
+            self._texts_since = ALL
             return result
 
         return self.database.use(work, wait, writes=True)
 
     def _write(self, connection: sqlite3.Connection) -> None:
-        self.before_write()
+        self._before_write()
         erasures = list(self.table(Erasure).values())
         self._erase(list(self._unsaved.values()), erasures)
         if fresh := [erasure for erasure in erasures if erasure.id in self._unsaved]:
@@ -221,7 +257,7 @@ class Store:
         connection.executemany("DELETE FROM records WHERE id = ?", zip(self._dropped))
         rows.write(connection, self._unsaved.values(), self.seq + 1)
         if self._unsaved_texts:
-            needed = {a.text for record in self._unsaved.values() for a in record.anchors()}
+            needed = rows.texts_used_after(connection, min(self._texts_since, self.seq))
             for id in needed & self._unsaved_texts.keys():
                 rows.write_text(connection, self._unsaved_texts[id])
                 self._text_written += self._unsaved_texts[id].text.size
@@ -231,15 +267,12 @@ class Store:
         connection.execute("UPDATE state SET seq = ?, clock = ?", (self.seq + 1, self._clock))
 
     def _erase(self, records: list[Record], erasures: list[Erasure]) -> None:
-        by_file: dict[str, list[Record]] = {}  # there may be thousands of each
-        for record in records if any(erasure.file for erasure in erasures) else ():
-            for id in file_ids(record):
-                by_file.setdefault(id, []).append(record)
-        for erasure in erasures:
-            near = by_file.get(erasure.file, []) if erasure.file else records
-            born = erasure.born
-            for record in filter(erasure.covers, near):
-                self.refine(Deleted(id=record.id, born=born, stamp=born, erased=True))
+        rules = Erasures(erasures)
+        for record in records:
+            if erasure := rules.covering(record):
+                self.refine(
+                    Deleted(id=record.id, born=erasure.born, stamp=erasure.born, erased=True)
+                )
 
     def _pull(self, connection: sqlite3.Connection) -> None:
         state = rows.read_state(connection)
@@ -270,13 +303,14 @@ class Store:
         if held and held.rank < record.rank:
             self._unsaved.pop(record.id, None)
         self._evict(record.id)
-        self.changed.add(type(record))
+        self._changed.add(type(record))
         key = type(record), record.parent
-        if not isinstance(record, Deleted) and (key in self._tables or not only_if_wanted):
+        is_listed = not (isinstance(record, Deleted) or (self._hides and self._hides(record)))
+        if is_listed and (key in self._tables or not only_if_wanted):
             self._tables.setdefault(key, {})[record.id] = self._known[record.id] = record
         return True
 
     def _evict(self, id: str) -> None:
         if record := self._known.pop(id, None):
             del self._tables[type(record), record.parent][id]
-            self.changed.add(type(record))
+            self._changed.add(type(record))

@@ -65,9 +65,14 @@ def describe(project: Project, wanted: Mapping[str, Record], with_source: bool) 
     return described
 
 
-def stage(project: Project, versions: Iterable[Version], wanted: Mapping[str, Record]) -> list[str]:
+def stage(
+    project: Project,
+    versions: Iterable[Version],
+    wanted: Mapping[str, Record],
+    since: int | None = None,
+) -> list[str]:
     """Hand the store the best text to be had for each version that it wants and may keep. Returns
-    their ids. They are saved along with a record that is anchored in them."""
+    their ids. They are saved if a record needs them, as `Store.put_text` says."""
     store, git = project.store, project.git
     new = [v for v in versions if v.id in wanted and not store.has_text(v.id)]
     allowed = set(_allowed(project, {version.id: wanted[version.id] for version in new}))
@@ -80,19 +85,19 @@ def stage(project: Project, versions: Iterable[Version], wanted: Mapping[str, Re
         path = path_of(wanted[version.id]) or ""
         if text := in_git.get(version.id) or _rebuilt(version, project.text(path)):
             if text.hashed:
-                store.put_text(KeptText(text, version.commit, version.blob))
+                store.put_text(KeptText(text, version.commit, version.blob), since)
             else:
-                store.put_text(KeptText(text, commits.get(version.commit or "")))
+                store.put_text(KeptText(text, commits.get(version.commit or "")), since)
             staged.append(version.id)
     return staged
 
 
 def _allowed(project: Project, wanted: Mapping[str, Record]) -> list[str]:
     """By the rules as they are now: a file may have been ignored since its text was stored."""
-    if not project.settings.privacy.store_text:
-        return []
-    ignored = project.git.ignored({path_of(record) or "" for record in wanted.values()})
-    return sorted(id for id, record in wanted.items() if path_of(record) not in ignored)
+    paths = {id: path_of(record) or "" for id, record in wanted.items()}
+    allowed = set(filter(project.privacy.may_keep_text, paths.values()))
+    allowed -= project.git.ignored(allowed)
+    return sorted(id for id, path in paths.items() if path in allowed)
 
 
 def _blob_to_be(source: str, commit: str | None) -> str | None:

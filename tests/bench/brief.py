@@ -35,22 +35,22 @@ def record(project, time, path, edited):
     file = project.file(path) or File(id=natural_id(File, task, path), view=View(anchor), **common)
     counts = {"visits": file.visits + 1, "edits": file.edits + edited}
     project.store.put(replace(file, time=time, order=project.store.tick(), **counts))
-    project.session.reported_time = time
+    project.host.clock.replay(time)
 
 
 def log_of(visits):
     return "\n".join(f"- `{path}:1`{' (edited)' * edited}" for _, path, edited in visits)
 
 
-def replay(project, visits, totals):
+def replay(session, visits, totals):
     for done, visit in enumerate(visits[:-AHEAD], 1):
-        record(project, *visit)
+        record(session.project, *visit)
         if done < LOG or done % AHEAD:
             continue
         wanted = {path for _, path, edited in visits[done : done + AHEAD] if edited}
         quarter = log_of(visits[done - LOG // 4 : done])
         started = perf_counter()
-        brief = headless.run(project, "ctx.brief", {"budget": estimate(quarter)}).text
+        brief = headless.run(session, "ctx.brief", {"budget": estimate(quarter)}).text
         totals["seconds"] += perf_counter() - started
         texts = {"log": log_of(visits[done - LOG : done]), "quarter": quarter, "brief": brief}
         totals.update(briefs=1, wanted=len(wanted))
@@ -67,8 +67,8 @@ def main():
         visits = [visit for sitting in json.loads(row)["sittings"] for visit in stays(sitting)]
         with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as root:
             os.environ["CTX_LSP_HOME"] = home
-            with headless.open_project(Path(root), print) as project:
-                replay(project, visits, totals)
+            with headless.open_session(Path(root), print) as session:
+                replay(session, visits, totals)
     print(f"{totals['wanted']} files edited in the {AHEAD} visits after {totals['briefs']} briefs")
     labels = {"log": f"last {LOG} visits", "quarter": f"last {LOG // 4} visits", "brief": "brief"}
     for name, label in labels.items():

@@ -8,7 +8,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 from ctx_lsp.core.records import File, Stop, View, natural_id
-from ctx_lsp.service.places.locator import spot_at
+from ctx_lsp.service.places.anchoring import anchor_at
 from ctx_lsp.service.project import ProjectFile
 from ctx_lsp.service.tasks import catalog
 from ctx_lsp.sync.remotes.base import Traffic
@@ -23,8 +23,8 @@ MINUTES, STOPS_A_MINUTE = 120, 5
 
 def visit(project, task, number):
     path = f"src/module{number * 7 % FILES}.py"
-    spot = spot_at(ProjectFile(project, path, path), number * 13 % LINES, lambda _: 4)
-    anchor, store = spot.anchor_to_store(), project.store
+    at = anchor_at(ProjectFile(project, path), number * 13 % LINES, lambda _: 4)
+    anchor, store = at.to_store(), project.store
     common = {"parent": task, "path": path, "time": time.time() * 1000}
     store.put(Stop(id=os.urandom(10).hex(), anchor=anchor, **common))
     id = natural_id(File, task, path)

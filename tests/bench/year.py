@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 from unittest import mock
 
-from ctx_lsp.service import dispatch
 from ctx_lsp.service.recording import buffers, tracking
 from ctx_lsp.service.upkeep import maintenance
 from ctx_lsp.service.window import Window
@@ -25,7 +24,8 @@ GOAL_MB = 100
 
 
 def work_a_day(workspace, names, chance, clock):
-    editor = mock.Mock(encoding="utf-16", plugin=None)
+    waiting = []
+    editor = mock.Mock(encoding="utf-16", plugin=None, soon=waiting.append)
     window = Window(editor, [workspace.root.as_uri()], None)
     session = window.session
     today = [workspace.root / name for name in chance.sample(names, 30)]
@@ -43,14 +43,16 @@ def work_a_day(workspace, names, chance, clock):
             path.write_text("".join(lines[path]))
             buffers.saved(session, uri)
         if move % 334 == 0:
-            dispatch.execute(session, "ctx.mark.set", {"name": chance.choice(["1", "2", None])})
+            window.execute("ctx.mark.set", {"name": chance.choice(["1", "2", None])})
         if move % 100 == 0:
-            window.save(wait=10)
+            window.shut_down()  # saves, and the window goes on
+        while waiting:
+            waiting.pop(0)()
     for file in session.project.files()[10:]:
-        buffers.leave(session.target(session.project.uri(file.path)))
+        buffers.leave(session, session.file(session.project.uri(file.path)))
     maintenance.tidy(session.project)
     window.close()
-    session.disk.close()
+    session.host.disk.close()
     editor.tell.assert_not_called()
 
 

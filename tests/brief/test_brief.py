@@ -191,11 +191,12 @@ def test_private_leaves_the_moment_out_and_its_files_afterwards(workspace):
 
 
 def test_a_teammates_constraint_is_not_passed_off_as_the_users(workspace):
-    with headless.open_project(workspace.root, print) as project:
+    with headless.open_session(workspace.root, print) as session:
+        project = session.project
         project.store.put(
             Note(id="n", parent=project.task_id, text="Ship", pinned=True, owner="qa")
         )
-        assert "- Ship (from `qa`)" in headless.run(project, "ctx.brief").text
+        assert "- Ship (from `qa`)" in headless.run(session, "ctx.brief").text
 
 
 def test_notes_on_the_command_line(workspace, monkeypatch):

@@ -215,7 +215,7 @@ async def test_when_a_modes_share_is_spent_the_brief_goes_lean(workspace, editor
         assert "entry" in await assistant.ask("brief")
         editor.run("ctx.mode.switch", name="auto")
         assert "Lean" in await assistant.ask("brief")
-        monkeypatch.setattr("ctx_lsp.service.assistants.grants._today", lambda: "tomorrow")
+        monkeypatch.setattr("ctx_lsp.service.clock.Clock.today", lambda _: "tomorrow")
         assert await assistant.ask("brief") == texts[0]
     editor.run("ctx.forget", all=True)
     assert b"spending" not in workspace.stored_bytes()

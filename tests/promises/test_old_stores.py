@@ -43,7 +43,8 @@ def answers(workspace):
 
 def open_store(workspace, folder):
     set_up_project(workspace)
-    workspace.git("config", "branch.main.ctx-lsp", (folder / "branch-tag.txt").read_text().strip())
+    if (tag := folder / "branch-tag.txt").exists():  # format 1 tagged its branches
+        workspace.git("config", "branch.main.ctx-lsp", tag.read_text().strip())
     shutil.copytree(
         folder, workspace.home / "data", ignore=shutil.ignore_patterns("*.json", "*.txt")
     )
@@ -112,7 +113,6 @@ if __name__ == "__main__":
         use_everything(writer)
         for store in writer.home.rglob("*.sqlite"):
             shutil.copy(store, fixture)
-        (fixture / "branch-tag.txt").write_text(writer.git("config", "branch.main.ctx-lsp") + "\n")
         open_store(reader, fixture)
         (fixture / "answers.json").write_text(json.dumps(answers(reader)) + "\n")
         reader.close()

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.workspace import PLUGIN, code, point, where
+from tests.support.workspace import PLUGIN, code, point, wait_for, where
 
 
 @pytest.fixture(autouse=True)
@@ -97,7 +97,8 @@ def test_the_offer_counts_renamed_files_but_not_missing_ones(workspace):
     editor.quit()
     workspace.git("rm", "a.py")
     workspace.git("mv", "b.py", "new.py")
-    assert workspace.editor().status()["restorable"] == 2
+    editor = workspace.editor()
+    wait_for(lambda: editor.status()["restorable"] == 2)
 
 
 def test_a_snapshot_is_frozen(workspace):

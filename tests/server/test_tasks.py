@@ -140,7 +140,7 @@ class TestBranches:
         workspace.git("switch", "feat")
         assert editor.status()["task"] == "main"
         editor.quit()
-        assert workspace.editor().status()["task"] == "main"
+        assert workspace.editor().status()["task"] == "feat"  # the branch keeps its own
 
     def test_a_detached_head_or_a_bisect_switches_nothing(self, workspace, editor):
         workspace.git("switch", "--detach")

@@ -27,16 +27,21 @@ class Machine(Workspace):
         return self
 
     @contextmanager
-    def project(self):
+    def session(self):
         with (
             mock.patch.dict(os.environ, CTX_LSP_HOME=str(self.home)),
-            headless.open_project(self.root, self.warnings.append) as project,
+            headless.open_session(self.root, self.warnings.append) as session,
         ):
-            yield project
+            yield session
+
+    @contextmanager
+    def project(self):
+        with self.session() as session:
+            yield session.project
 
     def do(self, command, /, **argument):
-        with self.project() as project:
-            return json.loads(msgspec.json.encode(headless.run(project, command, argument)))
+        with self.session() as session:
+            return json.loads(msgspec.json.encode(headless.run(session, command, argument)))
 
     def ctx(self, *arguments, fails=False):
         """What the command line prints, standard error too."""

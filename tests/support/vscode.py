@@ -164,8 +164,8 @@ def insert_lines(path, count):
 
 def ctx(folder, command, **arguments):
     """A command's result, as another process sees it."""
-    with headless.open_project(folder, print) as project:
-        return json.loads(msgspec.json.encode(headless.run(project, command, arguments)))
+    with headless.open_session(folder, print) as session:
+        return json.loads(msgspec.json.encode(headless.run(session, command, arguments)))
 
 
 def spot(place):

@@ -29,10 +29,11 @@ class Network:
         self.offsets = dict(zip(machines, rng.sample([-5 * HOUR, 0, 7 * HOUR], 3), strict=True))
         real = time.time
         monkeypatch.setattr(time, "time", lambda: real() + self.offsets.get(self.current, 0))
-        self.projects, self.syncers = {}, {}
+        self.sessions, self.projects, self.syncers = {}, {}, {}
         for machine in machines:
             self.busy = [machine]
-            self.projects[machine] = stack.enter_context(machine.project())
+            self.sessions[machine] = stack.enter_context(machine.session())
+            self.projects[machine] = self.sessions[machine].project
             self.syncers[machine] = Syncer(self.projects[machine], machine.remote, key="shared")
             remote = self.syncers[machine].tiers[0].remote
             for request in ("list", "get", "put", "delete"):
@@ -46,14 +47,14 @@ class Network:
     def run(self, machine, command, **argument):
         self.busy.append(machine)
         with suppress(CtxError):  # such as removing a mark that is not there
-            headless.run(self.projects[machine], command, argument)
+            headless.run(self.sessions[machine], command, argument)
         self.busy.pop()
 
     def sync(self, machine):
         self.busy.append(machine)
         try:
             result = self.syncers[machine].exchange(self.syncers[machine].tiers[0])
-            dispatch.catch_up(self.projects[machine].session)
+            dispatch.catch_up(self.sessions[machine])
             return result
         except RemoteUnavailable:
             assert self.is_stormy

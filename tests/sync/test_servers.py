@@ -140,10 +140,10 @@ def test_a_private_authority_is_trusted_once_it_is_named(
 
 def test_a_long_transfer_is_announced_and_arrives_whole(machine, bucket):
     laptop, desktop = machine(bucket), machine(bucket)
-    with laptop.project() as project:
+    with laptop.session() as session:
         for number in range(10):  # more than one part of an upload
             argument = {"key": f"{number}", "value": os.urandom(500_000).hex(" ", 4)[:1_000_000]}
-            headless.run(project, "ctx.value.set", {**argument, "scope": "project"})
+            headless.run(session, "ctx.value.set", {**argument, "scope": "project"})
     assert "Sending 5." in laptop.sync()
     assert "Receiving 5." in desktop.sync()
     assert len(desktop.records()) == len(laptop.records())

@@ -60,10 +60,10 @@ def test_hashes_become_text_once_git_has_the_blob(laptop, desktop, committed):
 
 
 def test_an_open_window_notices_the_pull(marked, laptop, desktop):
-    with desktop.project() as project:
-        headless.run(project, "ctx.mark.list")
+    with desktop.session() as session:
+        headless.run(session, "ctx.mark.list")
         edit_and_pull(laptop, desktop)
-        (mark,) = headless.run(project, "ctx.mark.list")
+        (mark,) = headless.run(session, "ctx.mark.list")
     assert (mark.position.line, mark.status) == (4, "similar")
 
 

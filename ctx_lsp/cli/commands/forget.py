@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from ctx_lsp.cli.calls import project_here, uri_of
+from ctx_lsp.cli.calls import session_here, uri_of
 from ctx_lsp.cli.output import printable, say
 from ctx_lsp.project import uris
 from ctx_lsp.project.roots import find_checkout
 from ctx_lsp.service import headless
-from ctx_lsp.service.project import Project
+from ctx_lsp.service.session import Session
 
 
 @click.command()
@@ -33,7 +33,8 @@ def command(
     """
     if sum(map(bool, (paths, task, minutes, everything))) != 1:
         raise click.UsageError("Give exactly one of PATHS, --task, --minutes and --all.")
-    with project_here() as project:
+    with session_here() as session:
+        project = session.project
         if everything and not yes and sys.stdin.isatty():
             question = f"Erase every task, mark, note and value of {printable(project.name)}?"
             click.confirm(question, abort=True, err=True)
@@ -41,24 +42,24 @@ def command(
             if uris.relative(project.root, uris.from_native(os.path.realpath(path))) is not None:
                 raise click.UsageError(f"{path!r} holds the whole project. For that, use --all.")
         for path in paths:
-            _forget_path(project, path)
+            _forget_path(session, path)
         if not paths:
             what = f"the task {task}" if task else f"the last {minutes or 0:g} min"
             argument = {"task": task, "minutes": minutes, "all": everything}
-            _forget(project, "everything" if everything else what, argument)
+            _forget(session, "everything" if everything else what, argument)
 
 
-def _forget_path(project: Project, path: str) -> None:
+def _forget_path(session: Session, path: str) -> None:
     """A file of another repository may be remembered both there and here."""
-    _forget(project, path, {"uri": uri_of(path)})
+    _forget(session, path, {"uri": uri_of(path)})
     own = find_checkout(Path(os.path.realpath(path)).parent)
-    if own.git_dir and own.root != project.git.checkout.root:
-        with headless.open_project(own.root, project.session.warn) as other:
+    if own.git_dir and own.root != session.project.git.checkout.root:
+        with headless.open_session(own.root, session.host.warn) as other:
             _forget(other, path, {"uri": uri_of(path)})
 
 
-def _forget(project: Project, what: str, argument: object) -> None:
-    if count := headless.run(project, "ctx.forget", argument).records:
-        say(f"Forgot {what} in {project.name}: {count} record{'s' * (count != 1)} erased.")
+def _forget(session: Session, what: str, argument: object) -> None:
+    if count := headless.run(session, "ctx.forget", argument).records:
+        say(f"Forgot {what} in {session.project.name}: {count} record{'s' * (count != 1)} erased.")
     else:
-        say(f"Nothing was stored for {what} in {project.name}.")
+        say(f"Nothing was stored for {what} in {session.project.name}.")

@@ -1,6 +1,6 @@
 import click
 
-from ctx_lsp.cli.calls import project_here
+from ctx_lsp.cli.calls import session_here
 from ctx_lsp.cli.extras import require_extra
 from ctx_lsp.cli.output import say
 
@@ -19,5 +19,5 @@ def command(port: int, no_browser: bool) -> None:
         if not no_browser:
             click.launch(link)
 
-    with project_here() as project:
-        serve(project, port, announce)
+    with session_here() as session:
+        serve(session, port, announce)

@@ -1,6 +1,6 @@
 import click
 
-from ctx_lsp.cli.calls import parse_json, project_here
+from ctx_lsp.cli.calls import parse_json, session_here
 from ctx_lsp.cli.output import print_json
 from ctx_lsp.service import headless
 from ctx_lsp.service.registry import commands
@@ -23,5 +23,5 @@ def command(name: str, argument: str) -> None:
     ctx-lsp run ctx.trail '{"limit": 5}'
     """
     parsed = parse_json(argument)
-    with project_here() as project:
-        print_json(headless.run(project, name, parsed))
+    with session_here() as session:
+        print_json(headless.run(session, name, parsed))

@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from ctx_lsp.cli.calls import call, listing_group, parse_json, project_here, when
+from ctx_lsp.cli.calls import call, listing_group, parse_json, session_here, when
 from ctx_lsp.cli.output import json_option, print_json, print_table, say
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.service import headless
@@ -80,8 +80,8 @@ def set_value(
     is_json |= key.startswith("editor.") and (value.isdecimal() or value in ("true", "false"))
     argument = {"key": key, "scope": scope, "ttl": ttl, "ifVersion": if_version}
     argument["value"] = parse_json(value) if is_json else value
-    with project_here() as project:
-        headless.run(project, "ctx.value.set", argument)
+    with session_here() as session:
+        headless.run(session, "ctx.value.set", argument)
 
 
 @command.command()

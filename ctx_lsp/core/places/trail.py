@@ -1,17 +1,28 @@
-"""Which moves make a stop, and walking back and forth over stops."""
+"""A trail's cap, and walking back and forth over its stops."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
+
+from ctx_lsp.core.records import Record, Stop
 
 Step = TypeVar("Step")
 Found = TypeVar("Found")
 
 
-def makes_stop(lines_moved: int | None, jump: bool | None, limit: int | None) -> bool:
-    """`lines_moved` is None on entering another file. With no `limit`, only a jump counts."""
-    if jump or limit is None:
-        return bool(jump)
-    return lines_moved is None or (jump is None and lines_moved > limit)
+def in_order(stops: Iterable[Stop]) -> list[Stop]:
+    """Oldest first, and alike on every machine."""
+    return sorted(stops, key=lambda stop: (stop.born, stop.id))
+
+
+def beyond_cap(records: Iterable[Record], max_stops: int) -> list[Stop]:
+    """The stops that have fallen off their task's trail. They go without a deletion."""
+    trails: dict[str, list[Stop]] = defaultdict(list)
+    for record in records:
+        if isinstance(record, Stop):
+            trails[record.parent].append(record)
+    too_long = (trail for trail in trails.values() if len(trail) > max_stops)
+    return [stop for trail in too_long for stop in in_order(trail)[:-max_stops]]
 
 
 class BackStack(Generic[Step]):
@@ -27,6 +38,17 @@ class BackStack(Generic[Step]):
         """Ends the way forward."""
         self.steps[self.index + 1 :] = [step]
         del self.steps[:-most]
+        self.index = len(self.steps) - 1
+
+    def replace_current(self, step: Step) -> None:
+        self.steps[self.index] = step
+
+    def go_to(self, index: int) -> None:
+        self.index = index
+
+    def append(self, later: list[Step]) -> None:
+        """Leaves the walk at their end."""
+        self.steps += later
         self.index = len(self.steps) - 1
 
     def prepend(self, earlier: list[Step]) -> None:

@@ -1,15 +1,20 @@
-"""What ctx-lsp asks of git. Every answer has a safe default, since git may be missing or slow."""
+"""What ctx-lsp asks of git. Every answer has a safe default, since git may be missing.
+
+What runs the program may be slow, so a window calls it only in the background.
+"""
 
 import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from ctx_lsp.project import uris
-from ctx_lsp.project.roots import Checkout
+from ctx_lsp.project.git import ignoring, program, reflog
+from ctx_lsp.project.git.ignoring import split_paths
+from ctx_lsp.project.roots import Checkout, find_checkout
 
 _BUSY_MARKERS = ("rebase-merge", "rebase-apply", "BISECT_LOG")
-_SECONDS = 5
 
 
 class Change(NamedTuple):
@@ -23,33 +28,31 @@ class Git:
         self.checkout = checkout
         self._tell: Callable[[str], None] | None = tell
 
-    def run(self, *arguments: str, feed: bytes = b"", ok: Collection[int] = (0,)) -> bytes | None:
-        """Its output, or None if it failed."""
-        if not self.checkout.git_dir:
+    def run(
+        self,
+        *arguments: str,
+        feed: bytes = b"",
+        ok: Collection[int] = (0,),
+        folder: Path | None = None,
+    ) -> bytes | None:
+        """Its output, or None if it failed. `folder` is a repository inside this one."""
+        if not (folder or self.checkout.git_dir):
             return None
-        import subprocess
-
-        # An editor started by `git commit` inherits variables that point at a temporary index.
-        inherited = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-        env = {name: value for name, value in os.environ.items() if name not in inherited}
+        root = self.checkout.root
         try:
-            done = subprocess.run(
-                ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments],
-                cwd=self.checkout.root,
-                env=env,
-                input=feed,
-                capture_output=True,
-                timeout=_SECONDS,
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
-            return None
+            return program.run(folder or root, *arguments, feed=feed, ok=ok, root=root)
         except OSError as error:
-            if self._tell:
-                self._tell(f"Cannot run git ({error.strerror}), so its renames are not followed.")
-            self._tell = None
+            tell, self._tell = self._tell, None
+            if tell:
+                tell(f"Cannot run git ({error.strerror}), so moved code is found less well.")
             return None
-        return done.stdout if done.returncode in ok else None
+
+    def notice_init(self) -> bool:
+        """Whether the folder has just become a repository."""
+        is_new = not self.checkout.git_dir and (self.checkout.root / ".git" / "HEAD").exists()
+        if is_new:
+            self.checkout = find_checkout(self.checkout.root)
+        return is_new
 
     def version_of(self, *names: str) -> tuple[int, ...]:
         """Changes when one of these files in the git directory does."""
@@ -67,6 +70,10 @@ class Git:
         """In seconds since the epoch."""
         return (self.version_of("HEAD") or (0, 0))[1] / 1e9
 
+    def has_reftable(self) -> bool:
+        """Whether refs are in a table that only git can read, so that `branch` has to run it."""
+        return bool(self.version_of("reftable"))
+
     def branch(self) -> str | None:
         """None outside git, on a detached HEAD, and during a rebase or bisect."""
         if not self.checkout.git_dir or self.version_of(*_BUSY_MARKERS):
@@ -83,38 +90,32 @@ class Git:
     def commit(self) -> str | None:
         return (self.run("rev-parse", "-q", "--verify", "HEAD") or b"").decode().strip() or None
 
-    def branch_tag(self, branch: str) -> str | None:
-        """Git deletes a branch's configuration with it, and moves it on a rename. So a tag there
-        tells a branch from a later one of the same name. "" is no tag; None is no answer."""
-        found = self.run("config", "--local", "--get", f"branch.{branch}.ctx-lsp", ok=(0, 1))
-        return None if found is None else found.decode(errors="replace").strip()
+    def has_branch(self, name: str) -> bool:
+        """Whether git has a log for a local branch of this name."""
+        common_dir = self.checkout.common_dir
+        return common_dir is not None and os.path.isfile(f"{common_dir}/logs/refs/heads/{name}")
 
-    def tag_branch(self, branch: str, tag: str) -> bool:
-        return self.run("config", "--local", f"branch.{branch}.ctx-lsp", tag) is not None
+    def past_of(self, branch: str) -> reflog.Branch:
+        """It reads files, and does not run git."""
+        common_dir = self.checkout.common_dir
+        return reflog.read_branch(common_dir, branch) if common_dir else reflog.Branch(branch)
 
     def ignored(self, paths: Collection[str]) -> set[str]:
-        if not paths:
-            return set()
-        # Without the index, so that a path in a submodule is no error; "./" disarms a leading ":".
-        feed = b"\0".join(b"./" + os.fsencode(uris.to_native(path)) for path in paths)
-        listed = self.run("check-ignore", "--no-index", "--stdin", "-z", feed=feed, ok=(0, 1))
-        if listed is None:
-            return set(filter(self._matches_gitignore, paths))
-        if not (matched := set(_paths(listed))):
-            return matched
-        names = map(uris.to_native, matched)
-        tracked = self.run("--literal-pathspecs", "ls-files", "-z", "--", *names)
-        return matched - set(_paths(tracked))
+        return ignoring.ignored(self.checkout.root, paths, self.run)
 
     def changes_since(self, commit: str) -> list[Change]:
         """Files that differ from `commit` now, untracked ones included."""
         untracked = self.run("ls-files", "--others", "--exclude-standard", "-z")
-        return self._diff("diff-index", commit) + [Change(path, True) for path in _paths(untracked)]
+        return self._diff("diff-index", commit) + [
+            Change(path, True) for path in split_paths(untracked)
+        ]
 
-    def next_name(self, path: str) -> str | None:
-        """What the commit that last removed `path` renamed it to."""
-        options = "-1", "--format=%H", "--no-renames", "--diff-filter=D"
-        found = self.run("--literal-pathspecs", "log", *options, "--", uris.to_native(path))
+    def next_name(self, path: str, since: str | None = None) -> str | None:
+        """What the commit that last touched `path`, after the commit `since`, renamed it to."""
+        commits = f"{since}..HEAD" if since else "HEAD"
+        found = self.run(
+            "--literal-pathspecs", "rev-list", "-1", commits, "--", uris.to_native(path)
+        )
         commit = (found or b"").decode().strip()
         changes = self._diff("diff-tree", "-r", f"{commit}^", commit) if commit else []
         return next((change.path for change in changes if change.renamed_from == path), None)
@@ -130,7 +131,11 @@ class Git:
         return None if found is None else found.decode("utf-8-sig", "replace")
 
     def _diff(self, command: str, *sides: str) -> list[Change]:
-        fields = iter(_paths(self.run(command, "-M", "--name-status", "-z", *sides, "--")))
+        # A partial clone may lack the texts to compare, but can still tell exact renames.
+        tries = (
+            self.run(command, m, "--name-status", "-z", *sides, "--") for m in ("-M", "-M100%")
+        )
+        fields = iter(split_paths(next((found for found in tries if found is not None), None)))
         changes = []
         for status in fields:
             path = next(fields)
@@ -139,24 +144,3 @@ class Git:
             elif status != "D":
                 changes.append(Change(path, status == "A"))
         return changes
-
-    def _matches_gitignore(self, path: str) -> bool:
-        """For when git cannot say: it is missing, or the repository lies below the root."""
-        parts = path.split("/")
-        lists = [
-            (self.checkout.root.joinpath(*parts[:n], ".gitignore"), n) for n in range(len(parts))
-        ]
-        if self.checkout.common_dir:
-            lists.append((self.checkout.common_dir / "info" / "exclude", 0))
-        for file, depth in lists:
-            with suppress(OSError, ValueError):
-                patterns = file.read_text("utf-8-sig", "replace").splitlines()
-                from pathspec import GitIgnoreSpec
-
-                if GitIgnoreSpec.from_lines(patterns).match_file("/".join(parts[depth:])):
-                    return True
-        return False
-
-
-def _paths(listed: bytes | None) -> list[str]:
-    return [uris.from_native(os.fsdecode(name)) for name in (listed or b"").split(b"\0") if name]

@@ -14,16 +14,13 @@ def present(git: Git, ids: Collection[str]) -> set[str]:
     """Those that git has. In a partial clone, `cat-file` would try to fetch each of the others."""
     options = "--objects", "--no-walk", "--filter=tree:0", "--missing=allow-any", "--ignore-missing"
     feed = "".join(f"{id}\n" for id in ids).encode()
-    listed = feed and git.run(
-        "-c", "protocol.allow=never", "rev-list", *options, "--stdin", feed=feed
-    )
+    listed = feed and git.run("rev-list", *options, "--stdin", feed=feed)
     return set((listed or b"").decode(errors="replace").split()).intersection(ids)
 
 
 def _cat_file(git: Git, option: str, names: Iterable[str]) -> bytes:
-    # A partial clone would otherwise fetch what it lacks.
     feed = b"".join(os.fsencode(name) + b"\n" for name in names)
-    return feed and (git.run("-c", "protocol.allow=never", "cat-file", option, feed=feed) or b"")
+    return feed and (git.run("cat-file", option, feed=feed) or b"")
 
 
 def look_up(git: Git, names: Collection[str], kind: str) -> dict[str, str]:

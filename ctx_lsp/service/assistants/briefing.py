@@ -2,7 +2,6 @@
 
 import json
 import textwrap
-import time
 from collections.abc import Collection, Sequence
 from typing import TypeVar, get_args
 
@@ -27,12 +26,19 @@ from ctx_lsp.core.records import Edit, File, Note, Placed, Stop, Value
 from ctx_lsp.core.secrets import mask_value
 from ctx_lsp.core.settings import AssistantCapability
 from ctx_lsp.service.assistants import summarizer
-from ctx_lsp.service.commands.marks import newest_first
-from ctx_lsp.service.places.locator import Location, land, locate, locate_record
-from ctx_lsp.service.project import Project, ProjectFile
-from ctx_lsp.service.recording import tracking
-from ctx_lsp.service.status import status
-from ctx_lsp.service.tasks import modes, values
+from ctx_lsp.service.places.locator import (
+    Locatable,
+    Location,
+    land,
+    locate,
+    locate_all,
+    locate_record,
+)
+from ctx_lsp.service.places.marks import newest_first
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import values
+from ctx_lsp.service.tasks.status import status
 from ctx_lsp.service.wire import Place
 
 T = TypeVar("T")
@@ -47,15 +53,29 @@ _PREVIEW = 80  # characters
 _LARGEST_VALUE = 10_000  # characters of JSON; a larger one is not worth masking to show its start
 
 
-def gather(project: Project, budget: int, allowed: Collection[str] = EVERYTHING) -> Content:
+def gather(
+    session: Session, project: Project, budget: int, allowed: Collection[str] = EVERYTHING
+) -> Content:
     """`allowed` are assistant capabilities. More is gathered than `budget` can hold, but not all:
     finding a place means reading its file."""
-    return _Gatherer(project, budget, allowed).content()
+    return _Gatherer(session, project, budget, allowed).content()
 
 
-def may_show(project: Project, path: str) -> bool:
-    target = ProjectFile(project, path, path)
-    return not (path in project.unrecorded or target.is_excluded or modes.would_hide(target))
+async def look_up_places(project: Project, budget: int) -> None:
+    """Finds the places that a brief is likely to name, without holding up the worker."""
+    most = _reach(budget)
+    notes = [note for note in project.store.table(Note, project.task_id).values() if note.path]
+    records: list[Locatable] = [
+        *project.files()[:most],
+        *project.trail()[-most:],
+        *newest_first(project)[:most],
+    ]
+    await locate_all(project, [*records, *notes[-most:]], lambda *_: None)
+
+
+def _reach(budget: int) -> int:
+    """How many entries of one kind are looked at."""
+    return max(10, budget // 10)
 
 
 def brief_place(place: Place) -> BriefPlace:
@@ -72,16 +92,18 @@ def brief_place(place: Place) -> BriefPlace:
 
 
 class _Gatherer:
-    def __init__(self, project: Project, budget: int, allowed: Collection[str]) -> None:
-        self.project, self.budget, self.allowed = project, budget, allowed
-        self.reach = max(10, budget // 10)  # entries of one kind
-        self.trail = [stop for stop in project.trail() if may_show(self.project, stop.path)]
-        self.files = [file for file in project.files() if may_show(self.project, file.path)]
+    def __init__(
+        self, session: Session, project: Project, budget: int, allowed: Collection[str]
+    ) -> None:
+        self.session, self.project, self.budget, self.allowed = session, project, budget, allowed
+        self.reach = _reach(budget)
+        self.trail = [stop for stop in project.trail() if self.project.privacy.may_show(stop.path)]
+        self.files = [file for file in project.files() if self.project.privacy.may_show(file.path)]
         self.totals: dict[str, int] = {}
         self._sites: dict[str, BriefPlace | None] = {}
 
     def content(self) -> Content:
-        project, state = self.project, status(self.project)
+        project, state = self.project, status(self.session, self.project)
         notes = sorted(project.store.table(Note, project.task_id).values(), key=lambda n: n.born)
         loose = self._reached("notes", [note for note in notes[::-1] if not note.pinned])
         edited, read = self._files() if "recent" in self.allowed else ((), ())
@@ -99,21 +121,21 @@ class _Gatherer:
             self._earlier(state.recording) if "trail" in self.allowed else (),
         )
         branch = one_line(state.branch) if state.branch else None
-        lasting = ProjectFacts(
+        facts = ProjectFacts(
             one_line(state.project), branch, self._values("values", ["project", "global"])
         )
         if not state.recording:
-            return Content(_NOT_RECORDING, lasting, task, totals=self.totals)
+            return Content(_NOT_RECORDING, facts, task, totals=self.totals)
         is_empty = not (self.trail or self.files or notes or task.marks)
         notice = "Nothing is remembered in this task yet." if is_empty else None
-        return Content(notice, lasting, task, self._moment(), self.totals)
+        return Content(notice, facts, task, self._moment(), self.totals)
 
     def _reached(self, kind: str, entries: list[T]) -> list[T]:
         self.totals[kind] = len(entries)
         return entries[: self.reach]
 
     def _site_of(self, found: Location) -> BriefPlace | None:
-        return brief_place(found.place()) if may_show(self.project, found.path) else None
+        return brief_place(found.place()) if self.project.privacy.may_show(found.path) else None
 
     def _site(self, record: Placed | File) -> BriefPlace | None:
         if record.id not in self._sites:
@@ -122,7 +144,7 @@ class _Gatherer:
 
     def _remark(self, note: Note, text: str) -> Remark:
         site = None
-        if note.path and may_show(self.project, note.path):
+        if note.path and self.project.privacy.may_show(note.path):
             site = self._site_of(locate(self.project, note.path, note.anchor, note.time))
         return Remark(
             text, site and replace(site, preview=None), one_line(note.owner or "") or None
@@ -131,9 +153,12 @@ class _Gatherer:
     def _values(self, kind: str, scopes: Sequence[values.Scope]) -> tuple[Setting, ...]:
         found: list[tuple[str, Value]] = []
         for scope in scopes:
-            store, parent = values.home_of(self.project, scope)
+            store, parent = values.home_of(self.session, self.project, scope)
             for value in sorted(store.table(Value, parent).values(), key=lambda v: -v.born):
-                if not (values.is_expired(value) or value.key.startswith("editor.")):
+                if not (
+                    value.is_expired(self.project.host.clock.wall())
+                    or value.key.startswith("editor.")
+                ):
                     found.append((scope, value))
         return tuple(
             Setting(one_line(value.key, _PREVIEW), _shown(value), scope)
@@ -141,7 +166,9 @@ class _Gatherer:
         )
 
     def _marks(self) -> tuple[BriefPlace, ...]:
-        marks = [mark for mark in newest_first(self.project) if may_show(self.project, mark.path)]
+        marks = [
+            mark for mark in newest_first(self.project) if self.project.privacy.may_show(mark.path)
+        ]
         worked_in = {file.path for file in self.files}
         marks.sort(key=lambda mark: (not mark.parent, mark.path not in worked_in))
         return tuple(
@@ -154,7 +181,7 @@ class _Gatherer:
         """Those edited, with the functions, and those only read."""
         project, by_path = self.project, {file.path: file for file in self.files}
         edits = {edit.path: edit for edit in project.store.table(Edit, project.task_id).values()}
-        ranked = history.by_importance(self.files, self.trail, project.session.now())
+        ranked = history.by_importance(self.files, self.trail, project.host.clock.now())
         changed = [path for path in ranked if path in edits or by_path[path].edits]
         stops: dict[str, list[Stop]] = {}
         for stop in reversed(self.trail):
@@ -191,8 +218,12 @@ class _Gatherer:
 
     def _summary(self, stops: Sequence[Stop]) -> summarizer.Plain:
         sites = {stop.id: self._site(stop) for stop in history.sample(stops)}
-        paths = {stop.path: self.project.renames.get(stop.path, stop.path) for stop in stops}
-        names = {old: one_line(new) for old, new in paths.items() if may_show(self.project, new)}
+        paths = {
+            stop.path: self.project.findings.new_name(stop.path) or stop.path for stop in stops
+        }
+        names = {
+            old: one_line(new) for old, new in paths.items() if self.project.privacy.may_show(new)
+        }
         stays = []
         for stop in stops:
             if name := names.get(stop.path):
@@ -214,19 +245,20 @@ class _Gatherer:
                 known = stops.get((site.path, site.line), site)
                 stops[site.path, site.line] = replace(known, edited=known.edited or stop.edited)
         sites = list(stops.values())
-        idle = time.time() * 1000 - max((file.time for file in self.files), default=float("inf"))
+        idle = self.project.host.clock.wall() - max(
+            (file.time for file in self.files), default=float("inf")
+        )
         last_active = f"{duration(idle)} ago" if idle > _STILL_ACTIVE else None
         return Moment(last_active, here and sites.pop(0), selection, tuple(sites))
 
     def _here(self) -> tuple[BriefPlace | None, Selection | None]:
         """The cursor, or where it last was in a file that is recorded."""
-        project, cursor = self.project, self.project.session.cursor
+        project, cursor = self.project, self.session.cursor
         file = next((file for file in self.files if file.view), None)
         found = file and locate_record(project, file)
         selection = _selection(found, file) if found and file else None
-        target = cursor and cursor.spot.target
-        if cursor and target and target.project is project and tracking.is_recorded(target):
-            at_cursor = locate(project, target.path, cursor.spot.anchor)
+        if cursor and cursor.file.project is project and cursor.file.is_recorded:
+            at_cursor = locate(project, cursor.file.path, cursor.at.anchor)
             if not found or (found.path, found.line) != (at_cursor.path, at_cursor.line):
                 found, selection = at_cursor, None
         site = self._site_of(found) if found else None

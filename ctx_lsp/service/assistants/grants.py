@@ -1,6 +1,5 @@
 """What an assistant may read and do just now, and how much of its daily budget is left."""
 
-import time
 from typing import NamedTuple
 
 from ctx_lsp.core.errors import CtxError
@@ -9,17 +8,22 @@ from ctx_lsp.core.records import PROJECT, AssistantLimit, Spending, SwitchReques
 from ctx_lsp.core.settings import AssistantCapability, Mode
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, presence, switching
 
-_CEILING = natural_id(AssistantLimit, PROJECT)
+_LIMIT = natural_id(AssistantLimit, PROJECT)
 _BY_HAND = {"command", "previous", "undo", "suggestion"}  # triggers of a switch
 
 
 class Grant(NamedTuple):
     """Holds for one call."""
 
-    project: Project
+    session: Session
     modes: dict[str, Mode]
+
+    @property
+    def project(self) -> Project:
+        return self.session.project
 
     @property
     def capabilities(self) -> set[AssistantCapability]:
@@ -41,10 +45,16 @@ class Grant(NamedTuple):
         if self.tokens_left is None:
             return
         store, mode = self.project.store, self.paying_mode
-        id, now = natural_id(Spending, PROJECT, mode), self.project.session.now()
+        id, now = natural_id(Spending, PROJECT, mode), self.project.host.clock.now()
         store.atomically(
             lambda: store.put(
-                Spending(id=id, time=now, mode=mode, day=_today(), tokens=self._spent() + tokens)
+                Spending(
+                    id=id,
+                    time=now,
+                    mode=mode,
+                    day=self.project.host.clock.today(),
+                    tokens=self._spent() + tokens,
+                )
             )
         )
 
@@ -53,20 +63,21 @@ class Grant(NamedTuple):
         if not all(allows(mode, "ctx.task.switch") for mode in self.modes.values()):
             raise CtxError("The mode does not allow ctx.task.switch.")
         if task.id != project.task_id:
-            now = project.session.now()
-            project.store.put(AssistantLimit(id=_CEILING, time=now, modes=tuple(self.modes)))
-            switching.switch_task(project, task, "assistant")
+            now = project.host.clock.now()
+            project.store.put(AssistantLimit(id=_LIMIT, time=now, modes=tuple(self.modes)))
+            switching.switch_task(self.session, project, task, "assistant")
             project.save()
 
     def _spent(self) -> int:
         known = self.project.store.table(Spending).get(
             natural_id(Spending, PROJECT, self.paying_mode)
         )
-        return known.tokens if known and known.day == _today() else 0
+        return known.tokens if known and known.day == self.project.host.clock.today() else 0
 
 
-def grant(project: Project, capability: AssistantCapability) -> Grant:
+def grant(session: Session, capability: AssistantCapability) -> Grant:
     """Raises unless every mode in force allows `capability`."""
+    project = session.project
     if project.config.paused:
         raise CtxError("Nothing is shared until the mistake in the configuration is fixed.")
     present, held = _present_modes(project), _held_modes(project)
@@ -81,7 +92,7 @@ def grant(project: Project, capability: AssistantCapability) -> Grant:
                 f"The mode {name} does not give an assistant `{capability}`. It was in force when "
                 "an assistant switched task, and holds until the user switches task or mode."
             )
-    return Grant(project, held | present)
+    return Grant(session, held | present)
 
 
 def _present_modes(project: Project) -> dict[str, Mode]:
@@ -94,19 +105,15 @@ def _present_modes(project: Project) -> dict[str, Mode]:
     # A mode that only an editor's settings define cannot be read from here, so it gives nothing.
     unknown = Mode(assistant=[])
     modes = {name: project.settings.modes.get(name, unknown) for name in names}
-    return modes | {project.mode_name: project.mode}
+    return modes | {project.modes.name: project.mode}
 
 
 def _held_modes(project: Project) -> dict[str, Mode]:
     """Those in force before an assistant's own switch, unless the user has switched since."""
-    ceiling = project.store.table(AssistantLimit).get(_CEILING)
-    if ceiling is None or any(
-        entry.born > ceiling.born and entry.event == "switch" and entry.trigger in _BY_HAND
+    limit = project.store.table(AssistantLimit).get(_LIMIT)
+    if limit is None or any(
+        entry.born > limit.born and entry.event == "switch" and entry.trigger in _BY_HAND
         for entry in journal.entries(project)
     ):
         return {}
-    return {name: project.config.mode(name)[1] for name in ceiling.modes}
-
-
-def _today() -> str:
-    return time.strftime("%F")
+    return {name: project.config.mode(name)[1] for name in limit.modes}

@@ -26,7 +26,7 @@ _PROMPT = (
 )
 
 _AT_ONCE = 4
-_EDITOR_WAIT = 0.2  # seconds; a window has one worker, so a slow answer waits for the next brief
+_EDITOR_WAIT = 0.2  # seconds; a slower answer waits for the next brief
 _LONGEST_ANSWER = 16_384  # bytes read
 _LONGEST_SUMMARY = 400  # characters kept
 _KEPT = 50  # a task
@@ -63,6 +63,12 @@ def rewritten(project: Project, summaries: Sequence[Plain], may_ask: bool) -> li
     ]
 
 
+async def has_new_answers(project: Project) -> bool:
+    """In an editor: whether a short wait brings any of those that `rewritten` just asked for."""
+    deadline, until = time.monotonic() + _EDITOR_WAIT, project.host.background.until
+    return any([await until(job.answer, deadline) for job in list(_jobs.get(project, {}).values())])
+
+
 def _ask(project: Project, wanted: dict[str, Plain]) -> None:
     settings, store = project.settings.brief, project.store
     before = _jobs.get(project, {}).items()
@@ -73,15 +79,15 @@ def _ask(project: Project, wanted: dict[str, Plain]) -> None:
         record = Summary(
             id=id,
             parent=project.task_id,
-            time=project.session.now(),
+            time=project.host.clock.now(),
             born=store.tick(),
             text="",
             files=tuple(sorted(map(stable_id, wanted[id].paths))),
         )
         prompt = _PROMPT + wanted[id].text
         jobs[id] = _Job(record, _start(settings.summarizer, prompt, settings.summarizer_seconds))
-    patience = _EDITOR_WAIT if project.session.editor else settings.summarizer_seconds + 1
-    wait([job.answer for job in jobs.values()], patience)
+    if not project.host.editor:
+        wait([job.answer for job in jobs.values()], settings.summarizer_seconds + 1)
     _collect(project, [jobs.pop(id) for id in wanted if id in jobs and jobs[id].answer.done()])
 
 
@@ -93,7 +99,7 @@ def _collect(project: Project, finished: list[_Job]) -> None:
         except CtxError as error:
             failure = error
     if failure:
-        project.session.warn(f"brief.summarizer {failure}, so the plain summary is used.")
+        project.host.warn(f"brief.summarizer {failure}, so the plain summary is used.")
     kept = sorted(store.table(Summary, project.task_id).values(), key=lambda each: each.born)
     for summary in kept[:-_KEPT]:
         store.drop(summary)

@@ -8,6 +8,7 @@ from ctx_lsp.core.records import Deleted, Record
 from ctx_lsp.project import uris
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, switching
 from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.service.wire import Message, Name, Uri
@@ -25,36 +26,36 @@ class Forgotten(Message, frozen=True):
 
 
 @command("ctx.forget", writes=True)
-def forget(project: Project, arguments: Forget) -> Forgotten:
+async def forget(session: Session, project: Project, arguments: Forget) -> Forgotten:
     """Erase a file or folder, a task, the last minutes, or all of this project, from the bytes on
     disk too. Give exactly one."""
     if sum(map(bool, (arguments.uri, arguments.task, arguments.minutes, arguments.all))) != 1:
         raise InvalidArgument("Give exactly one of `uri`, `task`, `minutes` and `all`.")
-    target = _target_of(project, arguments.uri) if arguments.uri else None
-    project = target.project if target else project
+    file = _file_of(session, arguments.uri) if arguments.uri else None
+    project = file.project if file else project
     project.save()
     store, before = project.store, project.store.seq
-    if target:
-        forgetting.erase_path(project, target.path)
+    if file:
+        await forgetting.erase_path(project, file.path)
     elif arguments.task:
         if not (task := catalog.find(store, arguments.task)):
             raise InvalidArgument(f"`task`: there is no task called {arguments.task!r}.")
         forgetting.erase_task(project, task)
     elif arguments.minutes:
-        forgetting.erase_since(project, project.session.now() - arguments.minutes * MINUTE)
+        forgetting.erase_since(project, project.host.clock.now() - arguments.minutes * MINUTE)
     else:
         forgetting.erase_all(project)
     forgetting.scrub(project)
     count = sum(isinstance(record, Deleted) for record in store.everything(Record, before))
-    forgetting.obey_erasures(project)
-    switching.follow_others(project)
+    forgetting.obey_erasures(session, project)
+    switching.follow_others(session, project)
     return Forgotten(count)
 
 
-def _target_of(project: Project, uri: str) -> ProjectFile:
-    target = project.session.target(uri)
-    if target is None:
+def _file_of(session: Session, uri: str) -> ProjectFile:
+    file = session.file(uri)
+    if file is None:
         raise InvalidArgument("`uri` must be a file or a folder.")
-    if uris.relative(target.project.root, target.project.absolute(target.path)) is not None:
+    if uris.relative(file.project.root, file.project.absolute(file.path)) is not None:
         raise InvalidArgument("`uri` holds the whole project. To forget that, use `all`.")
-    return target
+    return file

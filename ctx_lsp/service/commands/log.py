@@ -1,10 +1,10 @@
 from collections import Counter, defaultdict
 
 from ctx_lsp.core.records import Tally, Task
-from ctx_lsp.service.commands.navigation import Limited
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
-from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.registry import Arguments, Limited, command
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import Message
 
 
@@ -30,7 +30,7 @@ class Stats(Message, frozen=True):
 
 
 @command("ctx.log")
-def log(project: Project, arguments: Limited) -> list[Entry]:
+def log(_session: Session, project: Project, arguments: Limited) -> list[Entry]:
     """Switches and suggestions with their reasons, newest first."""
     names = {id: task.name for id, task in project.store.table(Task).items()}
 
@@ -54,7 +54,7 @@ def log(project: Project, arguments: Limited) -> list[Entry]:
 
 
 @command("ctx.stats")
-def stats(project: Project, _: Arguments) -> Stats:
+def stats(_session: Session, project: Project, _: Arguments) -> Stats:
     """Time per task and mode, what became of suggestions, and how often what was restored or
     offered was then used."""
     journal.stage_counts(project)

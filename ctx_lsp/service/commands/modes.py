@@ -1,14 +1,12 @@
 from ctx_lsp.core.errors import CtxError
+from ctx_lsp.core.modes import AUTO
 from ctx_lsp.core.switching import Suggestion
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.registry import Arguments, command
-from ctx_lsp.service.status import status
+from ctx_lsp.service.registry import Arguments, Named, command
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import switching
-from ctx_lsp.service.wire import Message, Name, Status
-
-
-class Named(Arguments, frozen=True, kw_only=True):
-    name: Name | None = None
+from ctx_lsp.service.tasks.status import status
+from ctx_lsp.service.wire import Message, Status
 
 
 class ModeInfo(Message, frozen=True):
@@ -25,35 +23,35 @@ def _suggestion(project: Project) -> Suggestion:
 
 
 @command("ctx.status")
-def get_status(project: Project, _: Arguments) -> Status:
+def get_status(session: Session, project: Project, _: Arguments) -> Status:
     """The project, task and mode, and any suggestion."""
-    return status(project)
+    return status(session, project)
 
 
-@command("ctx.mode.switch", writes=True, choices=lambda p: [*p.settings.modes, switching.AUTO])
-def switch(project: Project, arguments: Named) -> Status:
+@command("ctx.mode.switch", writes=True, choices=lambda p: [*p.settings.modes, AUTO])
+def switch(session: Session, project: Project, arguments: Named) -> Status:
     """Pick a mode. It holds until you pick `auto`."""
     assert arguments.name
-    switching.pick_mode(project, arguments.name)
-    return status(project)
+    switching.pick_mode(session, project, arguments.name)
+    return status(session, project)
 
 
 @command("ctx.mode.list")
-def list_modes(project: Project, _: Arguments) -> list[ModeInfo]:
+def list_modes(session: Session, project: Project, _: Arguments) -> list[ModeInfo]:
     """The modes."""
-    active, modes = status(project).mode, project.settings.modes
+    active, modes = status(session, project).mode, project.settings.modes
     return [ModeInfo(name, mode.description, name == active) for name, mode in modes.items()]
 
 
 @command("ctx.suggestion.accept", writes=True, needs_editor=True)
-def accept(project: Project, _: Arguments) -> Status:
+def accept(session: Session, project: Project, _: Arguments) -> Status:
     """Switch to the suggested task or mode."""
-    switching.accept(project, _suggestion(project), "suggestion")
-    return status(project)
+    switching.accept(session, project, _suggestion(project), "suggestion")
+    return status(session, project)
 
 
 @command("ctx.suggestion.dismiss", writes=True, needs_editor=True)
-def dismiss(project: Project, _: Arguments) -> Status:
+def dismiss(session: Session, project: Project, _: Arguments) -> Status:
     """Turn the suggestion down. It is not repeated."""
     switching.dismiss(project, _suggestion(project))
-    return status(project)
+    return status(session, project)

@@ -5,15 +5,18 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.limits import LONGEST_NOTE
 from ctx_lsp.core.records import Note
 from ctx_lsp.core.secrets import blank
-from ctx_lsp.service.commands.marks import spot_to_keep
-from ctx_lsp.service.places.locator import locate
+from ctx_lsp.service.places.locator import promptly
+from ctx_lsp.service.places.marks import anchor_by_hand
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
-from ctx_lsp.service.wire import Message, Name, Place, Position, Uri
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks.notes import NoteInfo, info_of, of_task
+from ctx_lsp.service.wire import Name, Position, Uri
 
-NoteText = Annotated[str, Meta(min_length=1, max_length=20_000)]
+NoteText = Annotated[str, Meta(min_length=1, max_length=LONGEST_NOTE)]
 
 
 class Add(Arguments, frozen=True, kw_only=True):
@@ -33,22 +36,8 @@ class Change(Chosen, frozen=True, kw_only=True):
     pinned: bool | None = None
 
 
-class NoteInfo(Message, frozen=True):
-    id: str
-    text: str
-    pinned: bool
-    time: float
-    place: Place | None = None
-
-
-def of_task(project: Project, task: str) -> list[NoteInfo]:
-    notes = sorted(project.store.table(Note, task).values(), key=lambda note: note.born)
-    return [_info(project, note) for note in notes]
-
-
 def _info(project: Project, note: Note) -> NoteInfo:
-    place = locate(project, note.path, note.anchor, note.time).place() if note.path else None
-    return NoteInfo(note.id, note.text, note.pinned, note.time, place)
+    return info_of(note, promptly(project, note) if note.path else None)
 
 
 def _require(project: Project, id: str) -> Note:
@@ -63,17 +52,17 @@ def _require(project: Project, id: str) -> Note:
 
 
 @command("ctx.note.add", writes=True)
-def add(project: Project, arguments: Add) -> NoteInfo:
+def add(session: Session, project: Project, arguments: Add) -> NoteInfo:
     """Add a note to the task, with secrets blanked. A pinned note is a constraint: no brief drops
     it. `here` ties it to the cursor, and `uri` with `position` to any place."""
     path = anchor = None
     if arguments.here or arguments.uri:
-        spot = spot_to_keep(project.session, arguments.uri, arguments.position)
-        project, path, anchor = spot.target.project, spot.target.path, spot.anchor_to_store()
+        at = anchor_by_hand(session, arguments.uri, arguments.position)
+        project, path, anchor = at.file.project, at.file.path, at.to_store()
     note = Note(
         id=os.urandom(10).hex(),
         parent=project.task_id,
-        time=project.session.now(),
+        time=project.host.clock.now(),
         text=blank(arguments.text),
         pinned=arguments.pinned,
         path=path,
@@ -83,23 +72,23 @@ def add(project: Project, arguments: Add) -> NoteInfo:
 
 
 @command("ctx.note.list")
-def list_notes(project: Project, _: Arguments) -> list[NoteInfo]:
+async def list_notes(_session: Session, project: Project, _: Arguments) -> list[NoteInfo]:
     """The task's notes, oldest first."""
-    return of_task(project, project.task_id)
+    return await of_task(project, project.task_id)
 
 
 @command("ctx.note.edit", writes=True)
-def edit(project: Project, arguments: Change) -> NoteInfo:
+def edit(_session: Session, project: Project, arguments: Change) -> NoteInfo:
     """Change a note's text, or pin or unpin it."""
     note = _require(project, arguments.id)
     text = blank(arguments.text or note.text)
     pinned = note.pinned if arguments.pinned is None else arguments.pinned
-    time = note.time if text == note.text else project.session.now()  # for `ctx.forget`
+    time = note.time if text == note.text else project.host.clock.now()  # for `ctx.forget`
     return _info(project, project.store.put(replace(note, text=text, pinned=pinned, time=time)))
 
 
 @command("ctx.note.remove", writes=True)
-def remove(project: Project, arguments: Chosen) -> NoteInfo:
+def remove(_session: Session, project: Project, arguments: Chosen) -> NoteInfo:
     """Remove a note."""
     note = _require(project, arguments.id)
     project.store.delete(note)

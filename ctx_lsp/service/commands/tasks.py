@@ -2,20 +2,17 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import Mark, Switch, Task
-from ctx_lsp.service.commands import marks, notes
-from ctx_lsp.service.commands.notes import NoteInfo
+from ctx_lsp.service.places import marks
 from ctx_lsp.service.places.locator import locate_all
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
-from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.registry import Arguments, Named, command
 from ctx_lsp.service.screens import restoring
-from ctx_lsp.service.status import status
-from ctx_lsp.service.tasks import catalog, switching
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import catalog, notes, switching
+from ctx_lsp.service.tasks.notes import NoteInfo
+from ctx_lsp.service.tasks.status import status
 from ctx_lsp.service.wire import Message, Name, Place, Status
-
-
-class Named(Arguments, frozen=True, kw_only=True):
-    name: Name | None = None
 
 
 class SwitchTo(Named, frozen=True, kw_only=True):
@@ -79,84 +76,84 @@ def _arrivals(project: Project) -> list[tuple[Switch, Task]]:
         if (entry.event, entry.subject, entry.target) == ("switch", "task", project.task_id)
         and entry.source in known
     ]
-    return sorted(arrivals, key=lambda arrival: arrival[0].source != project.came_from)
+    return sorted(arrivals, key=lambda arrival: arrival[0].source != project.active.came_from)
 
 
 @command("ctx.task.switch", writes=True, choices=_others)
-def switch(project: Project, arguments: SwitchTo) -> Status:
+def switch(session: Session, project: Project, arguments: SwitchTo) -> Status:
     """Switch to a task. A new one starts clean, or with the open files if `keep` is true."""
     assert arguments.name
     task = catalog.find(project.store, arguments.name)
     if task is None:
-        task = catalog.create(project.store, arguments.name, project.session.now())
+        task = catalog.create(project.store, arguments.name, project.host.clock.now())
         catalog.copy_into(
             project.store, task.id, catalog.on_screen(project) if arguments.keep else ()
         )
-    if task.id == project.task_id and project.session.editor:
-        restoring.restore([project], "switch")
-    switching.switch_task(project, task, "command")
-    return status(project)
+    if task.id == project.task_id and project.host.editor:
+        restoring.restore(session, [project], "switch")
+    switching.switch_task(session, project, task, "command")
+    return status(session, project)
 
 
 @command("ctx.task.new", writes=True)
-def new(project: Project, arguments: SwitchTo) -> Status:
+def new(session: Session, project: Project, arguments: SwitchTo) -> Status:
     """Start a new task. Without a name, it is numbered."""
     names = [task.name for task in project.store.table(Task).values()]
     name = arguments.name or catalog.unused_name("task", names)
     _require_free(project, name, "name")
-    return switch(project, replace(arguments, name=name))
+    return switch(session, project, replace(arguments, name=name))
 
 
 @command("ctx.task.previous", writes=True)
-def previous(project: Project, _: Arguments) -> Status:
+def previous(session: Session, project: Project, _: Arguments) -> Status:
     """Switch to the task before this one."""
     for _entry, task in _arrivals(project):
-        switching.switch_task(project, task, "previous")
-        return status(project)
+        switching.switch_task(session, project, task, "previous")
+        return status(session, project)
     raise CtxError("There is no previous task.")
 
 
 @command("ctx.task.undo", writes=True)
-def undo(project: Project, _: Arguments) -> Status:
+def undo(session: Session, project: Project, _: Arguments) -> Status:
     """Take the last switch back, whatever caused it. It will not be made again by itself."""
     for entry, task in _arrivals(project):
         if not entry.undone and entry.trigger != "undo":
             left = catalog.require(project, None)
             project.store.put(replace(entry, undone=True))
-            switching.switch_task(project, task, "undo")
-            project.task_detector.dismiss(left.name)
-            return status(project)
+            switching.switch_task(session, project, task, "undo")
+            project.active.detector.dismiss(left.name)
+            return status(session, project)
     raise CtxError("There is no switch to take back.")
 
 
 @command("ctx.task.list")
-def list_tasks(project: Project, arguments: ListTasks) -> list[TaskInfo]:
+def list_tasks(_session: Session, project: Project, arguments: ListTasks) -> list[TaskInfo]:
     """The tasks, last used first. Archived ones are listed if `archived` is true."""
     return [_info(project, task) for task in catalog.by_last_use(project.store, arguments.archived)]
 
 
 @command("ctx.task.show")
-def show(project: Project, arguments: Named) -> TaskContents:
+async def show(_session: Session, project: Project, arguments: Named) -> TaskContents:
     """A task's open files, those that matter most first, with its marks and notes."""
     from ctx_lsp.core.interest import interest
 
     task = catalog.require(project, arguments.name)
     visits = ((stop.path, stop.time, stop.edited) for stop in project.trail(task.id))
-    scores = interest(visits, project.session.now())
+    scores = interest(visits, project.host.clock.now())
     files = [file for file in project.files(task.id) if file.open]
     files.sort(key=lambda file: scores.get(file.path, 0), reverse=True)
-    places = locate_all(
+    places = await locate_all(
         project,
         files[: project.settings.restore.max_files],
         lambda file, found: replace(found.place(), interest=round(scores.get(file.path, 0), 3)),
     )
     own = sorted(project.store.table(Mark, task.id).values(), key=lambda mark: mark.name)
-    marked = locate_all(project, own, marks.place_of)
-    return TaskContents(task.name, places, marked, notes.of_task(project, task.id))
+    marked = await locate_all(project, own, marks.place_of)
+    return TaskContents(task.name, places, marked, await notes.of_task(project, task.id))
 
 
 @command("ctx.task.rename", writes=True)
-def rename(project: Project, arguments: Renamed) -> TaskInfo:
+def rename(_session: Session, project: Project, arguments: Renamed) -> TaskInfo:
     """Rename a task, by default the active one."""
     task = catalog.require(project, arguments.name)
     if arguments.to != task.name:
@@ -165,7 +162,7 @@ def rename(project: Project, arguments: Renamed) -> TaskInfo:
 
 
 @command("ctx.task.copy", writes=True)
-def copy(project: Project, arguments: Renamed) -> TaskInfo:
+def copy(_session: Session, project: Project, arguments: Renamed) -> TaskInfo:
     """Copy a task whole, by default the active one."""
     task = catalog.require(project, arguments.name)
     _require_free(project, arguments.to, "to")
@@ -173,14 +170,14 @@ def copy(project: Project, arguments: Renamed) -> TaskInfo:
 
 
 @command("ctx.task.archive", writes=True, choices=_others)
-def archive(project: Project, arguments: Named) -> TaskInfo:
+def archive(_session: Session, project: Project, arguments: Named) -> TaskInfo:
     """Archive a task. It leaves lists and suggestions until you switch to it."""
     task = _inactive(project, arguments.name)
     return _info(project, project.store.put(replace(task, archived=True)))
 
 
 @command("ctx.task.remove", writes=True, choices=_others)
-def remove(project: Project, arguments: Named) -> TaskInfo:
+def remove(_session: Session, project: Project, arguments: Named) -> TaskInfo:
     """Remove a task and all that it owns."""
     task = _inactive(project, arguments.name)
     info = _info(project, task)

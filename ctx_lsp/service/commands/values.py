@@ -1,5 +1,4 @@
 import json
-import time
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -8,15 +7,17 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.activity import DAY
 from ctx_lsp.core.errors import StoreUnavailable, VersionConflict
+from ctx_lsp.core.limits import LONGEST_NAME
 from ctx_lsp.core.records import Value, natural_id
 from ctx_lsp.core.secrets import blank, mask_value
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import values
 from ctx_lsp.service.tasks.values import Scope
 from ctx_lsp.service.wire import Message
 
-Key = Annotated[str, Meta(max_length=1024)]
+Key = Annotated[str, Meta(max_length=LONGEST_NAME)]
 
 
 class Scoped(Arguments, frozen=True, kw_only=True):
@@ -54,20 +55,20 @@ class ValueInfo(Message, frozen=True):
     expires: float | None = None
 
 
-def _scopes(project: Project, arguments: Scoped) -> list[Scope]:
-    return [arguments.scope] if arguments.scope else values.scopes(project)
+def _scopes(session: Session, arguments: Scoped) -> list[Scope]:
+    return [arguments.scope] if arguments.scope else values.scopes(session)
 
 
 @command("ctx.value.set", writes=True)
-def set_value(project: Project, arguments: Set) -> Version:
+def set_value(session: Session, project: Project, arguments: Set) -> Version:
     """Remember a JSON value. `ttl` is its lifetime in seconds, renewed by each read. With
     `ifVersion`, it is set only if that is still its version; 0 stands for no value."""
     encoded = values.encode(arguments.key, arguments.value)
-    store, parent = values.home_of(project, arguments.scope)
+    store, parent = values.home_of(session, project, arguments.scope)
 
     def put() -> Version:
-        old = values.find(project, arguments.scope, arguments.key)
-        version, now = old.version if old else 0, time.time() * 1000
+        old = values.find(session, project, arguments.scope, arguments.key)
+        version, now = old.version if old else 0, project.host.clock.wall()
         if arguments.if_version not in (None, version):
             raise VersionConflict(
                 f"`ifVersion` is {arguments.if_version}, but the version is {version}."
@@ -87,20 +88,20 @@ def set_value(project: Project, arguments: Set) -> Version:
         project.save()
         return store.atomically(put)
     except StoreUnavailable:
-        if arguments.if_version is not None or not project.session.editor:
+        if arguments.if_version is not None or not project.host.editor:
             raise
         return put()
 
 
 @command("ctx.value.get")
-def get_value(project: Project, arguments: Get) -> ValueInfo | None:
+def get_value(session: Session, project: Project, arguments: Get) -> ValueInfo | None:
     """A value, secret or not. With no scope, the narrowest that has the key."""
-    values.sweep(project)
-    for scope in _scopes(project, arguments):
-        if value := values.find(project, scope, arguments.key):
+    values.sweep(session, project)
+    for scope in _scopes(session, arguments):
+        if value := values.find(session, project, scope, arguments.key):
             if value.ttl and value.deadline:
-                store = values.home_of(project, scope)[0]
-                expires = min(value.deadline, time.time() * 1000 + value.ttl * 1000)
+                store = values.home_of(session, project, scope)[0]
+                expires = min(value.deadline, project.host.clock.wall() + value.ttl * 1000)
                 value = store.put(replace(value, expires=expires))
                 with suppress(StoreUnavailable):
                     project.save(wait=1)
@@ -110,12 +111,12 @@ def get_value(project: Project, arguments: Get) -> ValueInfo | None:
 
 
 @command("ctx.value.list")
-def list_values(project: Project, arguments: Scoped) -> list[ValueInfo]:
+def list_values(session: Session, project: Project, arguments: Scoped) -> list[ValueInfo]:
     """The values, narrowest scope first, with secrets masked."""
-    values.sweep(project)
+    values.sweep(session, project)
     listed = []
-    for scope in _scopes(project, arguments):
-        store, parent = values.home_of(project, scope)
+    for scope in _scopes(session, arguments):
+        store, parent = values.home_of(session, project, scope)
         for value in sorted(store.table(Value, parent).values(), key=lambda value: value.key):
             masked = mask_value(value.key, json.loads(value.json))
             listed.append(ValueInfo(blank(value.key), masked, scope, value.version, value.expires))
@@ -123,8 +124,8 @@ def list_values(project: Project, arguments: Scoped) -> list[ValueInfo]:
 
 
 @command("ctx.value.unset", writes=True)
-def unset_value(project: Project, arguments: Unset) -> Removed:
+def unset_value(session: Session, project: Project, arguments: Unset) -> Removed:
     """Remove a value."""
-    if value := values.find(project, arguments.scope, arguments.key):
-        values.home_of(project, arguments.scope)[0].put(values.deletion(value))
+    if value := values.find(session, project, arguments.scope, arguments.key):
+        values.home_of(session, project, arguments.scope)[0].put(values.deletion(value))
     return Removed(value is not None)

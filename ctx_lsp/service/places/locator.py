@@ -1,40 +1,55 @@
-"""From the editor's positions to anchors, and from anchors to places."""
+"""From anchors to where their code is now.
 
+`locate` never waits: it answers from what is known, and says if a better answer is on its way. A
+jump wraps it in `promptly`, and any other command awaits `patiently` or `locate_all`.
+"""
+
+import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from concurrent.futures import Future
+from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from ctx_lsp.core.places.anchors import find_in_document, find_in_text
 from ctx_lsp.core.places.landing import Landing
 from ctx_lsp.core.places.symbols import enclosing_symbol
-from ctx_lsp.core.places.text import Text, to_character, to_column
-from ctx_lsp.core.records import Anchor, File, Mark, Placed, View
+from ctx_lsp.core.places.text import Text, to_character
+from ctx_lsp.core.records import Anchor, File, Mark, Note, Placed, View
 from ctx_lsp.service.places import moves
+from ctx_lsp.service.places.anchoring import FileAnchor, anchor_at
 from ctx_lsp.service.project import Project, ProjectFile
-from ctx_lsp.service.session import FileAnchor
 from ctx_lsp.service.wire import Place, PlaceStatus, Position, Range
 
-R = TypeVar("R", bound=Placed | File)
+Locatable = Placed | File | Note
+R = TypeVar("R", bound=Locatable)
 T = TypeVar("T")
 
-_LANDINGS_KEPT = 5000
+PATIENCE = 5.0  # seconds that a reply is put off for searches
 
 
 class Location(NamedTuple):
+    """Where something is now. `place` gives it the form in which it is sent."""
+
     project: Project
     path: str
     text: Text | None  # None if missing
     line: int
     column: int
     status: PlaceStatus
+    pending: Future[Any] | None = None  # work after which the answer may be better
+
+    @property
+    def file(self) -> ProjectFile:
+        buffer = self.project.buffers.get(self.path)
+        return buffer.file if buffer else ProjectFile(self.project, self.path)
 
     @property
     def position(self) -> Position:
         if self.text is None:
             return Position(self.line, self.column)
         line = self.text.raw[self.line]
-        return Position(self.line, to_character(line, self.column, self.project.session.encoding))
+        return Position(self.line, to_character(line, self.column, self.project.host.encoding))
 
     def place(self) -> Place:
         preview = symbol = None
@@ -44,34 +59,8 @@ class Location(NamedTuple):
         uri = self.project.uri(self.path)
         return Place(uri, self.path, self.position, self.status, preview, symbol)
 
-    def spot(self) -> FileAnchor | None:
-        buffer = self.project.buffers.get(self.path)
-        target = buffer.target if buffer else ProjectFile(self.project, self.path, self.path)
-        return spot_at(target, self.line, lambda _: self.column, self.text)
-
-
-def spot_at(
-    target: ProjectFile, row: int, column_in: Callable[[str], int], text: Text | None = None
-) -> FileAnchor | None:
-    """None if the file is missing. `column_in` is given the line."""
-    if buffer := target.project.buffers.get(target.path):
-        document = buffer.document
-        row = min(row, len(document) - 1)
-        column = column_in(document.line(row))
-        anchor = document.anchor(row, column)
-        return FileAnchor(target, row, column, anchor, document.base)
-    if (text := text or target.project.text(target.path)) is None:
-        return None
-    row = min(row, len(text.raw) - 1)
-    column = column_in(text.raw[row])
-    return FileAnchor(target, row, column, Anchor(text.id, row, column, text.digest(row)), text)
-
-
-def spot_of(target: ProjectFile, position: Position) -> FileAnchor | None:
-    encoding = target.project.session.encoding
-    return spot_at(
-        target, position.line, lambda line: to_column(line, position.character, encoding)
-    )
+    def anchored(self) -> FileAnchor | None:
+        return anchor_at(self.file, self.line, lambda _: self.column, self.text)
 
 
 def locate(
@@ -79,24 +68,30 @@ def locate(
 ) -> Location:
     """Follows a renamed file, and code that moved to another unless it is the `whole_file` that
     is wanted. `time` is when it was last seen."""
-    text = project.text(path)
-    if (text is None or project.is_left_behind(path)) and (
-        renamed := moves.find_renamed(project, path, anchor, time)
-    ):
-        path, text = renamed, project.text(renamed)
+    text, pending = project.text(path), None
+    if text is None and not project.host.disk.answers(project.absolute(path)):
+        pending = project.host.disk.awaited(project.absolute(path))
+    elif text is None or project.is_left_behind(path):
+        renamed = moves.find_renamed(project, path, anchor, time)
+        if isinstance(renamed, Future):
+            pending = renamed
+        elif renamed:
+            path, text = renamed, project.text(renamed)
     if anchor is None:
-        return Location(project, path, text, 0, 0, "exact" if text else "missing")
+        return Location(project, path, text, 0, 0, "exact" if text else "missing", pending)
     if text is None:
         line = max(0, anchor.line + (anchor.below or 0))
-        return Location(project, path, None, line, anchor.column, "missing")
+        return Location(project, path, None, line, anchor.column, "missing", pending)
     landing = land(project, path, anchor, text)
-    if (
-        landing.status == "gone"
-        and not whole_file
-        and (moved := moves.find_elsewhere(project, path, anchor, time))
-    ):
-        path, text, landing = moved
-    return Location(project, path, text, *landing)
+    if landing.status != "exact":
+        pending = pending or project.texts.fetching(anchor.text)
+    if landing.status == "gone" and not (whole_file or pending):
+        moved = moves.find_elsewhere(project, path, anchor, time)
+        if isinstance(moved, Future):
+            pending = moved
+        elif moved:
+            path, text, landing = moved
+    return Location(project, path, text, *landing, pending)
 
 
 def land(project: Project, path: str, anchor: Anchor, text: Text) -> Landing:
@@ -108,21 +103,19 @@ def land(project: Project, path: str, anchor: Anchor, text: Text) -> Landing:
         return find_in_document(anchor, next(known, None) or _old_text(project, anchor), document)
     if anchor.text == text.id or not text.id:
         return find_in_text(anchor, None, text)
-    if (anchor, text.id) not in project.landings:
-        if len(project.landings) > _LANDINGS_KEPT:
-            project.landings.clear()
-        landing = find_in_text(anchor, old := _old_text(project, anchor), text)
-        if old and old.hashed and landing.status != "exact":
-            return landing  # a fetch may yet bring the real text
-        project.landings[anchor, text.id] = landing
-    return project.landings[anchor, text.id]
+    if remembered := project.findings.landing(anchor, text.id):
+        return remembered
+    landing = find_in_text(anchor, old := _old_text(project, anchor), text)
+    if landing.status == "exact" or not (old and old.hashed):  # a fetch may bring the real text
+        project.findings.keep_landing(anchor, text.id, landing)
+    return landing
 
 
-def locate_record(project: Project, record: Placed | File) -> Location:
+def locate_record(project: Project, record: Locatable) -> Location:
     if isinstance(record, File):
         anchor = record.view.cursor if record.view else None
         return locate(project, record.path, anchor, record.time, whole_file=True)
-    found = locate(project, record.path, record.anchor, record.time)
+    found = locate(project, record.path or "", record.anchor, record.time)
     if not isinstance(record, Mark) or record.first is None or found.text is None:
         return found
     # The latest anchor knows the edits since; the first knows the line that was meant.
@@ -137,10 +130,31 @@ def locate_record(project: Project, record: Placed | File) -> Location:
     return found if found.status == "gone" else found._replace(status="similar")
 
 
-def locate_all(project: Project, records: Sequence[R], show: Callable[[R, Location], T]) -> list[T]:
+def promptly(project: Project, record: Locatable) -> Location:
+    """After at most what is left of this message's grace."""
+    found = locate_record(project, record)
+    while found.pending and project.host.background.is_done_in_grace(found.pending):
+        found = locate_record(project, record)
+    return found
+
+
+async def patiently(project: Project, record: Locatable, deadline: float | None = None) -> Location:
+    """The worker goes on with other messages meanwhile."""
+    background, deadline = project.host.background, deadline or time.monotonic() + PATIENCE
+    await background.give_way()
+    found = locate_record(project, record)
+    while found.pending and await background.until(found.pending, deadline):
+        found = locate_record(project, record)
+    return found
+
+
+async def locate_all(
+    project: Project, records: Sequence[R], show: Callable[[R, Location], T]
+) -> list[T]:
     """`show` for each, in order. The work goes file by file, so that each is compared once."""
-    by_file = sorted(range(len(records)), key=lambda index: records[index].path)
-    shown = {i: show(records[i], locate_record(project, records[i])) for i in by_file}
+    by_file = sorted(range(len(records)), key=lambda index: records[index].path or "")
+    deadline = time.monotonic() + PATIENCE
+    shown = {i: show(records[i], await patiently(project, records[i], deadline)) for i in by_file}
     return [shown[index] for index in range(len(records))]
 
 

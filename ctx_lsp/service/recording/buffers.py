@@ -1,5 +1,6 @@
 """Keeps open documents in step with the editor, and anchors in step with saved text."""
 
+import dataclasses
 import math
 import os
 from collections.abc import Sequence
@@ -17,12 +18,12 @@ from ctx_lsp.core.records import (
     Record,
     path_of,
 )
-from ctx_lsp.service.places.locator import land, spot_at
+from ctx_lsp.service.places.anchoring import anchor_at
+from ctx_lsp.service.places.locator import land
 from ctx_lsp.service.project import Buffer, ProjectFile
 from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.screens import restoring
-from ctx_lsp.service.session import Cursor, Session
-from ctx_lsp.service.tasks import modes
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import Position, Range
 
 _QUICKEST_RELOAD = 0.03  # seconds
@@ -35,22 +36,18 @@ class Change(NamedTuple):
 
 
 def opened(session: Session, uri: str, language: str, source: str) -> None:
-    target = session.target(uri)
-    if target is None:
+    file = session.file(uri)
+    if file is None:
         return
-    project, is_repeat = target.project, uri in session.buffers
+    project, is_repeat = file.project, session.is_open(uri)
     document = Document(source, first_pin=(int.from_bytes(os.urandom(3)) + 1) << 28)
-    buffer = Buffer(
-        uri, target, document, language, _modified_on_disk(target), project.store.tick()
-    )
-    session.buffers[uri] = project.buffers[target.path] = buffer
+    modified = _modified_on_disk(file)
+    session.add_buffer(Buffer(uri, file, document, language, modified, project.store.tick()))
     if is_repeat:
         return
-    project.unrecorded.discard(target.path)
-    if not project.is_recording or modes.would_hide(target, language):
-        project.unrecorded.add(target.path)
-    if not session.abilities.layout:
-        tracking.join(target)
+    project.privacy.note_opened(file.path, language)
+    if not session.host.abilities.layout:
+        tracking.join(session, file)
 
 
 def changed(session: Session, uri: str, changes: Sequence[Change]) -> None:
@@ -58,12 +55,14 @@ def changed(session: Session, uri: str, changes: Sequence[Change]) -> None:
     if buffer is None or not changes:
         return
     cursor, is_whole = session.cursor, _replaces_all(buffer.document, changes[0])
-    cursor = cursor if cursor and cursor.spot.target.is_same_file(buffer.target) else None
+    cursor = cursor if cursor and cursor.file == buffer.file else None
     hands = [
         buffer.typed_at,
-        tracking.cursor_row(cursor) if cursor and not cursor.awaited else None,
+        cursor.row if cursor and not cursor.awaited else None,
     ]
-    differences = [found for each in changes if (found := _apply(buffer, each, session.encoding))]
+    differences = [
+        found for each in changes if (found := _apply(buffer, each, session.host.encoding))
+    ]
     if not differences:
         return
     rows, last = [each.row for each in differences], differences[-1]
@@ -75,24 +74,24 @@ def changed(session: Session, uri: str, changes: Sequence[Change]) -> None:
             last.added and last.removed > _BY_HAND
         )
     # A file that is written as the change arrives is being saved, not reloaded.
-    written_by = math.inf if is_whole else session.heard_at - _QUICKEST_RELOAD
+    written_by = math.inf if is_whole else session.host.clock.heard_at - _QUICKEST_RELOAD
     if (is_rewrite or not at_hand) and _has_caught_up(buffer, written_by):
         buffer.document.rebase()
         if cursor and cursor.awaited:
             restoring.show_again(session, cursor.awaited)
     elif not is_rewrite:
-        spot = spot_at(buffer.target, last.row, lambda line: min(last.column, len(line)))
-        assert spot
-        buffer.typed_at = spot.row
-        tracking.edited(session, spot)
+        at = anchor_at(buffer.file, last.row, lambda line: min(last.column, len(line)))
+        assert at
+        buffer.note_typing(at.row)
+        tracking.edited(session, at)
         return
     if cursor:
-        _carry_cursor(buffer, cursor)
+        _carry_cursor(session, buffer)
 
 
 def saved(session: Session, uri: str) -> None:
     if buffer := session.buffer(uri):
-        buffer.modified_on_disk = _modified_on_disk(buffer.target)
+        buffer.note_equal_to_disk(_modified_on_disk(buffer.file))
         reanchor(buffer)
 
 
@@ -101,32 +100,29 @@ def closed(session: Session, uri: str) -> None:
     if buffer is None:
         return
     settle(buffer)
-    project, path = buffer.target.project, buffer.target.path
-    if not session.abilities.layout:
-        leave(buffer.target)
-    del session.buffers[buffer.uri]
-    if project.buffers.get(path) is buffer:
-        del project.buffers[path]
+    if not session.host.abilities.layout:
+        leave(session, buffer.file)
+    session.remove_buffer(buffer)
 
 
-def reassign(buffer: Buffer) -> None:
+def reassign(session: Session, buffer: Buffer) -> None:
     """The workspace's folders have changed, so the file may belong to another project."""
-    old, session = buffer.target, buffer.target.project.session
-    del session.buffers[buffer.uri]
-    old.project.buffers.pop(old.path, None)
-    new = buffer.target = session.target(buffer.uri) or old
-    session.buffers[buffer.uri] = new.project.buffers[new.path] = buffer
-    if old.path in old.project.unrecorded:
-        new.project.unrecorded.add(new.path)
+    old = buffer.file
+    session.remove_buffer(buffer)
+    new = session.file(buffer.uri) or old
+    session.add_buffer(dataclasses.replace(buffer, file=new))
+    new.project.privacy.note_opened(
+        new.path, buffer.language, old.project.privacy.is_unrecorded(old.path)
+    )
 
 
-def leave(target: ProjectFile) -> None:
+def leave(session: Session, closed: ProjectFile) -> None:
     """The user closed the file. One that vanished stays, for when its branch comes back."""
-    project, file = target.project, target.project.file(target.path)
-    project.entered.discard(target.path)
-    if (cursor := project.session.cursor) and cursor.spot.target.is_same_file(target):
-        cursor.is_closed = True
-    if file and file.open and tracking.is_recorded(target) and project.is_on_disk(target.path):
+    project, file = closed.project, closed.project.file(closed.path)
+    project.active.leave(closed.path)
+    if session.cursor and session.cursor.file == closed:
+        session.navigation.amend(is_closed=True)
+    if file and file.open and closed.is_recorded and project.is_on_disk(closed.path):
         project.store.put(replace(file, open=False))
 
 
@@ -139,9 +135,9 @@ def settle(buffer: Buffer) -> None:
 def reanchor(buffer: Buffer) -> None:
     """Move anchors on to the saved text: the edits that led there are known now, and older
     versions can go. Other tasks keep theirs, which may be another branch's."""
-    project, path, document = buffer.target.project, buffer.target.path, buffer.document
+    project, path, document = buffer.file.project, buffer.file.path, buffer.document
     document.rebase()
-    if not tracking.is_recorded(buffer.target):
+    if not buffer.file.is_recorded:
         return
 
     def moved_on(anchor: Anchor) -> Anchor:
@@ -164,13 +160,14 @@ def reanchor(buffer: Buffer) -> None:
             project.store.refine(new)
 
 
-def _carry_cursor(buffer: Buffer, cursor: Cursor) -> None:
+def _carry_cursor(session: Session, buffer: Buffer) -> None:
     """Through a rewrite, which editors make without reporting a move."""
-    anchor, target = cursor.spot.anchor, buffer.target
-    if buffer.document.row_of(anchor.pin, near=cursor.spot.row) is None:
-        target.project.texts.offer(target.path, cursor.spot.text)
-        landing = land(target.project, target.path, anchor, buffer.document.text)
-        cursor.spot = spot_at(target, landing.line, lambda _: landing.column) or cursor.spot
+    assert session.cursor
+    was, file = session.cursor.at, buffer.file
+    if buffer.document.row_of(was.anchor.pin, near=was.row) is None:
+        file.project.texts.offer(file.path, was.text)
+        landing = land(file.project, file.path, was.anchor, buffer.document.text)
+        session.navigation.amend(at=anchor_at(file, landing.line, lambda _: landing.column) or was)
 
 
 def _replaces_all(document: Document, change: Change) -> bool:
@@ -193,19 +190,19 @@ def _point(document: Document, position: Position, encoding: Encoding) -> LineCo
     return position.line, to_column(document.line(position.line), position.character, encoding)
 
 
-def _modified_on_disk(target: ProjectFile) -> int | None:
-    return target.project.session.disk.changed_at(target.project.absolute(target.path))
+def _modified_on_disk(file: ProjectFile) -> int | None:
+    return file.project.host.disk.changed_at(file.project.absolute(file.path))
 
 
 def _has_caught_up(buffer: Buffer, written_by: float = math.inf) -> bool:
     """Whether the file has changed on disk, and the buffer now equals it."""
-    project, modified = buffer.target.project, _modified_on_disk(buffer.target)
+    project, modified = buffer.file.project, _modified_on_disk(buffer.file)
     if not modified or modified == buffer.modified_on_disk or modified / 1e9 > written_by:
         return False
     if not buffer.document.base.id:
         return False  # too large to be worth reading again
-    on_disk = project.session.disk.read(project.absolute(buffer.target.path))
+    on_disk = project.host.disk.read(project.absolute(buffer.file.path))
     if on_disk is None or on_disk.id != buffer.document.text.id:
         return False
-    buffer.modified_on_disk = modified
+    buffer.note_equal_to_disk(modified)
     return True

@@ -1,8 +1,6 @@
 """The log of switches and suggestions, and the counts behind `ctx-lsp stats`. Both stay local."""
 
 import os
-import time
-from collections import Counter
 from typing import Literal
 
 from ctx_lsp.core.records import Switch, Tally, natural_id
@@ -24,10 +22,10 @@ def log(
     """Call it before the switch."""
     entry = Switch(
         id=os.urandom(10).hex(),
-        time=project.session.now(),
+        time=project.host.clock.now(),
         event=event,
         subject=subject,
-        source=project.task_id if subject == "task" else project.mode_name,
+        source=project.task_id if subject == "task" else project.modes.name,
         target=target,
         trigger=trigger,
         confidence=grounds.confidence if grounds else 1,
@@ -43,11 +41,11 @@ def entries(project: Project) -> list[Switch]:
 
 def stage_counts(project: Project) -> None:
     """Each window has records of its own, so no count is lost to another's."""
-    counts, project.counts = project.counts, Counter()
+    clock, counts = project.host.clock, project.counts.take()
     for (task, mode, what), amount in counts.items():
-        id = natural_id(Tally, task, f"{project.session.id} {time.strftime('%F')} {mode}")
+        id = natural_id(Tally, task, f"{project.host.id} {clock.today()} {mode}")
         known = project.store.table(Tally, task).get(id)
         totals = dict(known.counts) if known else {}
         totals[what] = round(totals.get(what, 0) + amount, 3)
-        now = project.session.now()
+        now = project.host.clock.now()
         project.store.put(Tally(id=id, parent=task, time=now, mode=mode, counts=totals))

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from ctx_lsp.core import layouts
 from ctx_lsp.core.records import (
     ANCHORED,
+    KINDS,
     PROJECT,
-    Edit,
     File,
     Layout,
     Pane,
@@ -16,10 +16,8 @@ from ctx_lsp.core.records import (
     Renamed,
     copy_of,
     natural_id,
-    path_of,
     stable_id,
 )
-from ctx_lsp.project import uris
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.upkeep import forgetting
@@ -27,25 +25,24 @@ from ctx_lsp.service.upkeep import forgetting
 
 def by_editor(session: Session, old_uri: str, new_uri: str) -> None:
     """Of a file or a folder."""
-    old, new = session.target(old_uri), session.target(new_uri)
+    old, new = session.file(old_uri), session.file(new_uri)
     if old is None or new is None:
         return
-    project = old.project
+    project, store = old.project, old.project.store
     forgetting.erase_renamed_to_excluded(old, new)
-    if not project.is_recording:
+    if not project.privacy.is_recording:
         return
     project.save()
     destination = new.path if new.project is project else new.project.absolute(new.path)
-    paths: dict[str, str] = {}
-    for record in [record for kind in ANCHORED for record in project.store.everything(kind)]:
-        path = path_of(record)
-        if path is not None and (rest := uris.relative(path, old.path)) is not None:
-            paths[path] = f"{destination}/{rest}" if rest else destination
-            _move(project, record, paths[path])
-    if paths:
-        _relabel(project, paths, project.store.everything(Layout))
-    if session.cursor and session.cursor.spot.target.path in paths:
-        session.cursor = None
+    records = [record for record in store.under(old.path) if isinstance(record, ANCHORED)]
+    paths = {was: destination + was.removeprefix(old.path) for r in records for was in r.paths()}
+    for record in records:
+        _move(project, record, paths[record.paths()[0]])
+    parents = {record.parent for record in records if isinstance(record, File)}
+    stored = (store.get(Layout, natural_id(Layout, parent)) for parent in parents)
+    _relabel(project, paths, filter(None, stored))
+    if session.cursor and session.cursor.file.path in paths:
+        session.navigation.place(None)
 
 
 def adopt(project: Project, file: File, path: str) -> File | None:
@@ -61,7 +58,7 @@ def adopt(project: Project, file: File, path: str) -> File | None:
 
 def _move(project: Project, record: Record, path: str) -> None:
     moved = replace(record, path=path)
-    if isinstance(record, File | Edit):  # their ids come from the path
+    if KINDS[type(record)].key == "path":
         project.store.delete(record)
         moved = copy_of(moved, record.parent)
     project.store.put(moved)
@@ -69,7 +66,7 @@ def _move(project: Project, record: Record, path: str) -> None:
 
 def _relabel(project: Project, paths: dict[str, str], stored: Iterable[Layout]) -> None:
     for was, path in paths.items():
-        id, now = natural_id(Renamed, PROJECT, path), project.session.now()
+        id, now = natural_id(Renamed, PROJECT, path), project.host.clock.now()
         project.store.put(Renamed(id=id, time=now, path=path, was=was))
     keys = {stable_id(was): stable_id(path) for was, path in paths.items()}
 

@@ -1,309 +1,265 @@
 """Turns the cursor's moves and the user's edits into stops, visits and edit places."""
 
 import os
-import time
 
 from msgspec.structs import replace
 
-from ctx_lsp.core.places.trail import makes_stop
+from ctx_lsp.core.places.cursor import Footing, Move, effect_of
 from ctx_lsp.core.records import Edit, File, Stop, View, natural_id
-from ctx_lsp.service.places.locator import Location, locate_record, spot_of
+from ctx_lsp.service.places.anchoring import FileAnchor, anchor_of
+from ctx_lsp.service.places.locator import Location, locate_record
 from ctx_lsp.service.project import Project, ProjectFile
-from ctx_lsp.service.session import Cursor, Echo, FileAnchor, Session, Step
+from ctx_lsp.service.recording.navigation import Cursor, StopRef
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, modes, presence
 from ctx_lsp.service.wire import CursorReport, Place
-
-_ECHO_SECONDS = 3
-_LONGEST_PAUSE = 5 * 60_000  # ms; a longer one is not time spent in the task
 
 
 def report(session: Session, message: CursorReport, inferred: bool = False) -> None:
     if not inferred:
-        session.reports_cursor = True
-        session.reported_time = message.time
-    target = session.target(message.uri)
-    if target and target.project.unshown_switches:
+        session.navigation.note_report()
+        session.host.clock.replay(message.time)
+    file, cursor = session.file(message.uri), session.cursor
+    if file and file.project.screen.shows_old_task:
         return
-    spot = spot_of(target, message.position) if target else None
-    if spot is None:
-        session.cursor = None
+    at = anchor_of(file, message.position) if file else None
+    if at is None:
+        session.navigation.place(None)
         return
-    if _is_echo(session, spot) and not message.jump:
+    if _is_echo(session, at) and not message.jump:
         return
     if inferred:
-        infer(session, spot)
+        infer(session, at)
         return
-    cursor = session.cursor
-    is_repeat = session.abilities.layout and not message.jump and is_at_cursor(session, spot)
-    if is_repeat and cursor and not cursor.on_stop:
+    is_repeat = session.host.abilities.layout and not message.jump and cursor and cursor.is_at(at)
+    if is_repeat and cursor and not cursor.footing.on_stop:
         return  # it comes with a command, and must not draw a leftover tab into the task
     other_end = None
     if (selection := message.selection) and selection.start != selection.end:
         start = selection.end if selection.start == message.position else selection.start
-        other_end = spot_of(spot.target, start)
-    lines_above = None if message.top_line is None else max(0, spot.row - message.top_line)
-    move(session, spot, message.jump, other_end, lines_above)
+        other_end = anchor_of(at.file, start)
+    lines_above = None if message.top_line is None else max(0, at.row - message.top_line)
+    move(session, at, message.jump, other_end, lines_above)
 
 
-def infer(session: Session, spot: FileAnchor) -> None:
+def infer(session: Session, at: FileAnchor) -> None:
     """The cursor, as a request or a key binding happened to give it."""
-    project = spot.target.project
-    if is_at_cursor(session, spot):
+    if session.cursor and session.cursor.is_at(at):
         return
-    if (spot.row, spot.column) == (0, 0) and stored_place(project):
+    if (at.row, at.column) == (0, 0) and stored_place(session, at.file.project):
         # Where the editor opened a file by itself must not replace where the user left off.
-        session.cursor, session.last_project = Cursor(spot, in_task=False), project
+        session.navigation.place(Cursor(at, Footing.OUTSIDE))
     else:
-        move(session, spot)
+        move(session, at)
 
 
-def stored_place(project: Project) -> File | None:
+def stored_place(session: Session, project: Project) -> File | None:
     """Where the user left off, for as long as this window has gone nowhere of its own."""
-    if project.owns_layout or project.session.last_active:
+    if project.screen.owns_layout or session.navigation.last_active:
         return None
     return next((file for file in project.files() if file.open and file.view), None)
 
 
 def move(
     session: Session,
-    spot: FileAnchor,
+    at: FileAnchor,
     jump: bool | None = None,
     other_end: FileAnchor | None = None,
     lines_above: int | None = None,
 ) -> None:
-    before, project = session.cursor, spot.target.project
-    distance = _distance(before, spot) if before and before.in_task else None
-    cursor = _arrive(session, spot, other_end, lines_above)
-    recorded = cursor.in_task and project.records("stops")
-    if spot.target.is_excluded or not (recorded or session.private):
+    before, project, navigation = session.cursor, at.file.project, session.navigation
+    in_task = _arrive(session, at, other_end, lines_above)
+    recorded = in_task and project.privacy.records("stops")
+    if at.file.is_excluded or not (recorded or session.signals.is_private):
         return
-    limit: int | None = project.settings.trail.jump_lines
-    step = session.back.current
+    step = navigation.back.current
     stop = step.stop if step and step.project is project else None
-    if project.mode.stops == "jumps" and stop and stop.mode == project.mode_name:
+    limit: int | None = project.settings.trail.jump_lines
+    if project.mode.stops == "jumps" and stop and stop.mode == project.modes.name:
         limit = None
     elif project.mode.stops == "jumps":
         jump = True  # the place before the mode began stays as it was
-    if before and before.on_stop:
-        distance = _distance(before, spot)
-    elif before and before.in_task and makes_stop(distance, jump, limit):
-        _add_stop(session, before.spot, before.spot.target.project.records("stops"))
-    elif stop:
-        found = locate_record(project, stop)
-        distance = abs(found.line - spot.row) if found.path == spot.target.path else None
-        jump = jump or None
-    if step is None or stop is None or makes_stop(distance, jump, limit):
-        _add_stop(session, spot, recorded)
+    footing = before.footing if before else Footing.OUTSIDE
+    from_stop = _lines_from(stop, at) if stop and not footing.on_stop else None
+    from_cursor = before.lines_from(at) if before else None
+    effect = effect_of(Move(from_cursor, from_stop, jump, stop is not None), footing, limit)
+    if before and effect == "add origin and stop":
+        _push(session, _new_stop(before.at, before.file.project.privacy.records("stops")))
+    if step and stop and effect == "update stop":
+        navigation.back.replace_current(_updated_stop(step, stop, at, recorded))
     else:
-        _update_stop(step, stop, spot, recorded)
-    cursor.on_stop = True
+        _push(session, _new_stop(at, recorded))
+    navigation.amend(footing=Footing.of(in_task, on_stop=True))
 
 
 def jump_to(session: Session, found: Location, index: int | None = None) -> Place:
-    """Move the editor: to the step at `index` of the back stack, or else to a new stop."""
-    spot, place = found.spot(), found.place()
-    assert spot
+    """Move the editor: to the entry at `index` of the back stack, or else to a new stop."""
+    at, place = found.anchored(), found.place()
+    assert at
     if index is None:
-        move(session, spot, jump=not is_at_cursor(session, spot, same_column=False))
+        move(session, at, jump=not (session.cursor and session.cursor.lines_from(at) == 0))
     else:
-        session.back.index = index
-        _arrive(session, spot, is_walk=True).on_stop = True
+        session.navigation.back.go_to(index)
+        in_task = _arrive(session, at, is_walk=True)
+        session.navigation.amend(footing=Footing.of(in_task, on_stop=True))
     show(session, place)
     return place
 
 
 def show(session: Session, place: Place) -> None:
     assert session.editor
-    now = time.monotonic()
-    session.echoes = [echo for echo in session.echoes if echo.until > now]
-    session.echoes.append(Echo(place.path, place.position.line, now + _ECHO_SECONDS))
+    session.navigation.echoes.expect(place.path, place.position.line, session.host.clock.steady())
     session.editor.show(place)
 
 
-def edited(session: Session, spot: FileAnchor) -> None:
-    target, project = spot.target, spot.target.project
-    if project.unshown_switches:
+def edited(session: Session, at: FileAnchor) -> None:
+    path, project, navigation = at.file.path, at.file.project, session.navigation
+    if project.screen.shows_old_task:
         return
-    if not session.reports_cursor:
-        move(session, spot)
-    if not is_recorded(target):
+    if not navigation.reports_cursor:
+        move(session, at)
+    if not at.file.is_recorded:
         return
-    _count_activity(project)
-    cursor = session.cursor
-    if cursor is None or _distance(cursor, spot) is None:
-        join(target)
-    elif not cursor.in_task:
-        move(session, spot)
-        cursor = session.cursor
-    if not project.records("edits"):
+    _count_activity(session, project)
+    if not (session.cursor and session.cursor.file == at.file):
+        join(session, at.file)
+    elif not session.cursor.footing.in_task:
+        move(session, at)
+    if not project.privacy.records("edits"):
         return
-    store, task, now = project.store, project.task_id, session.now()
-    id = natural_id(Edit, task, target.path)
-    store.put(Edit(id=id, parent=task, time=now, path=target.path, anchor=spot.anchor_to_store()))
-    if cursor is None or _distance(cursor, spot) is None:
+    store, task, now = project.store, project.task_id, session.host.clock.now()
+    id = natural_id(Edit, task, path)
+    store.put(Edit(id=id, parent=task, time=now, path=path, anchor=at.to_store()))
+    cursor, step = session.cursor, navigation.back.current
+    if not (cursor and cursor.file == at.file):
         return
-    step = session.back.current
-    if cursor.on_stop and step and not step.unrecorded and (stop := step.stop) and not stop.edited:
+    stop = step.stop if cursor.footing.on_stop and step and not step.unrecorded else None
+    if stop and not stop.edited:
         store.put(replace(stop, edited=True, time=now))
-    if not cursor.edited and (file := project.file(target.path)):
-        cursor.edited = True
+    if not cursor.edited and (file := project.file(path)):
+        navigation.amend(edited=True)
         store.put(replace(file, edits=file.edits + 1))
-        project.task_detector.edit(target.path, now)
+        project.active.detector.edit(path, now)
 
 
-def join(target: ProjectFile) -> None:
+def join(session: Session, opened: ProjectFile) -> None:
     """The file was opened, which says nothing of the cursor."""
-    project = target.project
-    if not (is_recorded(target) and project.records("files")):
+    project, navigation, cursor = opened.project, session.navigation, session.cursor
+    if not (opened.is_recorded and project.privacy.records("files")):
         return
-    known = project.file(target.path)
-    cursor, in_front = project.session.cursor, stored_place(project)
-    if project.session.reports_cursor and cursor and cursor.spot.target.project is project:
-        in_front = project.file(cursor.spot.target.path)
-    project.entered.add(target.path)
-    is_echo = any(echo.path == target.path for echo in project.session.echoes)
-    if known and known.open and (in_front or is_echo or project.session.reports_cursor):
+    known, in_front = project.file(opened.path), stored_place(session, project)
+    if navigation.reports_cursor and cursor and cursor.file.project is project:
+        in_front = project.file(cursor.file.path)
+    project.active.enter(opened.path)
+    is_echo = navigation.echoes.awaits(opened.path)
+    if known and known.open and (in_front or is_echo or navigation.reports_cursor):
         return
-    file = known or _new_file(project, target.path)
+    file = known or _new_file(project, opened.path)
     order = in_front.order - 1 if in_front else project.store.tick()
     project.store.put(replace(file, open=True, order=max(order, file.order)))
 
 
 def keep_open_files(project: Project) -> None:
     """A file that is open here stays in the task, whichever other window closes it."""
-    for file in map(project.file, project.entered if project.records("files") else ()):
+    entered = project.active.entered if project.privacy.records("files") else ()
+    for file in map(project.file, entered):
         if file and not file.open:
             project.store.put(replace(file, open=True))
 
 
-def is_recorded(target: ProjectFile) -> bool:
-    project = target.project
-    if not project.is_recording or target.path in project.unrecorded or target.is_excluded:
-        return False
-    return target.path in project.buffers or not modes.would_hide(target)  # else asked on opening
-
-
-def is_at_cursor(session: Session, spot: FileAnchor, same_column: bool = True) -> bool:
-    cursor = session.cursor
-    if cursor is None or _distance(cursor, spot) != 0:
-        return False
-    return not same_column or cursor.spot.column == spot.column
-
-
-def cursor_row(cursor: Cursor) -> int:
-    """Where edits have since pushed it."""
-    spot = cursor.spot
-    buffer = spot.target.project.buffers.get(spot.target.path)
-    row = buffer.document.row_of(spot.anchor.pin, near=spot.row) if buffer else None
-    return spot.row if row is None else row
-
-
-def _distance(cursor: Cursor, spot: FileAnchor) -> int | None:
-    if not cursor.spot.target.is_same_file(spot.target):
-        return None
-    return abs(cursor_row(cursor) - spot.row)
-
-
 def _arrive(
     session: Session,
-    spot: FileAnchor,
+    at: FileAnchor,
     other_end: FileAnchor | None = None,
     lines_above: int | None = None,
     is_walk: bool = False,
-) -> Cursor:
-    before, target, project = session.cursor, spot.target, spot.target.project
-    stays = before is not None and before.in_task and _distance(before, spot) is not None
-    cursor = session.cursor = Cursor(spot, edited=bool(stays and before and before.edited))
-    session.last_project = project
-    modes.update(project)  # first, since the file may call for a mode that records nothing
-    cursor.in_task = is_recorded(target)
-    if not cursor.in_task:
-        return cursor
-    _count_activity(project)
-    if target.path in project.restored_unused:
-        project.restored_unused.remove(target.path)
+) -> bool:
+    """Puts the cursor there and records the visit. Returns whether the file is recorded."""
+    before, path, project = session.cursor, at.file.path, at.file.project
+    stays = before is not None and before.footing.in_task and before.file == at.file
+    session.navigation.place(Cursor(at, edited=bool(stays and before and before.edited)))
+    modes.update(session, project)  # first, since the file may call for a mode that records nothing
+    if not at.file.is_recorded:
+        session.navigation.amend(footing=Footing.OUTSIDE)
+        return False
+    _count_activity(session, project)
+    if project.active.use_restored(path):
         project.count("restoredUsed")
-    known = project.file(target.path)
+    now = session.host.clock.now()
     is_sign = not (stays or is_walk)  # walking a task's own trail speaks for no other task
     if is_sign and project.settings.tasks.switching != "off" and (task := project.task):
-        project.task_detector.enter(target.path, session.now(), task.name, catalog.usage(project))
-    if project.records("files"):
-        file = known or _new_file(project, target.path)
-        view = View(spot.anchor_to_store(), other_end and other_end.anchor_to_store(), lines_above)
+        project.active.detector.enter(path, now, task.name, catalog.usage(project))
+    if project.privacy.records("files"):
+        file = project.file(path) or _new_file(project, path)
         visited = replace(
             file,
             open=True,
             order=project.store.tick(),
-            time=session.now(),
-            first=file.first if file.visits else session.now(),
+            time=now,
+            first=file.first if file.visits else now,
             visits=file.visits + (not stays),
-            reviewed=file.reviewed or project.records("reviewed"),
-            view=view,
+            reviewed=file.reviewed or project.privacy.records("reviewed"),
+            view=View(at.to_store(), other_end and other_end.to_store(), lines_above),
         )
         project.store.put(visited)
-        project.entered.add(target.path)
-    return cursor
+        project.active.enter(path)
+    return True
 
 
 def _new_file(project: Project, path: str) -> File:
-    task, now = project.task_id, project.session.now()
+    task, now = project.task_id, project.host.clock.now()
     return File(id=natural_id(File, task, path), parent=task, path=path, time=now, first=now)
 
 
-def _add_stop(session: Session, spot: FileAnchor, recorded: bool, replaces: bool = False) -> None:
-    project = spot.target.project
+def _new_stop(at: FileAnchor, recorded: bool) -> StopRef:
+    project = at.file.project
     stop = Stop(
         id=os.urandom(10).hex(),
         parent=project.task_id,
-        time=session.now(),
-        path=spot.target.path,
-        anchor=spot.anchor_to_store() if recorded else spot.anchor,
+        time=project.host.clock.now(),
+        path=at.file.path,
+        anchor=at.to_store() if recorded else at.anchor,
         mode=_limiting_mode(project),
     )
     if recorded:
         project.store.put(stop)
-    step = Step(project, stop.id, None if recorded else stop)
-    if replaces:
-        session.back.steps[session.back.index] = step
-    else:
-        session.back.push(step, project.settings.trail.max_stops)
+    return StopRef(project, stop.id, None if recorded else stop)
 
 
-def _update_stop(step: Step, stop: Stop, spot: FileAnchor, recorded: bool) -> None:
-    mode = stop.mode if stop.mode == _limiting_mode(step.project) else None
-    stop = replace(stop, path=spot.target.path, time=step.project.session.now(), mode=mode)
-    if recorded and not step.unrecorded and not presence.is_anothers(step.project, stop):
-        step.project.store.put(replace(stop, anchor=spot.anchor_to_store()))
-    elif step.unrecorded:
-        step.unrecorded = replace(stop, anchor=spot.anchor)
-    else:
-        _add_stop(step.project.session, spot, recorded, replaces=True)
+def _updated_stop(step: StopRef, stop: Stop, at: FileAnchor, recorded: bool) -> StopRef:
+    """Another window's stop is left as it is, and so is a stored one while nothing is recorded."""
+    project = step.project
+    mode = stop.mode if stop.mode == _limiting_mode(project) else None
+    stop = replace(stop, path=at.file.path, time=project.host.clock.now(), mode=mode)
+    if step.unrecorded:
+        return step._replace(unrecorded=replace(stop, anchor=at.anchor))
+    if not recorded or presence.is_anothers(project, stop):
+        return _new_stop(at, recorded)
+    project.store.put(replace(stop, anchor=at.to_store()))
+    return step
+
+
+def _push(session: Session, step: StopRef) -> None:
+    session.navigation.back.push(step, step.project.settings.trail.max_stops)
+
+
+def _lines_from(stop: Stop, at: FileAnchor) -> int | None:
+    found = locate_record(at.file.project, stop)
+    return abs(found.line - at.row) if found.path == at.file.path else None
 
 
 def _limiting_mode(project: Project) -> str | None:
-    return project.mode_name if project.mode.max_stops or project.mode.stops == "jumps" else None
+    return project.modes.name if project.mode.max_stops or project.mode.stops == "jumps" else None
 
 
-def _is_echo(session: Session, spot: FileAnchor) -> bool:
-    now = time.monotonic()
-    for index, echo in enumerate(session.echoes):
-        row = min(
-            echo.row, len(spot.text.raw) - 1
-        )  # a buffer that awaits its reload may be shorter
-        if echo.path == spot.target.path and spot.row in (echo.row, row) and echo.until > now:
-            del session.echoes[: index + 1]
-            # The last echo may really be the user's first step along that line.
-            return bool(session.echoes) or not _moved_along_line(session, spot)
-    return False
+def _is_echo(session: Session, at: FileAnchor) -> bool:
+    cursor, now = session.cursor, session.host.clock.steady()
+    is_along_line = cursor is not None and cursor.lines_from(at) == 0 and not cursor.is_at(at)
+    last_row = len(at.text.raw) - 1
+    return session.navigation.echoes.take(at.file.path, at.row, last_row, now, is_along_line)
 
 
-def _moved_along_line(session: Session, spot: FileAnchor) -> bool:
-    return is_at_cursor(session, spot, same_column=False) and not is_at_cursor(session, spot)
-
-
-def _count_activity(project: Project) -> None:
-    session, now = project.session, project.session.now()
-    if 0 < now - session.last_active < _LONGEST_PAUSE:
-        project.count("seconds", (now - session.last_active) / 1000)
-    session.last_active = now
-    project.was_active = True
+def _count_activity(session: Session, project: Project) -> None:
+    if worked := session.navigation.note_activity(session.host.clock.now()):
+        project.count("seconds", worked / 1000)
+    project.counts.note_activity()

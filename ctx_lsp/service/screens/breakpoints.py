@@ -6,23 +6,23 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.records import Breakpoint
 from ctx_lsp.core.secrets import blank
-from ctx_lsp.service.places.locator import locate_all, locate_record, spot_at
+from ctx_lsp.service.places.anchoring import anchor_at
+from ctx_lsp.service.places.locator import locate_record, promptly
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import BreakpointView, FileBreakpoints
 
 
 def capture(session: Session, report: FileBreakpoints) -> None:
-    target = session.target(report.uri)
-    if target is None or not tracking.is_recorded(target):
+    file = session.file(report.uri)
+    if file is None or not file.is_recorded:
         return
-    project, store = target.project, target.project.store
-    project.breakpoint_files.add(target.path)
+    project, store = file.project, file.project.store
+    project.screen.note_breakpoints([file.path])
     # Those that did not change keep their records, and with them their age.
     new = {_storable(view) for view in report.breakpoints}
     for old in list(store.table(Breakpoint, project.task_id).values()):
-        if target.path in (old.path, project.renames.get(old.path)):
+        if file.path in (old.path, project.findings.new_name(old.path)):
             found = locate_record(project, old)
             view = _view(old, found.line)
             if view in new and found.path == old.path and found.status == "exact":
@@ -30,13 +30,13 @@ def capture(session: Session, report: FileBreakpoints) -> None:
             else:
                 store.delete(old)
     for view in new:
-        if spot := spot_at(target, view.line, lambda line: len(line) - len(line.lstrip())):
+        if at := anchor_at(file, view.line, lambda line: len(line) - len(line.lstrip())):
             record = Breakpoint(
                 id=os.urandom(10).hex(),
                 parent=project.task_id,
-                time=session.now(),
-                path=target.path,
-                anchor=spot.anchor_to_store(),
+                time=session.host.clock.now(),
+                path=file.path,
+                anchor=at.to_store(),
                 enabled=bool(view.enabled),
                 condition=view.condition,
                 hit_condition=view.hit_condition,
@@ -47,28 +47,29 @@ def capture(session: Session, report: FileBreakpoints) -> None:
 
 def listed(project: Project) -> list[FileBreakpoints]:
     """Without those whose line is gone: they would stop the program somewhere else."""
-    records = list(project.store.table(Breakpoint, project.task_id).values())
+    return [FileBreakpoints(project.uri(path), views) for path, views in _by_path(project).items()]
+
+
+def _by_path(project: Project) -> dict[str, list[BreakpointView]]:
     by_path: dict[str, list[BreakpointView]] = {}
-    for record, found in locate_all(project, records, lambda record, found: (record, found)):
+    for record in list(project.store.table(Breakpoint, project.task_id).values()):
+        found = promptly(project, record)
         if found.text is None:
             continue
         views = by_path.setdefault(found.path, [])
         # Two machines may each have set it.
         if found.status != "gone" and (view := _view(record, found.line)) not in views:
             views.append(view)
-    project.breakpoint_files.update(by_path)
-    return [
-        FileBreakpoints(project.uri(path), sorted(views, key=lambda view: view.line))
-        for path, views in by_path.items()
-    ]
+    project.screen.note_breakpoints(by_path)
+    return {path: sorted(views, key=lambda view: view.line) for path, views in by_path.items()}
 
 
 def to_apply(project: Project) -> list[FileBreakpoints]:
     """The task's own, and an empty list for each file that has another task's in the editor."""
-    in_editor, project.breakpoint_files = project.breakpoint_files, set()
-    own = listed(project)
-    stale = sorted(in_editor - project.breakpoint_files)
-    return own + [FileBreakpoints(project.uri(path), []) for path in stale]
+    in_editor = project.screen.take_breakpoint_files()
+    own = _by_path(project)
+    stale = sorted(in_editor - own.keys())
+    return [FileBreakpoints(project.uri(path), own.get(path, [])) for path in (*own, *stale)]
 
 
 def _view(record: Breakpoint, line: int) -> BreakpointView:

@@ -6,13 +6,22 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ctx_lsp.core.places.cursor import Footing
 from ctx_lsp.core.records import File
-from ctx_lsp.service.places import moves
-from ctx_lsp.service.places.locator import Location, land, locate, locate_record, place_with_view
+from ctx_lsp.service.places.locator import (
+    Location,
+    land,
+    locate,
+    locate_all,
+    locate_record,
+    place_with_view,
+    promptly,
+)
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import renames, tracking
+from ctx_lsp.service.recording.navigation import Cursor
 from ctx_lsp.service.screens import breakpoints, splits
-from ctx_lsp.service.session import Cursor, Session
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import LayoutOrder, Message, Place, Reason
 
 
@@ -27,84 +36,114 @@ class Reopened(NamedTuple):
     place: Place
 
 
-def restorable(project: Project) -> int:
-    """How many files a restore would open; 0 if nothing would change."""
-    session, on_screen = project.session, _on_screen(project)
+def restorable(session: Session, project: Project) -> int:
+    """How many files the offer to restore is for; 0 if there is none, or nothing would change."""
+    if not project.active.offers_restore:
+        return 0
+    on_screen = _on_screen(session, project)
     present = (file for file in project.files() if file.open and _can_open(project, file))
     files = list(islice(present, project.settings.restore.max_files))
     layout = splits.stored_layout(project, project.task_id)
-    lacks_splits = session.abilities.layout and not session.is_split
+    lacks_splits = session.host.abilities.layout and not session.screen.is_split
     is_worthwhile = (
         any(file.path not in on_screen for file in files)
         or (lacks_splits and layout and layout.shown.kind != "group")
-        or (not session.reports_cursor and tracking.stored_place(project))
+        or (not session.navigation.reports_cursor and tracking.stored_place(session, project))
     )
     return len(files) if is_worthwhile else 0
 
 
+async def find_files(project: Project, parent: str | None = None) -> list[Location]:
+    """Waits for the searches that a restore needs."""
+    files = [file for file in project.files(parent) if file.open]
+    return await locate_all(project, files[: project.settings.restore.max_files], lambda _, at: at)
+
+
 def restore(
+    session: Session,
     projects: Sequence[Project],
     reason: Reason,
     parent: str | None = None,
     leaving: Sequence[str] = (),
 ) -> Restored:
-    """`parent` is a snapshot of the one project; `leaving` are its files that may be closed."""
-    session = projects[0].session
+    """Shows what is known to be there. `parent` is a snapshot of the one project; `leaving` are
+    its files that may be closed."""
     opened: list[Reopened] = []
-    missing: list[str] = []
+    missing: list[Location] = []
     for project in projects:
         _gather(project, parent, opened, missing)
-        project.owns_layout, project.offers_restore = True, False
+        project.screen.own_layout()
     opened.sort(key=lambda each: each.file.order)
     # One repository's checkout must not take the user out of another's file.
     stays = session.cursor if reason != "restore" and session.project not in projects else None
     places = [each.place for each in opened]
     if stays and opened:
-        target = stays.spot.target
-        places.append(locate(target.project, target.path, stays.spot.anchor).place())
-    if session.abilities.layout:
-        _send_layout(projects, reason, parent, opened, places, leaving)
+        places.append(locate(stays.file.project, stays.file.path, stays.at.anchor).place())
+    if session.host.abilities.layout:
+        _send_layout(session, projects, reason, parent, opened, places, leaving)
     else:
         for place in places:
             tracking.show(session, place)
     if opened and not stays:
         _set_cursor(session, opened[-1].found, opened[-1].file)
-    return Restored([each.place for each in opened], missing)
+    if reason != "restore" and any(found.pending for found in missing):
+        _restore_late_finds(session, projects, reason, len(opened))
+    uris = [found.project.uri(found.path) for found in missing]
+    return Restored([each.place for each in opened], uris)
+
+
+def _restore_late_finds(
+    session: Session, projects: Sequence[Project], reason: Reason, shown: int
+) -> None:
+    """Once the searches have ended, unless the user has gone on working."""
+
+    def state() -> object:
+        return session.navigation.last_active, [project.active for project in projects]
+
+    async def again(before: object) -> None:
+        found = [each for project in projects for each in await find_files(project)]
+        present = {
+            (each.project, each.path)
+            for each in found
+            if each.text and not each.project.is_left_behind(each.path)
+        }
+        if len(present) > shown and state() == before and not any(each.pending for each in found):
+            restore(session, projects, reason)
+
+    session.host.background.spawn(again(state()))
 
 
 def _can_open(project: Project, file: File) -> bool:
-    """Asked once a file, since the status is worked out several times a second."""
-    if file.path not in project.offered_files:
-        anchor = file.view.cursor if file.view else None
-        project.offered_files[file.path] = project.is_on_disk(file.path) or bool(
-            moves.find_renamed(project, file.path, anchor, file.time)
-        )
-    return project.offered_files[file.path]
+    def ask() -> bool | None:
+        if project.is_on_disk(file.path):
+            return True
+        found = promptly(project, file)
+        return None if found.pending else found.path != file.path
+
+    return project.active.can_restore(file.path, ask)
 
 
-def _on_screen(project: Project) -> set[str]:
+def _on_screen(session: Session, project: Project) -> set[str]:
     """VS Code loads no document for a tab until it is shown, and keeps closed ones for a while."""
-    if project.session.abilities.tabs:
-        return {
-            target.path for target in project.session.tabs.values() if target.project is project
-        }
+    if session.host.abilities.tabs:
+        return {file.path for file in session.screen.tabs.values() if file.project is project}
     return set(project.buffers)
 
 
 def _gather(
-    project: Project, parent: str | None, opened: list[Reopened], missing: list[str]
+    project: Project, parent: str | None, opened: list[Reopened], missing: list[Location]
 ) -> None:
     paths: set[str] = set()
     for file in project.files(parent):
         if len(paths) == project.settings.restore.max_files:
             break
-        if not file.open or project.config.exclusions.matches(file.path):
+        if not file.open or project.privacy.excludes(file.path):
             continue
-        found = locate_record(project, file)
+        found = promptly(project, file)
         if found.status == "missing" or project.is_left_behind(found.path):
-            missing.append(project.uri(file.path))
+            missing.append(found._replace(path=file.path))
         elif found.path not in paths:
-            if found.path != file.path and parent is None and project.records("files"):
+            if found.path != file.path and parent is None and project.privacy.records("files"):
                 if not (adopted := renames.adopt(project, file, found.path)):
                     continue
                 file = adopted
@@ -112,13 +151,13 @@ def _gather(
             found = _after_reload(found, file)
             opened.append(Reopened(file, found, place_with_view(found, file.view)))
     project.count("restored", len(paths))
-    project.restored_unused = paths
+    project.active.note_restored(paths)
 
 
 def _after_reload(found: Location, file: File) -> Location:
     """Just after a checkout, the buffer may still hold the other branch's text."""
     project, path = found.project, found.path
-    buffer, disk = project.buffers.get(path), project.session.disk
+    buffer, disk = project.buffers.get(path), project.host.disk
     if not (file.view and buffer) or buffer.document.has_drafts:
         return found
     is_stale = disk.changed_at(project.absolute(path)) != buffer.modified_on_disk
@@ -133,12 +172,13 @@ def _after_reload(found: Location, file: File) -> Location:
 def show_again(session: Session, file: File) -> None:
     """The reload that a restore was waiting for has come, and has moved the editor's cursor."""
     found = locate_record(session.project, file)
-    if found.text and not session.abilities.layout:
+    if found.text and not session.host.abilities.layout:
         tracking.show(session, found.place())
         _set_cursor(session, found, file)
 
 
 def _send_layout(
+    session: Session,
     projects: Sequence[Project],
     reason: Reason,
     parent: str | None,
@@ -146,7 +186,6 @@ def _send_layout(
     files: list[Place],
     leaving: Sequence[str],
 ) -> None:
-    session = projects[0].session
     staying = {place.uri for place in files}
     order = LayoutOrder(
         reason=reason,
@@ -156,7 +195,7 @@ def _send_layout(
     )
     # One repository's switch must not rearrange the tabs of another.
     others_show = any(
-        _on_screen(project) for project in session.projects if project not in projects
+        _on_screen(session, project) for project in session.projects if project not in projects
     )
     if opened and not others_show:
         project = opened[-1].found.project
@@ -164,25 +203,27 @@ def _send_layout(
         if arranged := splits.arrange(project, parent or project.task_id, own):
             order = replace(order, layout=arranged.layout, pages=arranged.pages, page=arranged.page)
 
-    def count_in_flight(change: int) -> None:
-        session.layouts_in_flight += change
-        for project in projects if reason in ("branch", "remote") else ():
-            project.unshown_switches += change
+    unshown = projects if reason in ("branch", "remote") else ()
 
+    def answered() -> None:
+        session.screen.note_answer()
+        for project in unshown:
+            project.screen.note_shown_switch()
+
+    session.screen.note_order()
+    for project in unshown:
+        project.screen.note_unshown_switch()
     assert session.editor
-    session.awaits_baseline = True
-    count_in_flight(1)
-    session.editor.apply_layout(order, then=lambda: count_in_flight(-1))
+    session.editor.apply_layout(order, then=answered)
 
 
 def _set_cursor(session: Session, found: Location, file: File) -> None:
-    spot, step = found.spot(), session.back.current
-    assert spot
-    session.cursor = Cursor(spot, in_task=tracking.is_recorded(spot.target))
-    session.last_project = found.project
-    if found.text and found.path in found.project.buffers and found.text.id != spot.text.id:
-        session.cursor.awaited = file
+    at, step, on_stop = found.anchored(), session.navigation.back.current, False
+    assert at
     if step and step.project is found.project and (stop := step.stop):
         last = locate_record(found.project, stop)
         is_near = abs(last.line - found.line) <= found.project.settings.trail.jump_lines
-        session.cursor.on_stop = last.path == found.path and is_near
+        on_stop = last.path == found.path and is_near
+    is_stale = found.text and found.path in found.project.buffers and found.text.id != at.text.id
+    footing = Footing.of(at.file.is_recorded, on_stop)
+    session.navigation.place(Cursor(at, footing, awaited=file if is_stale else None))

@@ -7,30 +7,28 @@ from msgspec.structs import replace
 
 from ctx_lsp.core import layouts
 from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.limits import DEEPEST_LAYOUT
 from ctx_lsp.core.records import File, Layout, Pane, Tab, View, natural_id, stable_id
-from ctx_lsp.service.places.locator import locate, place_with_view, spot_of
+from ctx_lsp.service.places.anchoring import anchor_of
+from ctx_lsp.service.places.locator import locate, place_with_view
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import LayoutReport, Node, Place, TabView
 
-_DEEPEST = 32
-
 
 def capture(session: Session, report: LayoutReport) -> None:
     roots = [report.layout or Node(kind="group"), *(report.pages or ())]
     tabs = {tab.uri for root in roots for group in _groups(root) for tab in group.tabs or ()}
-    targets = {uri: target for uri in tabs if (target := session.target(uri))}
-    before, session.tabs = session.tabs, targets
-    session.is_split = roots[0].kind != "group"
-    is_baseline, session.awaits_baseline = session.awaits_baseline, False
-    if is_baseline or session.layouts_in_flight:
+    tab_files = {uri: tab_file for uri in tabs if (tab_file := session.file(uri))}
+    before = session.screen.tabs
+    if not session.screen.take_report(tab_files, is_split=roots[0].kind != "group"):
         return
-    for uri in targets.keys() - before.keys():
-        tracking.join(targets[uri])
+    for uri in tab_files.keys() - before.keys():
+        tracking.join(session, tab_files[uri])
     for project in session.projects:
-        own = {uri: target for uri, target in targets.items() if target.project is project}
-        if project.records("files"):
+        own = {uri: tab_file for uri, tab_file in tab_files.items() if tab_file.project is project}
+        if project.privacy.records("files"):
             _store(project, report, roots, own)
 
 
@@ -86,12 +84,12 @@ def arrange(
 
 
 def _store(
-    project: Project, report: LayoutReport, roots: list[Node], targets: dict[str, ProjectFile]
+    project: Project, report: LayoutReport, roots: list[Node], tab_files: dict[str, ProjectFile]
 ) -> None:
     members = {
-        uri: (target, file)
-        for uri, target in targets.items()
-        if (file := project.file(target.path)) and file.open and tracking.is_recorded(target)
+        uri: (tab_file, file)
+        for uri, tab_file in tab_files.items()
+        if (file := project.file(tab_file.path)) and file.open and tab_file.is_recorded
     }
     fronts = [front for root in roots for group in _groups(root) if (front := _front(group))]
     times_shown = Counter(tab.uri for tab in fronts)
@@ -100,13 +98,13 @@ def _store(
     def stored_tab(tab: TabView, is_aside: bool) -> Tab:
         if tab.uri not in members:
             return Tab("")
-        target, index = members[tab.uri][0], None
+        tab_file, index = members[tab.uri][0], None
         wanted = is_aside and times_shown[tab.uri] > 1
-        if wanted and tab.position and (spot := spot_of(target, tab.position)):
-            above = None if tab.top_line is None else max(0, spot.row - tab.top_line)
+        if wanted and tab.position and (at := anchor_of(tab_file, tab.position)):
+            above = None if tab.top_line is None else max(0, at.row - tab.top_line)
             index = len(other_views[tab.uri])
-            other_views[tab.uri].append(View(spot.anchor_to_store(), None, above))
-        return Tab(stable_id(target.path), tab.pinned, index)
+            other_views[tab.uri].append(View(at.to_store(), None, above))
+        return Tab(stable_id(tab_file.path), tab.pinned, index)
 
     def pane(node: Node, is_shown: bool) -> Pane:
         if node.kind != "group":
@@ -125,10 +123,11 @@ def _store(
     id = natural_id(Layout, project.task_id)
     old = stored_layout(project, project.task_id)
     new = Layout(id=id, parent=project.task_id, shown=shown, pages=pages, page=report.page or 0)
-    if old and _is_split(old) and not _is_split(new) and not project.owns_layout:
+    if old and _is_split(old) and not _is_split(new) and not project.screen.owns_layout:
         return
-    project.owns_layout |= _is_split(new)
-    if old and not project.session.abilities.tabs:
+    if _is_split(new):
+        project.screen.own_layout()
+    if old and not project.host.abilities.tabs:
         new = replace(new, shown=layouts.with_hidden_tabs(shown, old.shown))
     if old and report.pages is None:
         new = replace(new, pages=old.pages, page=old.page)
@@ -150,8 +149,8 @@ def _front(group: Node) -> TabView | None:
 
 
 def _groups(node: Node, depth: int = 0) -> Iterator[Node]:
-    if depth > _DEEPEST:
-        raise InvalidArgument(f"`layout` is more than {_DEEPEST} levels deep.")
+    if depth > DEEPEST_LAYOUT:
+        raise InvalidArgument(f"`layout` is more than {DEEPEST_LAYOUT} levels deep.")
     if node.kind == "group":
         yield node
     for child in node.children or () if node.kind != "group" else ():

@@ -1,12 +1,14 @@
-"""Which task belongs to a branch."""
+"""Which task belongs to a branch. Git is only read: its reflog tells a renamed or reborn branch."""
 
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from ctx_lsp.core.errors import StoreUnavailable
-from ctx_lsp.core.records import PROJECT, Start, Task, natural_id
+from ctx_lsp.core.records import PROJECT, Epoch, Start, Task, natural_id, stable_id
 from ctx_lsp.core.secrets import blank
+from ctx_lsp.project.git.reflog import Branch
+from ctx_lsp.project.liveness import is_alive
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.tasks import catalog
 
@@ -15,71 +17,134 @@ DEFAULT_TASK = "default"
 
 def starting_task(project: Project) -> Task:
     """Creates it if need be."""
-    last = _task_at(project, _checkout_id(project))
-    if project.branch and project.settings.tasks.follow_branch:
-        return task_for(project, project.branch, left=last)
-    name = project.branch or DEFAULT_TASK
-    return last or _named(project, name, None)
+    here = project.store.table(Start).get(_checkout_id(project))
+    last, branch = _task_of(project, here), _followed(project)
+    if branch is None:
+        return last or _named(project, project.head.branch or DEFAULT_TASK, None)
+    if last and here and here.head == project.head.state and _still_looks(project, here):
+        return last
+    return task_for(project, branch, left=last)
 
 
 def remember(project: Project) -> None:
-    """The active task is now the one last used here."""
-    ids = [_checkout_id(project)]
-    if project.branch and project.settings.tasks.follow_branch:
-        ids.append(_branch_id(project.branch))
-    for id in ids:
-        start = project.store.table(Start).get(id)
-        if (start is None and not project.store.read_failure) or (
-            start and start.task != project.task_id
-        ):
-            project.store.put(
-                Start(id=id, task=project.task_id, tagged=bool(start and start.tagged))
-            )
+    """The active task is now the one last used here. Another branch's is only looked at: that
+    holds until the next checkout, or until the window closes."""
+    store, task, branch = project.store, project.task_id, _followed(project)
+    if store.read_failure and not store.table(Start):
+        return
+    is_look = False
+    if branch:
+        start = store.table(Start).get(id := _branch_id(branch)) or Start(id=id, task="")
+        is_look = start.task != task and _is_anothers(project, branch, start)
+        if start.task != task and not is_look:
+            store.put(replace(start, task=task, born=0))
+    here, head = store.table(Start).get(_checkout_id(project)), project.head.state * is_look
+    if not here or (here.task, here.head) != (task, head):
+        window = project.host.id if is_look and project.host.editor else ""
+        store.put(Start(id=_checkout_id(project), task=task, head=head, window=window))
 
 
-def task_for(project: Project, branch: str, left: Task | None) -> Task:
-    id = _branch_id(branch)
-    known = _task_at(project, id)
-    if known and project.git.branch_tag(branch) in (id, None):
+def is_reborn(project: Project, name: str) -> bool:
+    """Whether the branch was deleted and made again since it got its task."""
+    start = project.store.table(Start).get(_branch_id(name))
+    return start is not None and _is_reborn(project.git.past_of(name), start)
+
+
+def task_for(project: Project, name: str, left: Task | None) -> Task:
+    store, branch = project.store, project.git.past_of(name)
+    start = store.table(Start).get(_branch_id(name))
+    known = _task_of(project, start)
+    if known and start and branch.birth in ("", start.birth) and not _is_reborn(branch, start):
         return known
-    if not project.store.read_failure:
+    if not store.read_failure:
         with suppress(StoreUnavailable):
             project.save(wait=3)
             # In one transaction, since every window in this checkout is about to do the same.
-            return project.store.atomically(lambda: _adopt(project, branch, left), wait=3)
-    return known or _named(project, branch, left)
+            return store.atomically(lambda: _adopt(project, branch, left), wait=3)
+    return known or _named(project, name, left)
 
 
-def _adopt(project: Project, branch: str, left: Task | None) -> Task:
-    store, id, safe = project.store, _branch_id(branch), blank(branch)
-    start, task, tag = (
-        store.table(Start).get(id),
-        _task_at(project, id),
-        project.git.branch_tag(branch),
-    )
-    if start and start.tagged and tag == "":  # a new branch, with a deleted one's name
-        task = None
-        if old := catalog.find(store, safe):
-            names = (other.name for other in store.table(Task).values())
-            name = catalog.unused_name(f"{safe} (old)", names, first=f"{safe} (old)")
-            store.put(replace(old, name=name, archived=True))
-            left = None if left and left.id == old.id else left
-    elif task is None and not catalog.find(store, safe):
-        task = _inherited(project, tag, left)
-        task = task and store.put(replace(task, name=safe))
-    task = task or _named(project, branch, left)
-    tagged = tag == id or (tag is not None and project.git.tag_branch(branch, id))
-    store.put(Start(id=id, task=task.id, tagged=tagged))
+def _adopt(project: Project, branch: Branch, left: Task | None) -> Task:
+    store, id = project.store, _branch_id(branch.name)
+    start, name = store.table(Start).get(id), blank(branch.name)
+    if start and _is_reborn(branch, start):
+        name = _retire(project, start, name)
+        left = None if left and left.id in (start.task, start.own) else left
+        start = None
+    if not _task_of(project, start):
+        start = _inherited(project, branch, name, left)
+    task = _task_of(project, start) or _named(project, name, left)
+    own = start.own if start else task.id
+    upstream = branch.upstream and stable_id(branch.upstream)
+    now = max(project.host.clock.wall(), branch.made_at)
+    store.put(Start(id=id, time=now, task=task.id, own=own, birth=branch.birth, upstream=upstream))
     return task
 
 
-def _inherited(project: Project, tag: str | None, left: Task | None) -> Task | None:
-    """The task of a branch that was renamed, or of the folder before `git init`."""
-    former = _task_at(project, tag) if tag else None
-    if former and _branch_id(former.name) == tag and project.git.branch_tag(former.name) == "":
-        return former
-    had_branches = any(id != _checkout_id(project) for id in project.store.table(Start))
-    return left if left and left.name == DEFAULT_TASK and not had_branches else None
+def _is_reborn(branch: Branch, start: Start) -> bool:
+    """A branch made again from the same upstream is the same work."""
+    upstream = branch.upstream
+    if upstream and (upstream == branch.name or stable_id(upstream) == start.upstream):
+        return False
+    if not start.birth:
+        return start.tagged and not branch.tag
+    return bool(branch.birth) and (branch.birth != start.birth or branch.made_at > start.time)
+
+
+def _retire(project: Project, start: Start, name: str) -> str:
+    """Sets aside the task of a deleted branch. Returns the name for its namesake's task."""
+    store = project.store
+    if start.birth:  # it may only have been renamed, and not checked out since
+        store.put(replace(start, id=_retired_id(start.birth), born=0))
+    if not (old := catalog.find(store, name)):
+        return name
+    names = [task.name for task in store.table(Task).values()]
+    if store.table(Epoch):  # the project is synced, and another machine may be at work in it
+        return catalog.unused_name(name, names, first=name)
+    aside = catalog.unused_name(f"{name} (old)", names, first=f"{name} (old)")
+    store.put(replace(old, name=aside, archived=True))
+    return name
+
+
+def _inherited(project: Project, branch: Branch, name: str, left: Task | None) -> Start | None:
+    """What a branch had under a former name, or what the folder had before `git init`. A task
+    that was called after the branch is renamed with it."""
+    store, starts = project.store, project.store.table(Start)
+    ids = _retired_id(branch.birth), *map(_branch_id, branch.former_names), branch.tag
+    renamed = [starts[id] for id in ids if id in starts and branch.former_names]
+    former = next(
+        (each for each in renamed if branch.birth in ("", each.birth or branch.birth)), None
+    )
+    if former and _task_of(project, former):
+        store.delete(former)
+        old_names = {each for was in branch.former_names for each in (was, f"{was} (old)")}
+        own = store.table(Task).get(former.own or former.task)
+        is_called_after = own and (own.name in old_names or _branch_id(own.name) == former.id)
+    elif left and left.name == DEFAULT_TASK and starts.keys() <= {_checkout_id(project)}:
+        former, own, is_called_after = Start(id="", task=left.id, own=left.id), left, True
+    else:
+        return None
+    if own and is_called_after and not catalog.find(store, name):
+        store.put(replace(own, name=name, archived=False))
+    return former
+
+
+def _is_anothers(project: Project, branch: str, own: Start) -> bool:
+    """Whether the active task belongs to a branch other than this one."""
+    task = project.task
+    if task is None or task.id == own.own or task.name == blank(branch):
+        return False
+    starts = project.store.table(Start)
+    others = (each for each in starts.values() if each.id not in (own.id, _checkout_id(project)))
+    return (
+        any(task.id in (each.task, each.own) for each in others)
+        or _branch_id(task.name) in starts
+        or project.git.has_branch(task.name)
+    )
+
+
+def _still_looks(project: Project, here: Start) -> bool:
+    return not here.window or is_alive(project.host.home, here.window)
 
 
 def _named(project: Project, name: str, like: Task | None) -> Task:
@@ -88,16 +153,24 @@ def _named(project: Project, name: str, like: Task | None) -> Task:
         return task
     if like:
         return catalog.copy(project, like, name, for_branch=True)
-    return catalog.create(project.store, name, project.session.now())
+    return catalog.create(project.store, name, project.host.clock.now())
 
 
-def _task_at(project: Project, id: str) -> Task | None:
-    start = project.store.table(Start).get(id)
-    return project.store.table(Task).get(start.task) if start else None
+def _task_of(project: Project, start: Start | None) -> Task | None:
+    tasks = project.store.table(Task)
+    return (tasks.get(start.task) or tasks.get(start.own)) if start else None
+
+
+def _followed(project: Project) -> str | None:
+    return project.head.branch if project.settings.tasks.follow_branch else None
 
 
 def _branch_id(branch: str) -> str:
     return natural_id(Start, PROJECT, f"branch {branch}")
+
+
+def _retired_id(birth: str) -> str:
+    return natural_id(Start, PROJECT, f"retired {birth}")
 
 
 def _checkout_id(project: Project) -> str:

@@ -57,7 +57,7 @@ def by_last_use(store: Store, archived: bool = False) -> list[Task]:
 
 def touch(project: Project) -> None:
     id = natural_id(Used, PROJECT, project.task_id)
-    project.store.put(Used(id=id, task=project.task_id, time=project.session.now()))
+    project.store.put(Used(id=id, task=project.task_id, time=project.host.clock.now()))
 
 
 def ids_for(name: str) -> Iterator[str]:
@@ -127,14 +127,15 @@ def copy(project: Project, source: Task, name: str, for_branch: bool = False) ->
     store = project.store
     left_out = {record.id for record in history(project, source.id)} if for_branch else set()
     as_old = for_branch and not _has_past(store, _free_id(store, name))
-    task = store.put(replace(create(store, name, project.session.now()), mode=source.mode))
+    task = store.put(replace(create(store, name, project.host.clock.now()), mode=source.mode))
     kept = [record for record in contents(store, source.id) if record.id not in left_out]
     copy_into(store, task.id, kept, as_old)
     return task
 
 
 def _has_past(store: Store, id: str) -> bool:
-    """If so, what removed the earlier task would remove old records of this one."""
+    """Whether a task with this id was removed before. Copies in its successor must then be born
+    anew, or that removal would take them too."""
     erasures = store.table(Erasure).values()
     return any(erasure.task == id for erasure in erasures) or bool(store.get(Deleted, id))
 

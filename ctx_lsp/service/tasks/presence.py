@@ -5,15 +5,20 @@ import os
 from ctx_lsp.core.records import Record, SwitchRequest, Value, Window, path_of
 from ctx_lsp.project.liveness import is_alive
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.session import Session
 
 
-def announce(project: Project, is_active: bool = False) -> None:
-    session = project.session
+def announce(session: Session, project: Project, is_active: bool = False) -> None:
     known = project.store.table(Window).get(project.window_id)
-    state = project.git.checkout.key, project.task_id, project.mode_name, session.private
+    state = (
+        project.git.checkout.key,
+        project.task_id,
+        project.modes.name,
+        session.signals.is_private,
+    )
     if is_active or not known or (known.checkout, known.task, known.mode, known.private) != state:
         checkout, task, mode, private = state
-        time = session.now() if is_active or not known else known.time
+        time = session.host.clock.now() if is_active or not known else known.time
         window = Window(
             id=project.window_id,
             time=time,
@@ -42,23 +47,23 @@ def ended_in_private(project: Project) -> list[Window]:
     return [window for window in private if not _is_alive(project, window)]
 
 
-def inherit_private(project: Project) -> None:
+def inherit_private(session: Session, project: Project) -> None:
     """For a window that could not know at its start that the last one ended in `private`."""
-    if project.started_blind and not project.session.has_picked_mode and ended_in_private(project):
-        project.session.private = True
-        project.unrecorded.update(project.buffers)
+    if project.active.is_guess and not session.signals.has_picked and ended_in_private(project):
+        session.signals.inherit_private()
+        project.privacy.leave_unrecorded(project.buffers)
         project.store.take_back(lambda record: path_of(record) is not None)
 
 
-def summon(project: Project, task: str | None = None, mode: str | None = None) -> bool:
+def request_switch(project: Project, task: str | None = None, mode: str | None = None) -> bool:
     """Ask the window last used to switch. Returns whether there is one."""
     if window := last_used_window(project):
-        id, now = os.urandom(10).hex(), project.session.now()
+        id, now = os.urandom(10).hex(), project.host.clock.now()
         project.store.put(SwitchRequest(id=id, parent=window.id, time=now, task=task, mode=mode))
     return window is not None
 
 
-def summonses(project: Project) -> list[SwitchRequest]:
+def switch_requests(project: Project) -> list[SwitchRequest]:
     """Oldest first."""
     return sorted(
         project.store.table(SwitchRequest, project.window_id).values(), key=lambda s: s.born
@@ -91,4 +96,4 @@ def withdraw_dead(project: Project) -> None:
 
 def _is_alive(project: Project, window: Window) -> bool:
     session = window.id.partition("-")[0]
-    return session == project.session.id or is_alive(project.session.home, session)
+    return session == project.host.id or is_alive(project.host.home, session)

@@ -1,7 +1,6 @@
 """Values in their four scopes, and the `editor.*` settings among them."""
 
 import json
-import time
 from typing import Literal
 
 import msgspec
@@ -12,6 +11,7 @@ from ctx_lsp.core.records import PROJECT, Deleted, Value, natural_id
 from ctx_lsp.core.secrets import is_secret_name
 from ctx_lsp.core.settings import EditorSettings
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.session import Session
 from ctx_lsp.store.store import Store
 
 Scope = Literal["window", "task", "project", "global"]
@@ -21,36 +21,36 @@ MAX_DEPTH = 64
 _EDITOR_KEYS = {f"editor.{name}": name for name in EditorSettings.__struct_encode_fields__}
 
 
-def scopes(project: Project) -> list[Scope]:
+def scopes(session: Session) -> list[Scope]:
     """Narrowest first."""
-    return [*(["window"] if project.session.editor else []), "task", "project", "global"]  # type: ignore[list-item]
+    lasting: list[Scope] = ["task", "project", "global"]
+    return ["window", *lasting] if session.editor else lasting
 
 
-def home_of(project: Project, scope: Scope) -> tuple[Store, str]:
+def home_of(session: Session, project: Project, scope: Scope) -> tuple[Store, str]:
     """The store and the parent of the scope's values."""
-    session = project.session
-    if scope not in scopes(project):
+    if scope not in scopes(session):
         raise InvalidArgument("`scope`: only an editor has a window. Use task, project or global.")
     if scope == "window":
         return session.projects[0].store, session.projects[0].window_id
     parent = project.task_id if scope == "task" else PROJECT
-    return session.globals if scope == "global" else project.store, parent
+    return session.host.globals if scope == "global" else project.store, parent
 
 
-def find(project: Project, scope: Scope, key: str) -> Value | None:
-    store, parent = home_of(project, scope)
+def find(session: Session, project: Project, scope: Scope, key: str) -> Value | None:
+    return find_in(*home_of(session, project, scope), key, session.host.clock.wall())
+
+
+def find_in(store: Store, parent: str, key: str, now: float) -> Value | None:
     value = store.table(Value, parent).get(natural_id(Value, parent, key))
-    return None if value is None or is_expired(value) else value
+    return None if value is None or value.is_expired(now) else value
 
 
-def is_expired(value: Value) -> bool:
-    return value.expires is not None and value.expires <= time.time() * 1000
-
-
-def sweep(project: Project) -> None:
-    for scope in scopes(project):
-        store, parent = home_of(project, scope)
-        for value in list(filter(is_expired, store.table(Value, parent).values())):
+def sweep(session: Session, project: Project) -> None:
+    now = session.host.clock.wall()
+    for scope in scopes(session):
+        store, parent = home_of(session, project, scope)
+        for value in [each for each in store.table(Value, parent).values() if each.is_expired(now)]:
             expire(store, value)
 
 
@@ -88,13 +88,15 @@ def encode(key: str, value: object) -> str:
     return encoded.decode()
 
 
-def editor_settings(project: Project) -> dict[str, object]:
+def editor_settings(session: Session, project: Project) -> dict[str, object]:
     """Later wins: configuration, values from the widest scope to the narrowest, the mode."""
     settings: dict[str, object] = msgspec.to_builtins(project.settings.editor)
-    for scope in reversed(scopes(project)):
-        store, parent = home_of(project, scope)
+    for scope in reversed(scopes(session)):
+        store, parent = home_of(session, project, scope)
         for value in store.table(Value, parent).values():
-            if value.key in _EDITOR_KEYS and not (value.untrusted or is_expired(value)):
+            if value.key in _EDITOR_KEYS and not (
+                value.untrusted or value.is_expired(session.host.clock.wall())
+            ):
                 settings[_EDITOR_KEYS[value.key]] = json.loads(value.json)
     settings |= msgspec.to_builtins(project.mode.editor)
     if isinstance(numbers := settings.get("lineNumbers"), bool):

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import time
 from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
@@ -23,15 +22,14 @@ from ctx_lsp.core.records import (
     ids_with_folders,
     natural_id,
     path_of,
-    paths_of,
     stable_id,
 )
 from ctx_lsp.core.settings import Privacy
-from ctx_lsp.core.switching import TaskDetector
 from ctx_lsp.project import uris
 from ctx_lsp.project.config.trust import PROJECT_FILE
-from ctx_lsp.service.places.locator import locate_record
+from ctx_lsp.service.places.locator import locate_all
 from ctx_lsp.service.project import Project, ProjectFile
+from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, presence
 from ctx_lsp.store import upkeep
 from ctx_lsp.store.store import Store
@@ -40,9 +38,9 @@ _NO_TEXT = "\0no text"
 _CLOCK_DOUBT = 10 * MINUTE
 
 
-def erase_path(project: Project, path: str) -> None:
+async def erase_path(project: Project, path: str) -> None:
     """A file or a folder, also under its former names and through links."""
-    real = project.session.disk.real
+    real = project.host.disk.real
     whole = real(project.absolute(path))
 
     def is_inside(name: str) -> bool:
@@ -54,8 +52,9 @@ def erase_path(project: Project, path: str) -> None:
     inside = set(filter(is_inside, stored))
     vanished = {name for name in stored - inside if not project.is_on_disk(name)}
     placed: list[File | Mark] = [*project.store.everything(File), *project.store.everything(Mark)]
-    strays = (record for record in placed if record.path in vanished)
-    former = {record.path for record in strays if is_inside(locate_record(project, record).path)}
+    strays = [record for record in placed if record.path in vanished]
+    names = await locate_all(project, strays, lambda record, found: (record.path, found.path))
+    former = {was for was, now in names if is_inside(now)}
     links = project.store.table(Renamed).values()
     erase_mentions_of_files(project, [link.was for link in links if is_inside(link.path)])
     _erase_files(project, {path, *inside, *former})
@@ -66,9 +65,9 @@ def erase_renamed_to_excluded(old: ProjectFile, new: ProjectFile) -> None:
     project, is_excluded = old.project, new.project.config.exclusions.matches
     matches = {
         path
-        for path in _stored_paths(project)
-        if uris.relative(path, old.path) is not None
-        and (new.is_excluded or is_excluded(new.path + path.removeprefix(old.path)))
+        for record in project.store.under(old.path)
+        for path in record.paths()[:1]
+        if (new.is_excluded or is_excluded(new.path + path.removeprefix(old.path)))
     }
     if matches:
         _erase_files(project, matches)
@@ -84,7 +83,7 @@ def erase_since(project: Project, since: float) -> None:
     """Snapshots made since then go too, and so do tasks that are new, empty and not in use."""
     store = project.store
     # What is dated far ahead is older work, from a machine whose clock disagrees with this one's.
-    until = max(time.time() * 1000, project.session.now()) + _CLOCK_DOUBT
+    until = max(project.host.clock.wall(), project.host.clock.now()) + _CLOCK_DOUBT
     for snapshot in store.everything(Snapshot):
         if since <= snapshot.time <= until:
             _erase(project, task=snapshot.id)
@@ -116,19 +115,17 @@ def forget_record(store: Store, record: Record) -> None:
 
 
 def scrub(project: Project) -> None:
-    project.owes_scrub = True  # a window tries again after an outage
+    project.obeyed.owe_scrub(True)
     project.save()
     upkeep.scrub(project.store)
-    project.owes_scrub = False
+    project.obeyed.owe_scrub(False)
 
 
-def obey_erasures(project: Project) -> None:
+def obey_erasures(session: Session, project: Project) -> None:
     """Keep this window from writing back what was erased, here or elsewhere."""
-    session, store = project.session, project.store
-    new = [e for e in store.table(Erasure).values() if e.id not in project.erasures_seen]
-    if not new:
+    store = project.store
+    if not (new := project.obeyed.take_new_erasures(store.table(Erasure).values())):
         return
-    project.erasures_seen.update(erasure.id for erasure in new)
     erased_at = {e.file: e.born for e in sorted(new, key=lambda e: e.born) if e.file}
 
     def is_forgotten(path: str) -> bool:
@@ -137,31 +134,29 @@ def obey_erasures(project: Project) -> None:
         return any(erased_at.get(id, 0) > opened_at for id in ids_with_folders(path))
 
     forgotten = set(filter(is_forgotten, project.buffers))
-    project.unrecorded |= forgotten
+    project.privacy.leave_unrecorded(forgotten)
     # What was done in a file between its erasure and now is newer, so the erasure would spare it.
     store.take_back(lambda record: is_forgotten(path_of(record) or ""))
     erase_mentions_of_files(project, forgotten)
     if any(erasure.task in (None, project.task_id) for erasure in new):
-        project.task_detector = TaskDetector()
-        project.counts.clear()
-        session.back.keep(lambda step: step.project is not project or not step.unrecorded)
+        project.active.forget_activity()
+        project.counts.take()
+        session.navigation.back.keep(
+            lambda step: step.project is not project or not step.unrecorded
+        )
         cursor = session.cursor
-        if (
-            cursor
-            and cursor.spot.target.project is project
-            and not project.file(cursor.spot.target.path)
-        ):
-            cursor.in_task = cursor.on_stop = False
+        if cursor and cursor.file.project is project and not project.file(cursor.file.path):
+            session.navigation.happen("file forgotten")
 
 
-def screen_batch(project: Project) -> None:
+def check_batch(session: Session, project: Project) -> None:
     """A window's last look before it writes, with the store locked: another process may have
     forgotten or purged a file since the batch was begun."""
-    obey_erasures(project)
-    presence.inherit_private(project)
-    project.config_is_new |= project.config.reload()
-    is_excluded = project.config.exclusions.matches
-    project.store.take_back(lambda record: bool((path := path_of(record)) and is_excluded(path)))
+    obey_erasures(session, project)
+    presence.inherit_private(session, project)
+    if project.answers():
+        project.config.reload()
+    project.store.take_back(lambda record: project.privacy.excludes(*record.paths()[:1]))
 
 
 def purge(project: Project) -> None:
@@ -193,7 +188,7 @@ def _privacy_that_erases(project: Project) -> Privacy:
 
 def _stored_paths(project: Project) -> set[str]:
     project.save()
-    return {path for record in project.store.everything(Record) for path in paths_of(record)}
+    return {path for record in project.store.everything(Record) for path in record.paths()}
 
 
 def _erase(project: Project, file: str | None = None, task: str | None = None) -> None:

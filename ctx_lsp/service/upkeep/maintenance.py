@@ -1,12 +1,13 @@
 """Keeps a store small and backed up."""
 
-import time
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from ctx_lsp.core.activity import DAY
 from ctx_lsp.core.errors import StoreUnavailable
+from ctx_lsp.core.limits import MOST_FILES
+from ctx_lsp.core.places.trail import beyond_cap
 from ctx_lsp.core.records import Anchor, Edit, File, Stop, Tally, Used, Value, natural_id
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
@@ -14,7 +15,6 @@ from ctx_lsp.service.tasks import catalog, presence, values
 from ctx_lsp.store import upkeep
 from ctx_lsp.store.store import Store
 
-MOST_FILES = 2000  # a task's closed files beyond this are let go
 MOST_LOGGED = 2000
 COUNTS_KEPT = 90 * DAY
 _SLACK = 100  # trimming sorts the table, so it waits until there is something to gain
@@ -27,9 +27,8 @@ def trim(project: Project) -> None:
     table, cap = store.table(Stop, task), project.settings.trail.max_stops
     mode_cap = project.mode.max_stops
     if mode_cap or len(table) > cap + min(_SLACK, cap // 10):
-        stops = sorted(table.values(), key=lambda stop: stop.born)
-        in_mode = [stop for stop in stops if stop.mode == project.mode_name]
-        for stop in stops[:-cap] + (in_mode[:-mode_cap] if mode_cap else []):
+        in_mode = [stop for stop in table.values() if stop.mode == project.modes.name]
+        for stop in beyond_cap(table.values(), cap) + beyond_cap(in_mode, mode_cap or cap):
             store.drop(stop)
     if len(store.table(File, task)) > MOST_FILES + _SLACK:
         for file in project.files()[MOST_FILES:]:
@@ -41,7 +40,10 @@ def trim(project: Project) -> None:
 def is_due(project: Project) -> bool:
     marker = project.store.database.path.with_suffix(".tidied")
     with suppress(OSError):
-        if not marker.exists() or abs(time.time() - marker.stat().st_mtime) * 1000 > DAY:
+        if (
+            not marker.exists()
+            or abs(project.host.clock.seconds() - marker.stat().st_mtime) * 1000 > DAY
+        ):
             marker.touch(0o600)
             return True
     return False
@@ -49,14 +51,14 @@ def is_due(project: Project) -> bool:
 
 def tidy(project: Project) -> None:
     """The daily round."""
-    store, now = project.store, time.time() * 1000
+    store, now = project.store, project.host.clock.wall()
     in_use = {window.task for window in presence.live_windows(project)}
     idle_since = now - project.settings.tasks.compact_after_days * DAY
     for used in list(store.table(Used).values()):
         if used.time < idle_since and not used.compacted and used.task not in in_use:
             _compact(project, used.task)
             store.refine(replace(used, compacted=True))
-    for value in filter(values.is_expired, store.everything(Value)):
+    for value in (each for each in store.everything(Value) if each.is_expired(now)):
         values.expire(store, value)
     for entry in journal.entries(project)[MOST_LOGGED:]:
         store.drop(entry)

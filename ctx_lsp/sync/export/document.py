@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
+from ctx_lsp.core import limits
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.service.wire import Code, Count, Index, Message, Name, broken_field, parse
 from ctx_lsp.sync.crowding import is_crowded
@@ -23,7 +24,7 @@ MAX_BYTES = 64 * 1024 * 1024
 # What a terminal would obey, and half a surrogate pair, which UTF-8 cannot hold.
 _UNPRINTABLE = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
-Path = Annotated[str, Meta(min_length=1, max_length=4096)]
+Path = Annotated[str, Meta(min_length=1, max_length=limits.LONGEST_PATH)]
 Time = Annotated[datetime, Meta(tz=True)]
 _Many = Meta(max_length=100_000)
 _Few = Meta(max_length=2000)
@@ -85,15 +86,15 @@ class BreakpointEntry(PlaceEntry, frozen=True, kw_only=True):
 
 
 class NoteEntry(Owned, frozen=True, kw_only=True):
-    text: Annotated[str, Meta(min_length=1, max_length=20_000)]
+    text: Annotated[str, Meta(min_length=1, max_length=limits.LONGEST_NOTE)]
     pinned: bool = False
     path: Path | None = None
     at: AnchorEntry | None = None
-    id: Annotated[str, Meta(min_length=1, max_length=64)] | None = None
+    id: Annotated[str, Meta(min_length=1, max_length=limits.LONGEST_ID)] | None = None
 
 
 class ValueEntry(Owned, frozen=True, kw_only=True):
-    key: Annotated[str, Meta(max_length=1024)]
+    key: Annotated[str, Meta(max_length=limits.LONGEST_NAME)]
     value: Any
     expires: Time | None = None
 

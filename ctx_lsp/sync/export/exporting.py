@@ -29,7 +29,6 @@ from ctx_lsp.core.records import (
     stable_id,
 )
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.tasks import values
 from ctx_lsp.sync import versions
 from ctx_lsp.sync.export import document as doc
 from ctx_lsp.sync.screening import SyncFilter
@@ -48,7 +47,7 @@ class Exporter:
         self.written: list[Record] = []
         self.withheld = 0
         self._project, self._kinds, self._owner = project, kinds, owner
-        self._screen = SyncFilter(project)
+        self._filter = SyncFilter(project)
         self._with_trail = Stop in kinds
 
     def project(self, with_source: bool) -> doc.Document:
@@ -80,7 +79,7 @@ class Exporter:
         return sorted(records, key=lambda record: record.born)
 
     def _pass(self, records: Iterable[R]) -> list[R]:
-        screened = list(map(self._screen.outgoing, records))
+        screened = list(map(self._filter.outgoing, records))
         passed = list(filter(None, screened))
         self.withheld += len(screened) - len(passed)
         self.written += passed
@@ -179,7 +178,9 @@ class Exporter:
                 expires=_time(value.expires or 0),
                 **self._owned(value),
             )
-            for value in self._pass(each for each in stored if not values.is_expired(each))
+            for value in self._pass(
+                each for each in stored if not each.is_expired(self._project.host.clock.wall())
+            )
         ]
 
     def _breakpoint(self, point: Breakpoint) -> doc.BreakpointEntry:

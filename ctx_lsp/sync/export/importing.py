@@ -8,12 +8,14 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from ctx_lsp.core.errors import CtxError, InvalidArgument
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.limits import LONGEST_NAME, MOST_FILES
 from ctx_lsp.core.records import (
     Breakpoint,
     Deleted,
     Edit,
     Erasure,
+    Erasures,
     File,
     Layout,
     Mark,
@@ -26,14 +28,11 @@ from ctx_lsp.core.records import (
 )
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.tasks import catalog, values
-from ctx_lsp.service.upkeep import maintenance
+from ctx_lsp.service.tasks import catalog
 from ctx_lsp.service.wire import broken_field
 from ctx_lsp.sync import versions
 from ctx_lsp.sync.export.document import Document
 from ctx_lsp.sync.export.reading import Reader, id_once_imported
-
-_LONGEST_NAME = 1024
 
 
 @dataclass
@@ -53,17 +52,21 @@ def merge(
 ) -> Outcome:
     """With `overwrite`, the document wins where it differs. What came from `sharer` earlier, and
     was not changed here, is brought up to date in any case."""
-    if project.config.paused:
-        raise CtxError("Nothing is recorded until the mistake in the configuration is fixed.")
+    project.privacy.require_sound_settings()
     if rename is not None:
-        if len(document.tasks) != 1 or not 0 < len(rename) <= _LONGEST_NAME:
+        if len(document.tasks) != 1 or not 0 < len(rename) <= LONGEST_NAME:
             raise InvalidArgument(
                 "`--as` needs exactly one task, and a name of 1 to 1,024 characters."
             )
         if broken_field({"as": rename}):
             raise InvalidArgument("`--as` is not valid Unicode.")
         document = replace(document, tasks=[replace(document.tasks[0], name=rename)])
-    return project.store.atomically(lambda: _Merger(project, overwrite, sharer).run(document))
+    merger, before = _Merger(project, overwrite, sharer), project.store.seq
+    outcome = project.store.atomically(lambda: merger.run(document))
+    # The texts follow, since they need git, and no transaction runs a program.
+    versions.stage(project, document.versions, versions.holders(merger.written), since=before)
+    project.save()
+    return outcome
 
 
 def doubles(records: Mapping[str, Record]) -> list[Record]:
@@ -89,7 +92,7 @@ class _Merger:
         self._project, self._store = project, project.store
         self._overwrite, self._sharer = overwrite, sharer
         self._outcome = Outcome()
-        self._written: list[Record] = []
+        self.written: list[Record] = []
 
     def run(self, document: Document) -> Outcome:
         reader = Reader(self._project, self._sharer)
@@ -100,15 +103,15 @@ class _Merger:
                 task = catalog.create(self._store, blank(entry.name), reader.time(entry.time))
                 self._put(replace(task, archived=entry.archived, owner=entry.owner or ""))
             self._take(reader.task(entry, task.id, f"tasks[{index}]"))
-        self._project.texts.stage(allowed=self._project.settings.privacy.store_text)
-        versions.stage(self._project, document.versions, versions.holders(self._written))
         self._outcome.left_out += reader.left_out
         return self._outcome
 
     def _take(self, records: Iterable[Record]) -> None:
         closed: set[str] = set()  # snapshots that stay as they are
         for record in self._placed_in_time(self._that_fit(self._without_twins(records))):
-            if record.parent in closed or (isinstance(record, Value) and values.is_expired(record)):
+            if record.parent in closed or (
+                isinstance(record, Value) and record.is_expired(self._project.host.clock.wall())
+            ):
                 continue
             held = self._held(record)
             if isinstance(record, Snapshot) and held:
@@ -118,7 +121,11 @@ class _Merger:
 
     def _held(self, record: Record) -> Record | None:
         held = self._store.table(type(record), record.parent).get(record.id)
-        return None if isinstance(held, Value) and values.is_expired(held) else held
+        return (
+            None
+            if isinstance(held, Value) and held.is_expired(self._project.host.clock.wall())
+            else held
+        )
 
     def _without_twins(self, records: Iterable[Record]) -> list[Record]:
         """Stops, notes and breakpoints have no names. Back where they were exported from, they
@@ -130,7 +137,7 @@ class _Merger:
 
     def _that_fit(self, records: list[Record]) -> list[Record]:
         """The newest that there is room for: going over a cap would push out the user's own."""
-        caps = {Stop: self._project.settings.trail.max_stops, File: maintenance.MOST_FILES}
+        caps = {Stop: self._project.settings.trail.max_stops, File: MOST_FILES}
         added: Counter[tuple[type[Record], str]] = Counter()
         fitting = []
         for record in reversed(records):
@@ -148,7 +155,7 @@ class _Merger:
         where a restore ends or where back leads."""
         keys = {(type(r), r.parent) for r in records if type(r) in (File, Stop)}
         timelines = {key: _Timeline(list(self._store.table(*key).values())) for key in keys}
-        erasures = list(self._store.table(Erasure).values())
+        erasures = Erasures(self._store.table(Erasure).values())
         placed = []
         for index, record in enumerate(records):
             timeline = timelines.get((type(record), record.parent))
@@ -159,7 +166,7 @@ class _Merger:
                 else:
                     old = replace(record, born=position)
                     # An earlier deletion would outrank it.
-                    is_erased = any(erasure.covers(old) for erasure in erasures)
+                    is_erased = erasures.cover(old)
                     record = record if is_erased or self._store.get(Deleted, old.id) else old
             placed.append(record)
         return placed
@@ -192,7 +199,7 @@ class _Merger:
         return record
 
     def _put(self, record: Record) -> None:
-        self._written.append(self._store.put(record))
+        self.written.append(self._store.put(record))
         self._outcome.changed[kind_of(type(record))] += 1
 
 

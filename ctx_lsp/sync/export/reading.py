@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.activity import DAY
 from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.limits import DEEPEST_LAYOUT
 from ctx_lsp.core.records import (
     PROJECT,
     Anchor,
@@ -30,10 +31,11 @@ from ctx_lsp.core.records import (
     natural_id,
     stable_id,
 )
+from ctx_lsp.service.privacy import is_inside
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.tasks import values
 from ctx_lsp.sync.export import document as doc
-from ctx_lsp.sync.screening import DEEPEST_PANE, SyncFilter, is_inside
+from ctx_lsp.sync.screening import SyncFilter
 
 E = TypeVar("E", bound=doc.Owned)
 
@@ -44,8 +46,8 @@ class Reader:
     def __init__(self, project: Project, sharer: str | None) -> None:
         self._sharer = sharer or ""
         self.left_out = 0
-        self._project, self._screen = project, SyncFilter(project)
-        self._now = project.session.now()
+        self._project, self._filter = project, SyncFilter(project)
+        self._now = project.host.clock.now()
         self._repeats: Counter[tuple[str, ...]] = Counter()
 
     def project(self, document: doc.Document) -> list[Record]:
@@ -92,7 +94,7 @@ class Reader:
         with _naming(where):
             if (path := getattr(entry, "path", None)) is not None:
                 _require_inside(path)
-            record = self._screen.incoming(self._under(parent, entry, read(entry)))
+            record = self._filter.incoming(self._under(parent, entry, read(entry)))
         self.left_out += record is None
         return [record] if record else []
 
@@ -119,7 +121,7 @@ class Reader:
             raise InvalidArgument("`line` counts from 1.")
         line, column = at.line - 1, at.column - 1
         # Written by hand, it means the file as it is here.
-        if at.hash is None and self._screen.admits(path) and (text := self._project.text(path)):
+        if at.hash is None and self._filter.admits(path) and (text := self._project.text(path)):
             line, column = text.clamp(line, column)
             self._project.texts.offer(path, text)
             return Anchor(text.id, line, column, text.digest(line))
@@ -203,8 +205,8 @@ def _milliseconds(time: datetime) -> float:
 
 
 def _pane(entry: doc.PaneEntry, depth: int) -> Pane:
-    if depth > DEEPEST_PANE:
-        raise InvalidArgument(f"`children` is more than {DEEPEST_PANE} levels deep.")
+    if depth > DEEPEST_LAYOUT:
+        raise InvalidArgument(f"`children` is more than {DEEPEST_LAYOUT} levels deep.")
     for tab in entry.tabs:
         _require_inside(tab.path)
     children = tuple(_pane(child, depth + 1) for child in entry.children)

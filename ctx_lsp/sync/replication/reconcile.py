@@ -9,8 +9,10 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.records import (
     CONTENTS,
+    NAMED,
     Deleted,
     Erasure,
+    Erasures,
     File,
     Local,
     Record,
@@ -22,8 +24,8 @@ from ctx_lsp.core.records import (
     copy_of,
 )
 from ctx_lsp.service.tasks import catalog
-from ctx_lsp.sync.replication.rules import Erasures, task_of, winners
-from ctx_lsp.sync.screening import NAMED, R
+from ctx_lsp.sync.replication.rules import task_of, winners
+from ctx_lsp.sync.screening import R
 
 _CLOCK_DOUBT = 60  # seconds
 _MOST_HOPS = 8

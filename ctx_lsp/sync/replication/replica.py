@@ -7,16 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.places.trail import beyond_cap
 from ctx_lsp.core.records import (
     PROJECT,
     Deleted,
     Epoch,
     Erasure,
+    Erasures,
     Record,
     Snapshot,
     Task,
     natural_id,
-    paths_of,
 )
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.upkeep import forgetting
@@ -24,7 +25,6 @@ from ctx_lsp.store import upkeep
 from ctx_lsp.sync import versions
 from ctx_lsp.sync.export import importing
 from ctx_lsp.sync.replication.reconcile import reconcile
-from ctx_lsp.sync.replication.rules import Erasures, beyond_cap
 from ctx_lsp.sync.screening import SyncFilter, parents_that_travel
 from ctx_lsp.sync.versions import Version
 
@@ -78,12 +78,15 @@ class Replica:
         ]
         if not news:
             return []
-        screen, parents = SyncFilter(self.project), parents_that_travel(self.records.values())
-        let_go = beyond_cap(self.records.values(), self.project.settings.trail.max_stops)
+        sync_filter, parents = SyncFilter(self.project), parents_that_travel(self.records.values())
+        let_go = {
+            stop.id
+            for stop in beyond_cap(self.records.values(), self.project.settings.trail.max_stops)
+        }
         leaving = []
         for record in news:
             if record.parent in parents and record.id not in let_go and not is_spent(record):
-                if screened := screen.outgoing(record):
+                if screened := sync_filter.outgoing(record):
                     leaving.append(screened)
                 else:
                     self._staying[record.id] = record.rank
@@ -101,7 +104,7 @@ class Replica:
             held, admitted, self.exchanged(), store.tick(), self._writer, time.time()
         )
         after = held | {record.id: record for record in changes}
-        let_go = beyond_cap(after.values(), project.settings.trail.max_stops)
+        let_go = {stop.id for stop in beyond_cap(after.values(), project.settings.trail.max_stops)}
         changes = [record for record in changes if record.id not in let_go]
         erasures = Erasures(after.values())
         self._stage(texts, [record for record in changes if not erasures.cover(record)])
@@ -111,7 +114,7 @@ class Replica:
         )
         count = store.merge(changes)
         if must_scrub:
-            named = {path for record in held.values() for path in paths_of(record)}
+            named = {path for record in held.values() for path in record.paths()}
             forgetting.erase_mentions_of_files(project, filter(erasures.cover_file, named))
             forgetting.scrub(project)
         self.refresh()
@@ -153,10 +156,10 @@ class Replica:
             write_whole(self.sidecar("tasks"), " ".join(sorted(ids)).encode())
 
     def _admitted(self, records: Iterable[Record]) -> list[Record]:
-        screen, admitted = SyncFilter(self.project), []
+        sync_filter, admitted = SyncFilter(self.project), []
         for record in records:
             try:
-                admitted.append(screen.incoming(record))
+                admitted.append(sync_filter.incoming(record))
             except InvalidArgument:
                 self.malformed += 1
         return list(filter(None, admitted))

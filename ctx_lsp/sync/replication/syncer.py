@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument
-from ctx_lsp.core.records import stable_id
+from ctx_lsp.core.records import Erasures, stable_id
 from ctx_lsp.project.home import user_config_path
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.sync import naming
 from ctx_lsp.sync.remotes import REDIS_SCHEMES, open_remote
 from ctx_lsp.sync.replication.replica import Replica
-from ctx_lsp.sync.replication.rules import Erasures
 from ctx_lsp.sync.replication.tier import Exchange, Tier
 from ctx_lsp.sync.sharing.shares import Shares
 
@@ -56,7 +55,7 @@ class Syncer:
             self._withdraw_forgotten_shares()
         if count := self.replica.malformed:
             self.replica.malformed = 0
-            self._project.session.warn(
+            self._project.host.warn(
                 f"Malformed records on {tier.remote.label} were ignored: {count}."
             )
         return result
@@ -69,7 +68,7 @@ class Syncer:
     def _tier(self, url: str, is_hot: bool) -> Tier:
         settings = self._project.settings.sync
         folder = f"{self._folder}/sync-{stable_id('person', settings.name or '')}"
-        remote = open_remote(url, folder, settings.endpoint, self._project.session.warn)
+        remote = open_remote(url, folder, settings.endpoint, self._project.host.warn)
         return Tier(self.replica, remote, stable_id(remote.label, folder), is_hot)
 
     def _withdraw_forgotten_shares(self) -> None:
@@ -77,7 +76,7 @@ class Syncer:
         ids = {erasure.id for erasure in erasures.all}
         if ids != self._shares_obey and settings.name and settings.identity:
             for share in Shares(self._project, self._url, self._folder).withdraw_erased(erasures):
-                self._project.session.warn(
+                self._project.host.warn(
                     f"A shared {share.kind} held what you have since removed or forgotten, and "
                     "was withdrawn."
                 )

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from ctx_lsp.core.errors import CtxError
-from ctx_lsp.core.records import Record, stable_id
+from ctx_lsp.core.places.trail import beyond_cap
+from ctx_lsp.core.records import Erasures, Record, stable_id
 from ctx_lsp.sync import versions
 from ctx_lsp.sync.remotes.base import Advance, Listed, Remote, RemoteUnavailable
 from ctx_lsp.sync.replication import packs
@@ -19,7 +20,7 @@ from ctx_lsp.sync.replication.hot_tasks import HotTasks
 from ctx_lsp.sync.replication.ledger import Entry, Ledger
 from ctx_lsp.sync.replication.packs import Damaged, Pack
 from ctx_lsp.sync.replication.replica import Replica, is_spent
-from ctx_lsp.sync.replication.rules import Erasures, beyond_cap, winners
+from ctx_lsp.sync.replication.rules import winners
 from ctx_lsp.sync.sharing.keys import Keys, NotForUs, is_encrypted
 from ctx_lsp.sync.versions import Version
 
@@ -191,7 +192,9 @@ class Tier:
         names = names & self._read.keys()
         before = [record for name in names for record in self._read[name].records]
         known, best = ledger.known(), winners(before)
-        let_go = beyond_cap(best.values(), self._project.settings.trail.max_stops)
+        let_go = {
+            stop.id for stop in beyond_cap(best.values(), self._project.settings.trail.max_stops)
+        }
         hot = HotTasks(self._replica.records) if self.is_hot else None
         records = [
             record

@@ -40,7 +40,7 @@ def watch(make: Callable[[], Syncer], project: Project, stop: threading.Event) -
             # Editors open plain folders all day, and those are not meant to be synced.
             is_plain = isinstance(error, NoSyncKey) and not project.git.checkout.git_dir
             if str(error) != told and not is_plain:
-                project.session.warn(told := str(error))
+                project.host.warn(told := str(error))
             again = time.monotonic() + _SET_UP_AGAIN_SECONDS
             while not (stop.wait(1) or project.config.reload() or time.monotonic() > again):
                 pass
@@ -88,12 +88,12 @@ class _Schedule:
             result = self.syncer.exchange(self.tier)
         except CtxError as error:
             if not self._retry_seconds and not isinstance(error, StoreUnavailable):
-                self.project.session.warn(f"{error} Sync catches up when it can.")
+                self.project.host.warn(f"{error} Sync catches up when it can.")
             self._retry_seconds = min(interval, self._retry_seconds * 2 or _FIRST_RETRY_SECONDS)
             self._due = time.monotonic() + self._retry_seconds
             return
         if result.damaged and not self._was_damaged:
-            self.project.session.warn(damage_report(self.tier, result))
+            self.project.host.warn(damage_report(self.tier, result))
         self._was_damaged, self._retry_seconds = bool(result.damaged), 0
         self._seq = self.syncer.replica.seq
         self._due = time.monotonic() + (_LIVE_CHECK_SECONDS if remote.is_live else interval)

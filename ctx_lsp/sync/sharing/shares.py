@@ -7,7 +7,9 @@ from msgspec import Meta
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import (
+    PROJECT,
     Erasure,
+    Erasures,
     File,
     Layout,
     Mark,
@@ -25,7 +27,6 @@ from ctx_lsp.sync.export import document, importing
 from ctx_lsp.sync.export.exporting import Exporter
 from ctx_lsp.sync.remotes import open_remote
 from ctx_lsp.sync.replication import packs
-from ctx_lsp.sync.replication.rules import Erasures
 from ctx_lsp.sync.replication.tier import no_progress
 from ctx_lsp.sync.sharing.keys import Keys, NotForUs
 
@@ -64,7 +65,11 @@ class Shares:
         return exporter, self._publish("task", name, readers, export, exporter.written)
 
     def publish_value(self, key: str, readers: Sequence[str]) -> tuple[Exporter, list[str]]:
-        if not (value := values.find(self._project, "project", key)):
+        if not (
+            value := values.find_in(
+                self._project.store, PROJECT, key, self._project.host.clock.wall()
+            )
+        ):
             raise InvalidArgument(f"This project has no value {key!r} in the scope `project`.")
         exporter = Exporter(self._project, owner=self._me)
         export = exporter.value(value)
@@ -125,7 +130,7 @@ class Shares:
             name=name,
             owner=self._me,
             readers=list(readers),
-            time=self._project.session.now(),
+            time=self._project.host.clock.now(),
             export=document.encode(export).decode(),
             clock=self._project.store.tick(),
             subjects=sorted({*map(stable_id, paths), *(record.id for record in records)}),
@@ -160,9 +165,9 @@ class Shares:
     def _skip_damaged(self, name: str) -> None:
         if name.startswith(_shelf(self._me)):
             self._remote.delete([name])
-            self._project.session.warn("A share of yours was damaged. Share it again.")
+            self._project.host.warn("A share of yours was damaged. Share it again.")
         else:
-            self._project.session.warn(f"Skipped {name}, which is damaged. Ask its owner for it.")
+            self._project.host.warn(f"Skipped {name}, which is damaged. Ask its owner for it.")
 
 
 _ignore = no_progress("", 0)

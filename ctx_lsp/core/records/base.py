@@ -1,0 +1,163 @@
+"""What all records share, and how a kind of record is declared."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import NamedTuple, Self, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ctx_lsp.core.limits import LONGEST_ID, LONGEST_OWNER, LONGEST_PATH
+
+PROJECT = ""  # the parent of records that belong to no task
+
+
+def stable_id(*parts: str) -> str:
+    """The same on every machine, and gives none of its parts away."""
+    joined = "\0".join(parts).encode("utf-8", "surrogatepass")
+    return hashlib.blake2b(joined, digest_size=10).hexdigest()
+
+
+class Anchor(Struct, frozen=True, array_like=True):
+    """A position in one version of a file. `digest` finds its line when that text is not kept."""
+
+    text: str
+    line: int
+    column: int
+    digest: str
+    # In unsaved text: 0 on an edited `line`, or how far under it a new line stands.
+    below: int | None = None
+    pin: int = 0  # see Document
+
+
+class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
+    """Of two records with one id, the higher `rank` wins. An update keeps `born` and a deletion
+    renews it, so no late update brings a deleted record back."""
+
+    id: str
+    parent: str = PROJECT  # a task, snapshot or window
+    time: float = 0  # ms since the epoch, by the user's clock
+    born: int = 0  # this and `stamp` are by the store's clock, which never runs backwards
+    stamp: int = 0
+    writer: str = ""
+    owner: str = ""  # the teammate it came from
+
+    @property
+    def rank(self) -> tuple[int, int, str]:
+        return self.born, self.stamp, self.writer
+
+    def paths(self) -> tuple[str, ...]:
+        """Of the files that it is about."""
+        path = path_of(self)
+        return () if path is None else (path,)
+
+    def file_ids(self) -> tuple[str, ...]:
+        """The ids of those files and of their folders, by which an Erasure names them."""
+        return sum(map(ids_with_folders, self.paths()), ())
+
+    def task_ids(self) -> tuple[str, ...]:
+        """The ids of the tasks and snapshots that it goes with."""
+        return self.id, self.parent
+
+    def anchors(self) -> list[Anchor]:
+        found: list[Anchor] = []
+
+        def collect(anchor: Anchor) -> Anchor:
+            found.append(anchor)
+            return anchor
+
+        self.with_anchors(collect)
+        return found
+
+    def with_anchors(self, change: Callable[[Anchor], Anchor]) -> Self:
+        """A kind that holds places overrides this, and its places then follow the code."""
+        return self
+
+
+class Placed(Record, frozen=True, kw_only=True):
+    path: str
+    anchor: Anchor
+
+    def with_anchors(self, change: Callable[[Anchor], Anchor]) -> Self:
+        return replace(self, anchor=change(self.anchor))
+
+
+class Local(Record, frozen=True, kw_only=True):
+    """Never leaves this machine."""
+
+
+class Kind(NamedTuple):
+    """What the store, sync, the inspector and copying need to know of a kind of record."""
+
+    key: str | None
+    in_task: bool
+    by_hand: bool
+    longest: Mapping[str, int]
+    secret: tuple[str, ...]
+    shown: tuple[str, ...]
+
+
+R = TypeVar("R", bound=Record)
+
+KINDS: dict[type[Record], Kind] = {}
+_LONGEST = {
+    "id": LONGEST_ID,
+    "parent": LONGEST_ID,
+    "writer": LONGEST_ID,
+    "owner": LONGEST_OWNER,
+    "path": LONGEST_PATH,
+}
+
+
+def kind(
+    *,
+    key: str | None = None,
+    in_task: bool = False,
+    by_hand: bool = False,
+    longest: Mapping[str, int] | None = None,
+    secret: tuple[str, ...] = (),
+    shown: tuple[str, ...] = (),
+) -> Callable[[type[R]], type[R]]:
+    """Declares a kind of record. It travels to other machines unless it is `Local`.
+
+    key: the field of which a parent has one record, "" for one in all, or None for any number.
+    in_task: a task owns it, so it is copied, merged and removed with the task.
+    by_hand: the user made it on purpose, unlike what is recorded as they work.
+    longest: limits on its texts, in characters.
+    secret: the fields that are blanked when it comes or goes.
+    shown: the fields that the inspector shows.
+    """
+
+    def declare(record_type: type[R]) -> type[R]:
+        limits = {**_LONGEST, **(longest or {})}
+        KINDS[record_type] = Kind(key, in_task, by_hand, limits, secret, shown)
+        return record_type
+
+    return declare
+
+
+def kind_of(record_type: type[Record]) -> str:
+    return str(record_type.__struct_config__.tag)
+
+
+def path_of(record: Record) -> str | None:
+    return getattr(record, "path", None)
+
+
+@lru_cache(maxsize=1024)
+def ids_with_folders(path: str) -> tuple[str, ...]:
+    ends = [index for index, char in enumerate(path) if char == "/" and index]
+    return tuple(stable_id(path[:end]) for end in (*ends, len(path)))
+
+
+def natural_id(record_type: type[Record], parent: str, key: str = "") -> str:
+    """For a record of which there is one a name, path or key."""
+    return stable_id(kind_of(record_type), parent, key)
+
+
+def copy_of(record: R, parent: str) -> R:
+    """A new record like `record`, under `parent`."""
+    field = KINDS[type(record)].key
+    key = record.id if field is None else getattr(record, field, "")
+    return replace(record, id=natural_id(type(record), parent, key), parent=parent, born=0)

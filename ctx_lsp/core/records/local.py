@@ -1,0 +1,102 @@
+"""What stays on this machine: branches, windows, the log, and what assistants were given."""
+
+from typing import Literal
+
+from ctx_lsp.core.records.base import Local, kind
+
+
+@kind()
+class Start(Local, frozen=True, kw_only=True, tag="start"):
+    """The task that a branch starts in, or the one last used in a checkout."""
+
+    task: str
+    own: str = ""  # the task that was made for the branch
+    birth: str = ""  # tells the branch from a later one with its name
+    upstream: str = ""  # a hash of what the branch was made from, if that was on a remote
+    tagged: bool = False  # format 1 told branches apart by a tag in git's configuration
+    head: str = ""  # of a checkout: the state of HEAD in which `task` was picked
+    window: str = ""  # of a checkout: the window that picked it
+
+    def task_ids(self) -> tuple[str, ...]:
+        return self.parent, self.own or self.task
+
+
+@kind(shown=("task", "mode"))
+class Window(Local, frozen=True, kw_only=True, tag="window"):
+    checkout: str
+    task: str
+    mode: str
+    private: bool = False
+
+
+@kind()
+class SwitchRequest(Local, frozen=True, kw_only=True, tag="summons"):
+    """Asks its parent, a window, to switch."""
+
+    task: str | None = None
+    mode: str | None = None
+
+    def task_ids(self) -> tuple[str, ...]:
+        return self.parent, self.task or ""
+
+
+@kind(shown=("event", "subject", "source", "target", "trigger", "confidence", "undone"))
+class Switch(Local, frozen=True, kw_only=True, tag="switch"):
+    event: Literal["switch", "suggestion", "dismissal"]
+    subject: Literal["task", "mode"]
+    source: str  # this and `target` are task ids or mode names
+    target: str
+    trigger: str
+    confidence: float = 1
+    reasons: tuple[str, ...] = ()
+    undone: bool = False
+
+    def task_ids(self) -> tuple[str, ...]:
+        return self.parent, self.source, self.target
+
+
+@kind(shown=("mode", "counts"))
+class Tally(Local, frozen=True, kw_only=True, tag="tally"):
+    """What one window counted on one day, in one task (its parent) and mode."""
+
+    mode: str
+    counts: dict[str, float]
+
+
+@kind()
+class Purged(Local, frozen=True, kw_only=True, tag="purged"):
+    """The privacy rules, each as a `stable_id`, that what is stored is known to obey."""
+
+    rules: tuple[str, ...]
+
+
+@kind(shown=("text",))
+class Summary(Local, frozen=True, kw_only=True, tag="summary"):
+    """What the user's summarizer made of one stretch of work in a task (its parent)."""
+
+    text: str
+    files: tuple[str, ...]  # the `stable_id(path)` of each file in that stretch
+
+    def file_ids(self) -> tuple[str, ...]:
+        return self.files
+
+
+@kind(shown=("mode", "day", "tokens"))
+class Spending(Local, frozen=True, kw_only=True, tag="spending"):
+    """The tokens that assistants read in one mode, on the last day that they read any."""
+
+    mode: str
+    day: str
+    tokens: int
+
+
+@kind()
+class AssistantLimit(Local, frozen=True, kw_only=True, tag="ceiling"):
+    """The modes that bound an assistant when it switched task, and so still do."""
+
+    modes: tuple[str, ...]
+
+
+@kind()
+class Epoch(Local, frozen=True, kw_only=True, tag="epoch"):
+    """By its `born`, sync tells this store from an earlier one in the same place."""

@@ -1,0 +1,82 @@
+"""Places in code: those passed on the way, and those set by hand."""
+
+from collections.abc import Callable
+from typing import Self
+
+from msgspec.structs import replace
+
+from ctx_lsp.core.limits import LONGEST_CODE, LONGEST_NAME, LONGEST_NOTE, LONGEST_PATH
+from ctx_lsp.core.records.base import Anchor, Placed, Record, kind
+
+_CODE = "condition", "hit_condition", "log_message"
+
+
+@kind(in_task=True, shown=("edited",))
+class Stop(Placed, frozen=True, kw_only=True, tag="stop"):
+    """A task's stops, in order of `born`, are its trail."""
+
+    edited: bool = False
+    mode: str | None = None  # only where the mode limits its own stops
+
+
+@kind(key="path", in_task=True)
+class Edit(Placed, frozen=True, kw_only=True, tag="edit"):
+    """The last edit to a file."""
+
+
+@kind(
+    key="name",
+    in_task=True,
+    by_hand=True,
+    longest={"name": LONGEST_NAME},
+    secret=("name",),
+    shown=("name",),
+)
+class Mark(Placed, frozen=True, kw_only=True, tag="mark"):
+    name: str
+    first: Anchor | None = None  # where it was set, once `anchor` has moved on to newer text
+
+    def with_anchors(self, change: Callable[[Anchor], Anchor]) -> Self:
+        return replace(self, anchor=change(self.anchor), first=self.first and change(self.first))
+
+
+@kind(
+    in_task=True,
+    by_hand=True,
+    longest=dict.fromkeys(_CODE, LONGEST_CODE),
+    secret=_CODE,
+    shown=("enabled", *_CODE),
+)
+class Breakpoint(Placed, frozen=True, kw_only=True, tag="breakpoint"):
+    enabled: bool = True
+    condition: str | None = None
+    hit_condition: str | None = None
+    log_message: str | None = None
+
+
+@kind(
+    in_task=True,
+    by_hand=True,
+    longest={"text": LONGEST_NOTE},
+    secret=("text",),
+    shown=("text", "pinned"),
+)
+class Note(Record, frozen=True, kw_only=True, tag="note"):
+    text: str
+    pinned: bool = False
+    path: str | None = None
+    anchor: Anchor | None = None
+
+    def with_anchors(self, change: Callable[[Anchor], Anchor]) -> Self:
+        return replace(self, anchor=self.anchor and change(self.anchor))
+
+
+@kind(longest={"was": LONGEST_PATH}, shown=("was",))
+class Renamed(Record, frozen=True, kw_only=True, tag="renamed"):
+    """Leads back from a file's new name, for checkouts that still have the old one."""
+
+    path: str
+    was: str
+
+    def paths(self) -> tuple[str, ...]:
+        return self.path, self.was

@@ -1,0 +1,120 @@
+"""The one privacy policy: what may be recorded, shown, and sent elsewhere."""
+
+import re
+from collections.abc import Iterable
+
+from ctx_lsp.core.errors import CtxError
+from ctx_lsp.core.records import Record
+from ctx_lsp.core.secrets import blank
+from ctx_lsp.core.settings import Recorded, Settings
+from ctx_lsp.core.switching import Circumstances, ModeDetector
+from ctx_lsp.project.config import Configuration
+from ctx_lsp.service.tasks.head import Head
+from ctx_lsp.service.tasks.mode_state import ModeState
+
+_VERDICTS_KEPT = 10_000
+
+
+class Privacy:
+    """A file is kept out in one of three ways:
+
+    | The file is | recorded | set by hand | in briefs | in exports and sync |
+    |---|---|---|---|---|
+    | excluded, by a pattern | no | no | no | no |
+    | private: entering it calls for a mode that records nothing | no | no | no | no |
+    | unrecorded in this window, until it is opened again | no | yes | no | yes |
+
+    `names` are a file's path, then its other spellings, such as a link's.
+    """
+
+    def __init__(self, config: Configuration, modes: ModeState, head: Head) -> None:
+        self._config, self._modes, self._head = config, modes, head
+        self._unrecorded: set[str] = set()
+        self._languages: dict[str, str] = {}  # of open files
+        self._judged_by: Settings | None = None
+        self._verdicts: dict[Circumstances, bool] = {}
+
+    @property
+    def is_recording(self) -> bool:
+        return bool(self._modes.mode.record) and not self._config.paused
+
+    def records(self, what: Recorded) -> bool:
+        return what in self._modes.mode.record and not self._config.paused
+
+    def excludes(self, *names: str) -> bool:
+        return any(map(self._config.exclusions.matches, names))
+
+    def hides(self, record: Record) -> bool:
+        """Whether a stored record is about an excluded file. Any thread may ask."""
+        return self.excludes(*record.paths())
+
+    def is_private(self, *names: str) -> bool:
+        """Whether these are private in themselves, on any branch."""
+        return self.excludes(*names) or any(self._calls_for_silence(name, None) for name in names)
+
+    def may_record(self, *names: str) -> bool:
+        return self.is_recording and self.may_show(*names)
+
+    def may_show(self, *names: str) -> bool:
+        """In a brief, or to an assistant."""
+        is_left_out = names[0] in self._unrecorded or self.excludes(*names)
+        return not is_left_out and not any(
+            self._calls_for_silence(name, self._head.branch) for name in names
+        )
+
+    def may_keep_text(self, path: str) -> bool:
+        """Unless git ignores it, which is slow to find out."""
+        is_wanted = self._config.settings.privacy.store_text and not path.startswith("/")
+        return is_wanted and not self.is_private(path)
+
+    def may_leave(self, path: str) -> bool:
+        """In an export, a share or a sync. The same goes for coming in."""
+        return is_inside(path) and blank(path) == path and not self.is_private(path)
+
+    def require_may_keep(self, *names: str) -> None:
+        """For what the user sets by hand, which an unrecorded file may have."""
+        if self.is_private(*names):
+            how = "excluded for privacy" if self.excludes(*names) else "private"
+            raise CtxError(f"{names[0]} is {how}, so nothing is kept about it.")
+        self.require_sound_settings()
+
+    def require_sound_settings(self) -> None:
+        if self._config.paused:
+            raise CtxError("Nothing is recorded until the mistake in the configuration is fixed.")
+
+    def is_unrecorded(self, path: str) -> bool:
+        return path in self._unrecorded
+
+    def note_opened(self, path: str, language: str, is_unrecorded: bool = False) -> None:
+        """A file opened while nothing is recorded stays unrecorded."""
+        self._unrecorded.discard(path)
+        self._languages[path] = language
+        if (
+            is_unrecorded
+            or not self.is_recording
+            or self._calls_for_silence(path, self._head.branch)
+        ):
+            self._unrecorded.add(path)
+
+    def note_closed(self, path: str) -> None:
+        self._languages.pop(path, None)
+
+    def leave_unrecorded(self, paths: Iterable[str]) -> None:
+        self._unrecorded.update(paths)
+
+    def _calls_for_silence(self, path: str, branch: str | None) -> bool:
+        settings = self._config.settings
+        if settings is not self._judged_by or len(self._verdicts) > _VERDICTS_KEPT:
+            self._judged_by, self._verdicts = settings, {}
+        around = Circumstances(path, self._languages.get(path, ""), branch)
+        if around not in self._verdicts:
+            (detector := ModeDetector()).update(around, settings.modes, 0)
+            name = detector.active and detector.active.mode
+            self._verdicts[around] = bool(name and not self._config.mode(name)[1].record)
+        return self._verdicts[around]
+
+
+def is_inside(path: str) -> bool:
+    """Whether a path stays in the project, by its spelling alone and on any system."""
+    parts = re.split(r"[/\\]", path)
+    return {"", ".", ".."}.isdisjoint(parts) and not re.match(r"[A-Za-z]:|.*\0", path, re.DOTALL)

@@ -1,0 +1,102 @@
+"""Where a window's cursor is, and its way back and forward."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ctx_lsp.core.places.cursor import Echoes, Event, Footing, after
+from ctx_lsp.core.places.trail import BackStack
+from ctx_lsp.core.records import File, Stop
+from ctx_lsp.service.places.anchoring import FileAnchor
+from ctx_lsp.service.project import Project, ProjectFile
+
+_LONGEST_PAUSE = 5 * 60_000  # ms; a longer one is not time spent in the task
+
+
+class Cursor(NamedTuple):
+    at: FileAnchor
+    footing: Footing = Footing.OFF_TRAIL
+    edited: bool = False  # during this stay in the file
+    is_closed: bool = False
+    awaited: File | None = None  # restored into a buffer that the editor has yet to reload
+
+    @property
+    def file(self) -> ProjectFile:
+        return self.at.file
+
+    @property
+    def row(self) -> int:
+        """Where edits have since pushed it."""
+        buffer = self.file.project.buffers.get(self.file.path)
+        row = buffer.document.row_of(self.at.anchor.pin, near=self.at.row) if buffer else None
+        return self.at.row if row is None else row
+
+    def lines_from(self, other: FileAnchor) -> int | None:
+        """None if that is in another file."""
+        return abs(self.row - other.row) if self.file == other.file else None
+
+    def is_at(self, other: FileAnchor) -> bool:
+        return self.lines_from(other) == 0 and self.at.column == other.column
+
+
+class StopRef(NamedTuple):
+    """An entry of the back stack: a stored stop by its id, or one that is not recorded."""
+
+    project: Project
+    id: str
+    unrecorded: Stop | None = None
+
+    @property
+    def stop(self) -> Stop | None:
+        return self.unrecorded or self.project.store.table(Stop, self.project.task_id).get(self.id)
+
+
+class Navigation:
+    def __init__(self, reports_cursor: bool) -> None:
+        self.cursor: Cursor | None = None
+        self.project: Project | None = None  # that the cursor was last in
+        self.back: BackStack[StopRef] = BackStack()
+        self.echoes = Echoes()
+        self.reports_cursor = reports_cursor  # or else it is inferred from edits and requests
+        self.last_active = 0.0
+
+    def place(self, cursor: Cursor | None) -> None:
+        """None for a buffer that is no file."""
+        self.cursor = cursor
+        self.project = cursor.file.project if cursor else self.project
+
+    def amend(self, **changes: object) -> None:
+        """The cursor stays where it is."""
+        self.cursor = self.cursor and self.cursor._replace(**changes)  # type: ignore[arg-type]
+
+    def happen(self, event: Event) -> None:
+        if self.cursor:
+            self.amend(footing=after(event, self.cursor.footing))
+
+    def prefer(self, project: Project) -> None:
+        self.project = project
+
+    def note_report(self) -> None:
+        self.reports_cursor = True
+
+    def note_activity(self, now: float) -> float:
+        """Returns the ms of work since the last sign of it."""
+        pause, self.last_active = now - self.last_active, now
+        return pause if 0 < pause < _LONGEST_PAUSE else 0
+
+    def add_trails(self, projects: Collection[Project]) -> None:
+        """Before the stops that the window has already."""
+        stops = [(project, stop) for project in projects for stop in project.trail()]
+        stops.sort(key=lambda each: each[1].born)
+        self.back.prepend([StopRef(project, stop.id) for project, stop in stops])
+
+    def enter_task(self, project: Project, is_current: bool) -> None:
+        """`is_current` is false while the user is at work in another root."""
+        self.back.keep(lambda step: step.project is not project)
+        trail = [StopRef(project, stop.id) for stop in project.trail()]
+        (self.back.append if is_current else self.back.prepend)(trail)
+        if self.cursor and self.cursor.file.project is project:
+            self.happen("task left")
+
+    def remove_project(self, project: Project) -> None:
+        self.back.keep(lambda step: step.project is not project)
+        self.cursor = self.project = None

@@ -1,0 +1,62 @@
+"""What a window holds for the task that it is in. A switch replaces the whole object."""
+
+from collections.abc import Callable, Iterable, Set
+
+from ctx_lsp.core.switching import TaskDetector
+
+
+class ActiveTask:
+    def __init__(self, id: str, came_from: str = "", is_guess: bool = False) -> None:
+        self.id, self.came_from = id, came_from
+        self.is_guess = is_guess  # the store could not be read when the window started
+        self.detector = TaskDetector()
+        self._entered: set[str] = set()
+        self._restored_unused: set[str] = set()
+        self._offer: dict[str, bool] | None = None  # whether each file is there to be restored
+        self._logged_suggestion: str | None = None
+
+    @property
+    def entered(self) -> Set[str]:
+        """The task's files that this window has open."""
+        return self._entered
+
+    @property
+    def offers_restore(self) -> bool:
+        return self._offer is not None
+
+    def confirm(self) -> None:
+        self.is_guess = False
+
+    def enter(self, path: str) -> None:
+        self._entered.add(path)
+
+    def leave(self, path: str) -> None:
+        self._entered.discard(path)
+
+    def offer_restore(self) -> None:
+        self._offer = {}
+
+    def can_restore(self, path: str, ask: Callable[[], bool | None]) -> bool:
+        """Asks once a file, since the status is worked out several times a second. `ask` gives
+        None while it does not know."""
+        known = self._offer if self._offer is not None else {}
+        if path not in known and (answer := ask()) is not None:
+            known[path] = answer
+        return known.get(path, False)
+
+    def note_restored(self, paths: Iterable[str]) -> None:
+        self._offer, self._restored_unused = None, set(paths)
+
+    def use_restored(self, path: str) -> bool:
+        """Whether this is the first use of a file since it was restored."""
+        is_first = path in self._restored_unused
+        self._restored_unused.discard(path)
+        return is_first
+
+    def is_new_suggestion(self, name: str | None) -> bool:
+        """Each is logged once."""
+        before, self._logged_suggestion = self._logged_suggestion, name
+        return name != before
+
+    def forget_activity(self) -> None:
+        self.detector = TaskDetector()

@@ -1,0 +1,56 @@
+"""What decides a window's mode: its own signals and picks, and each project's detector."""
+
+from ctx_lsp.core.modes import DEFAULT, PRIVATE
+from ctx_lsp.core.settings import Mode
+from ctx_lsp.core.switching import Circumstances, ModeDetector
+from ctx_lsp.project.config import Configuration
+
+
+class WindowSignals:
+    """What holds for all of a window's projects."""
+
+    def __init__(self) -> None:
+        self.is_private = False
+        self.has_picked = False  # whether the user has picked any mode in this window
+        self.events: frozenset[str] = frozenset()
+
+    def pick(self, name: str) -> None:
+        self.is_private, self.has_picked = name == PRIVATE, True
+
+    def inherit_private(self) -> None:
+        self.is_private = True
+
+    def signal(self, name: str, is_active: bool) -> None:
+        self.events = self.events | {name} if is_active else self.events - {name}
+
+
+class ModeState:
+    """One project's mode."""
+
+    def __init__(self, config: Configuration) -> None:
+        self._config = config
+        self._failed: set[str] = set()  # modes whose settings the editor could not apply
+        self.detector = ModeDetector()
+        self.name, self.mode = config.mode(DEFAULT)
+
+    def wanted(self, around: Circumstances, held: str | None, now: float) -> tuple[str, Mode]:
+        """The mode that the signals call for. `held` was picked by hand, and holds against every
+        signal but one for privacy."""
+        self.detector.update(around, self._config.settings.modes, now)
+        wanted = (self.detector.active and self.detector.active.mode) or DEFAULT
+        if held == PRIVATE or (held and self._config.mode(wanted)[1].record):
+            wanted = held or wanted
+        name, mode = self._config.mode(wanted)
+        if name in self._failed and mode.fallback:
+            return self._config.mode(mode.fallback)
+        return name, mode
+
+    def enter(self, name: str, mode: Mode) -> None:
+        self.name, self.mode = name, mode
+
+    def note_failure(self) -> None:
+        self._failed.add(self.name)
+
+    def try_again(self, name: str | None = None) -> None:
+        """One mode that failed, or all of them."""
+        self._failed = self._failed - {name} if name else set()

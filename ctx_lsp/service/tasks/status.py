@@ -1,0 +1,81 @@
+"""What a status line shows, and telling a plugin when that or a list changes."""
+
+from functools import lru_cache
+
+from ctx_lsp.core.modes import PRIVATE, allows
+from ctx_lsp.core.records import File, Mark, Note, Task, kind_of
+from ctx_lsp.core.secrets import blank
+from ctx_lsp.core.settings import Mode
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.registry import commands
+from ctx_lsp.service.screens import restoring
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import presence, switching, values
+from ctx_lsp.service.wire import RootSettings, Status
+
+_WATCHED = (Mark, Task, Note, File)
+
+
+class Publisher:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._published: Status | None = None
+
+    def publish_status(self) -> None:
+        session, editor = self._session, self._session.editor
+        if (
+            editor
+            and editor.plugin
+            and (new := status(session, session.project)) != self._published
+        ):
+            self._published = new
+            editor.notify("ctx/didChangeStatus", new)
+
+    def publish_changes(self) -> None:
+        editor = self._session.editor
+        changed = {kind for store in self._session.stores for kind in store.take_changed()}
+        kinds = [kind_of(kind) for kind in _WATCHED if kind in changed]
+        if kinds and editor and editor.plugin:
+            editor.notify("ctx/didChangeRecords", {"kinds": kinds})
+
+
+def status(session: Session, project: Project) -> Status:
+    task, branch = project.task, project.head.branch
+    mode = project.modes.name if session.editor else _mode_seen_from_outside(session, project)
+    return Status(
+        project=project.name,
+        task=task.name if task else "",
+        mode=mode,
+        suggestion=switching.suggestion(project),
+        branch=branch and blank(branch),
+        recording=bool(project.config.mode(mode)[1].record) and not project.config.paused,
+        restorable=sum(restoring.restorable(session, each) for each in session.projects),
+        editor_settings=[
+            RootSettings(_root(p), values.editor_settings(session, p)) for p in session.projects
+        ],
+        refused=_refused(*project.mode.commands),
+    )
+
+
+@lru_cache(maxsize=8)
+def _refused(*patterns: str) -> tuple[str, ...]:
+    return tuple(name for name in commands() if not allows(Mode(commands=list(patterns)), name))
+
+
+def _mode_seen_from_outside(session: Session, project: Project) -> str:
+    if session.signals.is_private or session.signals.has_picked:
+        return project.modes.name
+    if window := presence.last_used_window(project):
+        return (
+            window.mode if window.private or window.task == project.task_id else project.modes.name
+        )
+    return PRIVATE if presence.ended_in_private(project) else project.modes.name
+
+
+def _root(project: Project) -> str:
+    """A workspace folder may lie below the root, and be spelled through a link."""
+    if "" not in project.spellings.values() and len(project.spellings) == 1:
+        spelling = next(iter(project.spellings))
+        if spelling != project.uri("") and not spelling.startswith(project.uri("") + "/"):
+            return spelling
+    return project.uri("")

@@ -36,11 +36,19 @@ def feedback(command: str, result: object) -> str | None:
         case "ctx.back" | "ctx.forward", None:
             return f"There is no {'earlier' if command == 'ctx.back' else 'later'} stop."
         case "ctx.lastEdit", None:
-            return "Nothing has been edited in this task."
-        case "ctx.mark.set", Place(name=name):
+            return "There is no earlier edit in this task."
+        case "ctx.mark.next" | "ctx.mark.previous", None:
+            return "There is no other mark."
+        case "ctx.mark.goto" | "ctx.mark.next" | "ctx.mark.previous", Place(status="gone"):
+            return None  # the command has said so
+        case "ctx.slot.add", Place(name=name, path=path):
+            return f"{path} is in slot {name}."
+        case "ctx.mark.set" | "ctx.mark.rename", Place(name=name, replaced=True):
+            return f"Marked as {name}. `ctx-lsp trash restore` brings back the old one."
+        case "ctx.mark.set" | "ctx.mark.rename", Place(name=name):
             return f"Marked as {name}."
         case "ctx.mark.remove", Place(name=name):
-            return f"Removed the mark {name}."
+            return f"Removed the mark {name}. `ctx-lsp trash restore` brings it back."
         case _, Place(status="gone"):
             return "That line was deleted. This is the nearest one."
         case _, restoring.Restored(opened=[]):
@@ -76,9 +84,9 @@ def _candidates(session: Session) -> Iterator[Action]:
     for mark in marks.newest_first(project):
         if len(elsewhere) < 2 or (here and mark.path == here[0]):
             at = locate_record(project, mark)
-            if (at.path, at.line) == here:
+            if (at.path, at.line) == here and not mark.whole_file:
                 marked_here = mark
-            elif at.text and len(elsewhere) < 2:
+            elif at.text and (at.path, at.line) != here and len(elsewhere) < 2:
                 title = f"Go to mark {mark.name} ({at.place().describe()})"
                 elsewhere.append(Action(title, "ctx.mark.goto", {"name": mark.name}))
     yield from elsewhere[:1]

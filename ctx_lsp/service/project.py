@@ -39,7 +39,8 @@ class ProjectFile:
 
     @property
     def is_recorded(self) -> bool:
-        return self.project.privacy.may_record(self.path, *self.aliases)
+        is_looked_at = self.project.active.only_looks_at(self.path)
+        return not is_looked_at and self.project.privacy.may_record(self.path, *self.aliases)
 
 
 @dataclass

@@ -38,6 +38,10 @@ class Limited(Arguments, frozen=True, kw_only=True):
     limit: Index | None = None
 
 
+class Counted(Arguments, frozen=True, kw_only=True):
+    count: Count = 1
+
+
 class Command(NamedTuple):
     name: str
     run: Callable[[Session, Project, Any], object]

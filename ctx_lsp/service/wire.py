@@ -54,6 +54,8 @@ class Place(Message, frozen=True):
     scope: str | None = None
     time: float | None = None
     interest: float | None = None
+    whole_file: bool = False
+    replaced: bool = False
 
     def describe(self) -> str:
         where = f"{self.path.rpartition('/')[2]}:{self.position.line + 1}"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Generic, TypeVar
 
 from ctx_lsp.core.records import Record, Stop
@@ -60,11 +61,11 @@ class BackStack(Generic[Step]):
         self.steps = list(filter(wanted, self.steps))
 
     def seek(
-        self, direction: int, on_current: bool, find: Callable[[Step], Found | None]
+        self, direction: int, on_current: bool, find: Callable[[Step], Found | None], count: int = 1
     ) -> tuple[int, Found] | None:
-        """The nearest step that `find` accepts. From off the trail, back is the current step."""
+        """The `count`th step that `find` accepts, or the last if there are fewer. From off the
+        trail, back begins with the current step."""
         start = self.index + (direction if on_current or direction > 0 else 0)
-        for index in range(start, len(self.steps) if direction > 0 else -1, direction):
-            if (found := find(self.steps[index])) is not None:
-                return index, found
-        return None
+        way = range(start, len(self.steps) if direction > 0 else -1, direction)
+        steps = ((at, found) for at in way if (found := find(self.steps[at])) is not None)
+        return max(islice(steps, count), key=lambda step: step[0] * direction, default=None)

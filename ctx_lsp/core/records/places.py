@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Self
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ctx_lsp.core.limits import LONGEST_CODE, LONGEST_NAME, LONGEST_NOTE, LONGEST_PATH
@@ -19,9 +20,21 @@ class Stop(Placed, frozen=True, kw_only=True, tag="stop"):
     mode: str | None = None  # only where the mode limits its own stops
 
 
+class EarlierEdit(Struct, frozen=True, array_like=True):
+    anchor: Anchor
+    born: int
+
+
 @kind(key="path", in_task=True)
 class Edit(Placed, frozen=True, kw_only=True, tag="edit"):
     """The last edit to a file."""
+
+    earlier: tuple[EarlierEdit, ...] = ()  # elsewhere in the file, newest first
+
+    def with_anchors(self, change: Callable[[Anchor], Anchor]) -> Self:
+        anchor = change(self.anchor)
+        earlier = tuple(EarlierEdit(change(each.anchor), each.born) for each in self.earlier)
+        return replace(self, anchor=anchor, earlier=earlier)
 
 
 @kind(
@@ -30,11 +43,12 @@ class Edit(Placed, frozen=True, kw_only=True, tag="edit"):
     by_hand=True,
     longest={"name": LONGEST_NAME},
     secret=("name",),
-    shown=("name",),
+    shown=("name", "whole_file"),
 )
 class Mark(Placed, frozen=True, kw_only=True, tag="mark"):
     name: str
     first: Anchor | None = None  # where it was set, once `anchor` has moved on to newer text
+    whole_file: bool = False  # it leads to the last cursor in the file
 
     def with_anchors(self, change: Callable[[Anchor], Anchor]) -> Self:
         return replace(self, anchor=change(self.anchor), first=self.first and change(self.first))

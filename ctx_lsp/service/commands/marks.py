@@ -1,17 +1,19 @@
 from typing import Literal
 
+from msgspec.structs import replace
+
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import PROJECT, Mark, natural_id
+from ctx_lsp.core.records import Mark
+from ctx_lsp.service.places import marks
 from ctx_lsp.service.places.jumps import go
 from ctx_lsp.service.places.locator import Location, locate_all, locate_record, patiently
-from ctx_lsp.service.places.marks import anchor_by_hand, newest_first, place_of
+from ctx_lsp.service.places.marks import SLOTS, place_of
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.registry import Arguments, Counted, command
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog
+from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Name, Place, Position, Uri
-
-SLOTS = frozenset("123456789")
 
 
 class Named(Arguments, frozen=True, kw_only=True):
@@ -22,6 +24,11 @@ class Named(Arguments, frozen=True, kw_only=True):
 class SetMark(Named, frozen=True, kw_only=True):
     uri: Uri | None = None
     position: Position | None = None
+    whole_file: bool = False
+
+
+class Rename(Named, frozen=True, kw_only=True):
+    to: Name
 
 
 class ListMarks(Arguments, frozen=True, kw_only=True):
@@ -29,60 +36,97 @@ class ListMarks(Arguments, frozen=True, kw_only=True):
 
 
 def _names(project: Project) -> list[str]:
-    return list(dict.fromkeys(mark.name for mark in newest_first(project)))
+    return list(dict.fromkeys(mark.name for mark in marks.newest_first(project)))
 
 
 def _find(session: Session, project: Project, arguments: Named) -> tuple[Project, Mark]:
-    """The task's before the project's, and this project's before another root's."""
+    """This project's before another root's."""
+    name = arguments.name or ""
     for each in (project, *(() if arguments.project else session.projects)):
-        for scope, parent in (("task", each.task_id), ("project", PROJECT)):
-            mark = each.store.table(Mark, parent).get(
-                natural_id(Mark, parent, arguments.name or "")
-            )
-            if mark and arguments.scope in (None, scope):
-                return each, mark
-    raise InvalidArgument(f"`name`: there is no mark called {arguments.name!r}.")
+        if mark := marks.named(each, name, arguments.scope):
+            return each, mark
+    if name in SLOTS:
+        raise InvalidArgument(f"Slot {name} is empty.")
+    raise InvalidArgument(f"`name`: there is no mark called {name!r}.")
+
+
+def _go_to(session: Session, mark: Mark, found: Location) -> Place:
+    assert session.editor
+    if found.text is None:
+        session.editor.tell(f"{found.path} does not exist here.")
+        return place_of(mark, found)
+    go(session, found)
+    if found.status == "gone":
+        what = "slot" if mark.name in SLOTS else "mark"
+        session.editor.tell(f"The line of {what} {mark.name} was deleted. This is the nearest.")
+    return place_of(mark, found)
+
+
+async def _step(session: Session, project: Project, count: int) -> Place | None:
+    """`count` is negative for the way back."""
+    on_lines = [mark for mark in marks.newest_first(project) if not mark.whole_file]
+    located = await locate_all(project, on_lines[::-1], lambda mark, found: (mark, found))
+    stops = {(found.path, found.line): (mark, found) for mark, found in located if found.text}
+    cursor = session.cursor
+    here = (cursor.file.path, cursor.row) if cursor else ("", 0)
+    ring = sorted(stops, key=lambda stop: (stop <= here if count > 0 else stop < here, stop))
+    if ring in ([], [here]):
+        return None
+    return _go_to(session, *stops[ring[(count - (count > 0)) % len(ring)]])
 
 
 @command("ctx.mark.set", writes=True)
-def set_mark(session: Session, project: Project, arguments: SetMark) -> Place:
+def set_mark(session: Session, _: Project, arguments: SetMark) -> Place:
     """Mark the cursor, or a given position. The names 1 to 9 are slots, which belong to the task;
-    other marks belong to the project. Without a name, it is named after the code."""
-    at = anchor_by_hand(session, arguments.uri, arguments.position)
-    project, path = at.file.project, at.file.path
-    found = Location(project, path, at.text, at.row, at.column, "exact")
-    stem = (found.place().symbol or path.rpartition("/")[2])[:200]
+    other marks belong to the project. Without a name, it is named after the code. With
+    `wholeFile`, it leads to your last cursor in the file."""
+    at = marks.anchor_by_hand(session, arguments.uri, arguments.position)
+    (mark, found), project = marks.new_at(at, arguments.whole_file), at.file.project
+    symbol = None if mark.whole_file else found.place().symbol
+    stem = (symbol or mark.path.rpartition("/")[2])[:200]
     name = arguments.name or catalog.unused_name(stem, _names(project), first=stem)
-    scope = arguments.scope or ("task" if name in SLOTS else "project")
-    parent = project.task_id if scope == "task" else PROJECT
-    mark = Mark(
-        id=natural_id(Mark, parent, name),
-        parent=parent,
-        time=project.host.clock.now(),
-        name=name,
-        path=path,
-        anchor=at.to_store(),
-    )
-    return place_of(project.store.put(mark), found)
+    mark, replaced = marks.put(project, mark, name, arguments.scope or marks.default_scope(name))
+    return replace(place_of(mark, found), replaced=replaced)
 
 
 @command("ctx.mark.goto", needs_editor=True, choices=_names)
 async def goto_mark(session: Session, project: Project, arguments: Named) -> Place:
     """Go to a mark."""
     project, mark = _find(session, project, arguments)
-    found = await patiently(project, mark)
-    if found.text:
-        go(session, found)
-    elif project.host.editor:
-        project.host.editor.tell(f"{found.path} does not exist here.")
-    return place_of(mark, found)
+    return _go_to(session, mark, await patiently(project, mark))
+
+
+@command("ctx.mark.next", needs_editor=True)
+async def next_mark(session: Session, project: Project, arguments: Counted) -> Place | None:
+    """Go to the next mark: by position in this file, then in the next file, and round again."""
+    return await _step(session, project, arguments.count)
+
+
+@command("ctx.mark.previous", needs_editor=True)
+async def previous_mark(session: Session, project: Project, arguments: Counted) -> Place | None:
+    """Go to the previous mark."""
+    return await _step(session, project, -arguments.count)
+
+
+@command("ctx.mark.rename", writes=True, choices=_names)
+def rename_mark(session: Session, project: Project, arguments: Rename) -> Place:
+    """Rename a mark. A digit makes it a slot, and a slot that gets a name goes to the project."""
+    project, mark = _find(session, project, arguments)
+    project.privacy.require_sound_settings()
+    replaced = False
+    if mark.name != arguments.to:
+        is_same_sort = (mark.name in SLOTS) == (arguments.to in SLOTS)
+        scope = marks.scope_of(mark) if is_same_sort else marks.default_scope(arguments.to)
+        project.store.delete(mark)
+        mark, replaced = marks.put(project, mark, arguments.to, scope)
+    return replace(place_of(mark, locate_record(project, mark)), replaced=replaced)
 
 
 @command("ctx.mark.remove", writes=True, choices=_names)
 def remove_mark(session: Session, project: Project, arguments: Named) -> Place:
-    """Remove a mark."""
+    """Remove a mark, to the trash."""
     project, mark = _find(session, project, arguments)
-    project.store.delete(mark)
+    trash.remove(project, mark)
     return place_of(mark, locate_record(project, mark))
 
 
@@ -91,13 +135,7 @@ async def list_marks(session: Session, project: Project, arguments: ListMarks) -
     """The task's and the project's marks, by name. With `uri`, those in that file."""
     file = session.file(arguments.uri) if arguments.uri else None
     project = file.project if file else project
-    marks = sorted(newest_first(project), key=lambda mark: (mark.name, bool(mark.parent)))
+    found = sorted(marks.newest_first(project), key=lambda mark: (mark.name, bool(mark.parent)))
     if arguments.uri is None:
-        return await locate_all(project, marks, place_of)
-    if file is None:
-        return []
-    vanished = {path for path in {mark.path for mark in marks} if not project.is_on_disk(path)}
-    marks = [mark for mark in marks if mark.path == file.path or mark.path in vanished]
-    return [
-        place for place in await locate_all(project, marks, place_of) if place.path == file.path
-    ]
+        return await locate_all(project, found, place_of)
+    return await marks.now_in(file, found, place_of) if file else []

@@ -4,9 +4,9 @@ from typing import Literal
 from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import Breakpoint, File
+from ctx_lsp.core.records import Breakpoint, File, natural_id
 from ctx_lsp.service.places.anchoring import anchor_of
-from ctx_lsp.service.places.jumps import go, last_edit_found, walk
+from ctx_lsp.service.places.jumps import go, to_edit, walk
 from ctx_lsp.service.places.locator import (
     PATIENCE,
     Location,
@@ -17,11 +17,11 @@ from ctx_lsp.service.places.locator import (
     promptly,
 )
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.registry import Arguments, Limited, command
+from ctx_lsp.service.registry import Arguments, Counted, Limited, command
 from ctx_lsp.service.screens import breakpoints
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog
-from ctx_lsp.service.wire import FileBreakpoints, Place, Position, Uri
+from ctx_lsp.service.wire import FileBreakpoints, Name, Place, Position, Uri
 
 
 class Recent(Limited, frozen=True, kw_only=True):
@@ -34,39 +34,46 @@ class InFile(Arguments, frozen=True, kw_only=True):
 
 class GoTo(InFile, frozen=True, kw_only=True):
     position: Position | None = None
+    task: Name | None = None
 
 
 @command("ctx.back", needs_editor=True)
-def back(session: Session, project: Project, _: Arguments) -> Place | None:
-    """Go back to the stop before."""
-    return walk(session, -1)
+def back(session: Session, _: Project, arguments: Counted) -> Place | None:
+    """Go back to the stop before, or `count` stops."""
+    return walk(session, -1, arguments.count)
 
 
 @command("ctx.forward", needs_editor=True)
-def forward(session: Session, project: Project, _: Arguments) -> Place | None:
+def forward(session: Session, _: Project, arguments: Counted) -> Place | None:
     """Go forward again."""
-    return walk(session, 1)
+    return walk(session, 1, arguments.count)
 
 
 @command("ctx.lastEdit", needs_editor=True)
-def last_edit(session: Session, project: Project, _: Arguments) -> Place | None:
-    """Go to the last edit."""
-    found = last_edit_found(session)
-    return found and go(session, found)
+def last_edit(session: Session, _: Project, arguments: Counted) -> Place | None:
+    """Go to the last edit. Repeated, it goes to older ones."""
+    return to_edit(session, arguments.count)
 
 
 @command("ctx.goto", needs_editor=True)
 def goto(session: Session, project: Project, arguments: GoTo) -> Place:
-    """Go to a position, or to where you last were in a file, and make a stop there."""
+    """Go to a position, or to where you last were in a file, and make a stop there. If it is a
+    place of another `task`, the file is only shown, and joins this task once it is edited or
+    marked."""
     wanted = session.file(arguments.uri)
     at = anchor_of(wanted, arguments.position or Position(0, 0)) if wanted else None
     if wanted is None or at is None:
         raise InvalidArgument(f"`uri`: there is no file {arguments.uri}.")
     project, file = wanted.project, wanted.project.file(wanted.path)
+    task = catalog.find(project.store, arguments.task) if arguments.task else project.task
+    is_anothers = bool(arguments.task) and task != project.task
+    only_to_look = is_anothers and not (file and file.open)
+    if task and is_anothers:
+        file = project.store.get(File, natural_id(File, task.id, wanted.path)) or file
     if arguments.position is None and file:
-        return go(session, promptly(project, file))
+        return go(session, promptly(project, file), only_to_look)
     found = Location(project, wanted.path, project.text(wanted.path), at.row, at.column, "exact")
-    return go(session, found)
+    return go(session, found, only_to_look)
 
 
 @command("ctx.trail")

@@ -9,7 +9,7 @@ from ctx_lsp.core.limits import LONGEST_NOTE
 from ctx_lsp.core.records import Note
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.service.places.locator import promptly
-from ctx_lsp.service.places.marks import anchor_by_hand
+from ctx_lsp.service.places.marks import anchor_by_hand, now_in
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
 from ctx_lsp.service.session import Session
@@ -25,6 +25,10 @@ class Add(Arguments, frozen=True, kw_only=True):
     here: bool = False
     uri: Uri | None = None
     position: Position | None = None
+
+
+class Listed(Arguments, frozen=True, kw_only=True):
+    uri: Uri | None = None
 
 
 class Chosen(Arguments, frozen=True, kw_only=True):
@@ -72,9 +76,14 @@ def add(session: Session, project: Project, arguments: Add) -> NoteInfo:
 
 
 @command("ctx.note.list")
-async def list_notes(_session: Session, project: Project, _: Arguments) -> list[NoteInfo]:
-    """The task's notes, oldest first."""
-    return await of_task(project, project.task_id)
+async def list_notes(session: Session, project: Project, arguments: Listed) -> list[NoteInfo]:
+    """The task's notes, oldest first. With `uri`, those that are tied to that file."""
+    if arguments.uri is None:
+        return await of_task(project, project.task_id)
+    if (file := session.file(arguments.uri)) is None:
+        return []
+    notes = file.project.store.table(Note, file.project.task_id).values()
+    return await now_in(file, sorted(notes, key=lambda note: note.born), info_of)
 
 
 @command("ctx.note.edit", writes=True)

@@ -1,43 +1,76 @@
 """Where back, forward and the last edit lead."""
 
+from itertools import takewhile, tee
+
 from ctx_lsp.core.errors import CtxError
-from ctx_lsp.core.records import Edit
+from ctx_lsp.service.places import edits
 from ctx_lsp.service.places.locator import Location, promptly
+from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.recording.navigation import StopRef
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import Place
 
+_Line = tuple[Project, str, int]
 
-def next_step(session: Session, direction: int) -> tuple[int, Location] | None:
+
+def _cursor_line(session: Session) -> _Line | None:
     cursor = session.cursor
-    here = cursor and (cursor.file.project, cursor.file.path, cursor.row)
+    return (cursor.file.project, cursor.file.path, cursor.row) if cursor else None
+
+
+def _line_of(found: Location) -> _Line:
+    return found.project, found.path, found.line
+
+
+def next_step(session: Session, direction: int, count: int = 1) -> tuple[int, Location] | None:
+    cursor, here = session.cursor, _cursor_line(session)
 
     def find(step: StopRef) -> Location | None:
+        nonlocal here
         found = promptly(step.project, stop) if (stop := step.stop) else None
-        return (
-            found
-            if found and found.text and (step.project, found.path, found.line) != here
-            else None
-        )
+        if not (found and found.text) or _line_of(found) == here:
+            return None
+        here = _line_of(found)
+        return found
 
-    return session.navigation.back.seek(direction, bool(cursor and cursor.footing.on_stop), find)
+    on_stop = bool(cursor and cursor.footing.on_stop)
+    return session.navigation.back.seek(direction, on_stop, find, count)
 
 
 def last_edit_found(session: Session) -> Location | None:
-    edits = [
-        (p, edit) for p in session.projects for edit in p.store.table(Edit, p.task_id).values()
-    ]
-    edits.sort(key=lambda each: each[1].born, reverse=True)
-    return next((found for each in edits if (found := promptly(*each)).text), None)
+    return next((found for _, found in edits.newest_first(session.projects)), None)
 
 
-def go(session: Session, found: Location) -> Place:
+def to_edit(session: Session, count: int) -> Place | None:
+    """From an edit that this has led to, and with none made since, it goes on to older ones."""
+    found, ahead = tee(edits.newest_first(session.projects))
+    newest = next((born for born, _ in ahead), 0)
+    newest_then, reached = session.navigation.edit_reached
+    seen = set()
+    if newest == newest_then:
+        found, ahead = tee(found)
+        passed = [_line_of(at) for _, at in takewhile(lambda edit: edit[0] >= reached, ahead)]
+        seen = set(passed) if passed[-1:] == [_cursor_line(session)] else set()
+    target = None
+    for born, at in found:
+        if _line_of(at) not in seen:
+            seen.add(_line_of(at))
+            target, count = (born, at), count - 1
+        if count == 0:
+            break
+    if target is None:
+        return None
+    session.navigation.note_edit_reached(newest, target[0])
+    return go(session, target[1])
+
+
+def go(session: Session, found: Location, only_to_look: bool = False) -> Place:
     if found.text is None:
         raise CtxError(f"{found.path} does not exist here. It may be on another branch.")
-    return tracking.jump_to(session, found)
+    return (tracking.look_at if only_to_look else tracking.jump_to)(session, found)
 
 
-def walk(session: Session, direction: int) -> Place | None:
-    step = next_step(session, direction)
+def walk(session: Session, direction: int, count: int) -> Place | None:
+    step = next_step(session, direction, count)
     return step and tracking.jump_to(session, step[1], index=step[0])

@@ -15,7 +15,7 @@ from ctx_lsp.core.places.anchors import find_in_document, find_in_text
 from ctx_lsp.core.places.landing import Landing
 from ctx_lsp.core.places.symbols import enclosing_symbol
 from ctx_lsp.core.places.text import Text, to_character
-from ctx_lsp.core.records import Anchor, File, Mark, Note, Placed, View
+from ctx_lsp.core.records import Anchor, File, Mark, Note, Placed, View, natural_id
 from ctx_lsp.service.places import moves
 from ctx_lsp.service.places.anchoring import FileAnchor, anchor_at
 from ctx_lsp.service.project import Project, ProjectFile
@@ -111,7 +111,19 @@ def land(project: Project, path: str, anchor: Anchor, text: Text) -> Landing:
     return landing
 
 
+def _last_cursor(project: Project, mark: Mark) -> Location:
+    """Of a mark on a whole file. If the task has not been there, it is where the mark was set."""
+    found = locate(project, mark.path, mark.anchor, mark.time, whole_file=True)
+    task = mark.parent or project.task_id
+    visits = (project.store.get(File, natural_id(File, task, p)) for p in (found.path, mark.path))
+    if visit := next((file for file in visits if file and file.view), None):
+        found = locate_record(project, visit)
+    return found._replace(status="exact") if found.text else found
+
+
 def locate_record(project: Project, record: Locatable) -> Location:
+    if isinstance(record, Mark) and record.whole_file:
+        return _last_cursor(project, record)
     if isinstance(record, File):
         anchor = record.view.cursor if record.view else None
         return locate(project, record.path, anchor, record.time, whole_file=True)

@@ -1,14 +1,24 @@
-"""Marks, and the place that something set by hand is tied to."""
+"""Marks and slots, and the place that something set by hand is tied to."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, TypeVar
 
 from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import PROJECT, Mark
+from ctx_lsp.core.records import PROJECT, Mark, Note, natural_id
 from ctx_lsp.service.places.anchoring import FileAnchor, anchor_at, anchor_of
-from ctx_lsp.service.places.locator import Location
-from ctx_lsp.service.project import Project
+from ctx_lsp.service.places.locator import Location, locate_all
+from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.session import Session
+from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Place, Position
+
+R = TypeVar("R", Mark, Note)
+T = TypeVar("T")
+Scope = Literal["project", "task"]
+
+SLOTS = tuple("123456789")
 
 
 def newest_first(project: Project) -> list[Mark]:
@@ -17,8 +27,38 @@ def newest_first(project: Project) -> list[Mark]:
     return sorted(marks, key=lambda mark: mark.born, reverse=True)
 
 
+def named(project: Project, name: str, scope: Scope | None = None) -> Mark | None:
+    """The task's before the project's."""
+    parents = {"task": project.task_id, "project": PROJECT}
+    for parent in [parents[scope]] if scope else parents.values():
+        if mark := project.store.table(Mark, parent).get(natural_id(Mark, parent, name)):
+            return mark
+    return None
+
+
+def slots(project: Project) -> dict[str, Mark]:
+    """Those that are filled, in order."""
+    return {name: mark for name in SLOTS if (mark := named(project, name))}
+
+
+def scope_of(mark: Mark) -> Scope:
+    return "task" if mark.parent else "project"
+
+
+def default_scope(name: str) -> Scope:
+    return "task" if name in SLOTS else "project"
+
+
+def put(project: Project, mark: Mark, name: str, scope: Scope) -> tuple[Mark, bool]:
+    """Stores it under that name. Also says whether another had to go to the trash for it."""
+    parent = project.task_id if scope == "task" else PROJECT
+    replaces = named(project, name, scope) is not None
+    mark = replace(mark, id=natural_id(Mark, parent, name), parent=parent, name=name, born=0)
+    return trash.put(project, mark), replaces
+
+
 def place_of(mark: Mark, found: Location) -> Place:
-    return replace(found.place(), name=mark.name, scope="task" if mark.parent else "project")
+    return replace(found.place(), name=mark.name, scope=scope_of(mark), whole_file=mark.whole_file)
 
 
 def anchor_by_hand(session: Session, uri: str | None, position: Position | None) -> FileAnchor:
@@ -29,6 +69,7 @@ def anchor_by_hand(session: Session, uri: str | None, position: Position | None)
         hint = f"{uri} is not a file." if uri else "give it, since the cursor is in no file."
         raise InvalidArgument(f"`uri`: {hint}")
     file.project.privacy.require_may_keep(file.path, *file.aliases)
+    file.project.active.stop_looking_at(file.path)
     if (buffer := file.project.buffers.get(file.path)) and buffer.document.has_drafts:
         buffer.document.rebase()  # worth a version of its own, unlike a stop
     if position is None and cursor and cursor.file.path == file.path:
@@ -39,3 +80,22 @@ def anchor_by_hand(session: Session, uri: str | None, position: Position | None)
     if at is None:
         raise InvalidArgument(f"`uri`: there is no file {file.path}.")
     return at
+
+
+def new_at(at: FileAnchor, whole_file: bool) -> tuple[Mark, Location]:
+    """A mark for `put`, and where it is."""
+    project, path = at.file.project, at.file.path
+    now = project.host.clock.now()
+    mark = Mark(id="", name="", time=now, path=path, anchor=at.to_store(), whole_file=whole_file)
+    return mark, Location(project, path, at.text, at.row, at.column, "exact")
+
+
+async def now_in(
+    file: ProjectFile, records: Sequence[R], show: Callable[[R, Location], T]
+) -> list[T]:
+    """`show` for those of `records` that are in `file` now."""
+    project, paths = file.project, {record.path for record in records if record.path}
+    sources = {path for path in paths if path == file.path or not project.is_on_disk(path)}
+    near = [record for record in records if record.path in sources]
+    located = await locate_all(project, near, lambda record, found: (record, found))
+    return [show(record, found) for record, found in located if found.path == file.path]

@@ -58,6 +58,7 @@ class Navigation:
         self.echoes = Echoes()
         self.reports_cursor = reports_cursor  # or else it is inferred from edits and requests
         self.last_active = 0.0
+        self.edit_reached = 0, 0  # by the store's clock: the newest edit then, and the one gone to
 
     def place(self, cursor: Cursor | None) -> None:
         """None for a buffer that is no file."""
@@ -74,6 +75,9 @@ class Navigation:
 
     def prefer(self, project: Project) -> None:
         self.project = project
+
+    def note_edit_reached(self, newest: int, reached: int) -> None:
+        self.edit_reached = newest, reached
 
     def note_report(self) -> None:
         self.reports_cursor = True

@@ -5,7 +5,8 @@ import os
 from msgspec.structs import replace
 
 from ctx_lsp.core.places.cursor import Footing, Move, effect_of
-from ctx_lsp.core.records import Edit, File, Stop, View, natural_id
+from ctx_lsp.core.records import File, Stop, View, natural_id
+from ctx_lsp.service.places import edits
 from ctx_lsp.service.places.anchoring import FileAnchor, anchor_of
 from ctx_lsp.service.places.locator import Location, locate_record
 from ctx_lsp.service.project import Project, ProjectFile
@@ -96,12 +97,24 @@ def jump_to(session: Session, found: Location, index: int | None = None) -> Plac
     """Move the editor: to the entry at `index` of the back stack, or else to a new stop."""
     at, place = found.anchored(), found.place()
     assert at
+    found.project.active.stop_looking_at(found.path)
     if index is None:
         move(session, at, jump=not (session.cursor and session.cursor.lines_from(at) == 0))
     else:
         session.navigation.back.go_to(index)
         in_task = _arrive(session, at, is_walk=True)
         session.navigation.amend(footing=Footing.of(in_task, on_stop=True))
+    show(session, place)
+    return place
+
+
+def look_at(session: Session, found: Location) -> Place:
+    """Show another task's file, and leave it out of this task for as long as the cursor stays."""
+    at, place = found.anchored(), found.place()
+    assert at
+    found.project.active.look_at(found.path)
+    session.navigation.place(Cursor(at, Footing.OUTSIDE))
+    modes.update(session, found.project)
     show(session, place)
     return place
 
@@ -116,6 +129,7 @@ def edited(session: Session, at: FileAnchor) -> None:
     path, project, navigation = at.file.path, at.file.project, session.navigation
     if project.screen.shows_old_task:
         return
+    project.active.stop_looking_at(path)
     if not navigation.reports_cursor:
         move(session, at)
     if not at.file.is_recorded:
@@ -127,9 +141,8 @@ def edited(session: Session, at: FileAnchor) -> None:
         move(session, at)
     if not project.privacy.records("edits"):
         return
-    store, task, now = project.store, project.task_id, session.host.clock.now()
-    id = natural_id(Edit, task, path)
-    store.put(Edit(id=id, parent=task, time=now, path=path, anchor=at.to_store()))
+    store, now = project.store, session.host.clock.now()
+    edits.note(at)
     cursor, step = session.cursor, navigation.back.current
     if not (cursor and cursor.file == at.file):
         return
@@ -177,6 +190,8 @@ def _arrive(
     """Puts the cursor there and records the visit. Returns whether the file is recorded."""
     before, path, project = session.cursor, at.file.path, at.file.project
     stays = before is not None and before.footing.in_task and before.file == at.file
+    if before and before.file != at.file:
+        project.active.stop_looking_at(path)
     session.navigation.place(Cursor(at, edited=bool(stays and before and before.edited)))
     modes.update(session, project)  # first, since the file may call for a mode that records nothing
     if not at.file.is_recorded:

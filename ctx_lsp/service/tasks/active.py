@@ -11,6 +11,7 @@ class ActiveTask:
         self.is_guess = is_guess  # the store could not be read when the window started
         self.detector = TaskDetector()
         self._entered: set[str] = set()
+        self._looked_at: set[str] = set()
         self._restored_unused: set[str] = set()
         self._offer: dict[str, bool] | None = None  # whether each file is there to be restored
         self._logged_suggestion: str | None = None
@@ -32,6 +33,16 @@ class ActiveTask:
 
     def leave(self, path: str) -> None:
         self._entered.discard(path)
+
+    def look_at(self, path: str) -> None:
+        """Another task's file is shown, and must not join this one by that alone."""
+        self._looked_at.add(path)
+
+    def stop_looking_at(self, path: str) -> None:
+        self._looked_at.discard(path)
+
+    def only_looks_at(self, path: str) -> bool:
+        return path in self._looked_at
 
     def offer_restore(self) -> None:
         self._offer = {}

@@ -76,6 +76,7 @@ class StopEntry(PlaceEntry, frozen=True, kw_only=True):
 class MarkEntry(PlaceEntry, frozen=True, kw_only=True):
     name: Name
     set_at: AnchorEntry | None = None
+    whole_file: bool = False
 
 
 class BreakpointEntry(PlaceEntry, frozen=True, kw_only=True):

@@ -154,7 +154,10 @@ class Exporter:
     def _marks(self, marks: Iterable[Mark]) -> list[doc.MarkEntry]:
         return [
             doc.MarkEntry(
-                name=mark.name, set_at=_at(mark.first) if mark.first else None, **self._placed(mark)
+                name=mark.name,
+                set_at=_at(mark.first) if mark.first else None,
+                whole_file=mark.whole_file,
+                **self._placed(mark),
             )
             for mark in self._pass(marks)
         ]

@@ -153,7 +153,9 @@ class Reader:
 
     def _mark(self, entry: doc.MarkEntry) -> Mark:
         first = self._anchor(entry.path, entry.set_at) if entry.set_at else None
-        return Mark(name=entry.name, first=first, **self._placed(entry))
+        return Mark(
+            name=entry.name, first=first, whole_file=entry.whole_file, **self._placed(entry)
+        )
 
     def _stop(self, entry: doc.StopEntry) -> Stop:
         return Stop(edited=entry.edited, **self._placed(entry))

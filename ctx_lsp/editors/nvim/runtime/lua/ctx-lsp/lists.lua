@@ -46,9 +46,8 @@ end
 local function result_source(result)
   local parts = { result.time and ui.ago(result.time) }
   table.insert(parts, 1, result.task or 'project')
-  local root = result.project and vim.uri_to_fname(result.project)
-  if root and not vim.fs.relpath(root, vim.fn.getcwd()) then
-    table.insert(parts, 1, vim.fs.basename(root))
+  if not vim.fs.relpath(vim.uri_to_fname(result.root), vim.fn.getcwd()) then
+    table.insert(parts, 1, result.project)
   end
   return ('  [%s]'):format(table.concat(parts, ', '))
 end

@@ -2,7 +2,6 @@
 the page is there to show what the store holds."""
 
 import json
-from collections.abc import Callable
 
 from ctx_lsp.core import layouts
 from ctx_lsp.core.places.symbols import enclosing_symbol
@@ -25,7 +24,7 @@ Item = dict[str, object]
 _LONGEST_VALUE = 20_000  # characters shown
 
 
-def item_of(record: Record, text_of: Callable[[str], Text | None]) -> Item:
+def item_of(record: Record, text: Text | None) -> Item:
     item: Item = {field: getattr(record, field) for field in KINDS[type(record)].shown}
     if record.owner:
         item["owner"] = record.owner
@@ -34,7 +33,7 @@ def item_of(record: Record, text_of: Callable[[str], Text | None]) -> Item:
     # Each on its own: a file called `token` must not make the line after it look like a secret.
     item = {name: blank(part) if isinstance(part, str) else part for name, part in item.items()}
     if path and (anchors := record.anchors()):
-        item |= _place(path, anchors[0], text_of(anchors[0].text))
+        item |= _place(path, anchors[0], text)
     match record:
         case Value():
             item["value"] = _masked(record)

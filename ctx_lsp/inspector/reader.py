@@ -1,9 +1,7 @@
 """Keeps the page's items in step with the stores."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
-from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.records import (
     CONTENTS,
     PROJECT,
@@ -24,6 +22,7 @@ from ctx_lsp.core.secrets import blank
 from ctx_lsp.inspector.items import Item, item_of
 from ctx_lsp.project import uris
 from ctx_lsp.service import dispatch
+from ctx_lsp.service.places.git_texts import filled
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import presence
 
@@ -74,19 +73,20 @@ class Reader:
     def _update(self, windows: list[Window]) -> dict[str, Item]:
         store, global_values = self._project.store, self._project.host.globals.table(Value)
 
-        @lru_cache(maxsize=1)
-        def text_of(id: str) -> Text | None:
-            kept = store.text(id)
-            return kept.text if kept else None
-
         records = {record.id: record for record in self._of_project(windows)}
         # A project value and a global one with the same key have the same id.
         records |= {f"{GLOBAL}/{id}": value for id, value in global_values.items()}
         items = {id: self._items[id] for id, r in records.items() if self._records.get(id) is r}
         new = [id for id in records if id not in items]
-        # Text by text, so that each is unpacked once.
-        for id in sorted(new, key=lambda id: [a.text for a in records[id].anchors()]):
-            items[id] = item_of(records[id], text_of)
+        # Text by text, so that each is unpacked once, and git is asked for many at a time.
+        text_ids = {id: next((a.text for a in records[id].anchors()), "") for id in new}
+        stored = filter(None, map(store.text, sorted(set(text_ids.values()) - {""})))
+        texts = (kept.text for kept in filled(self._project.git, stored))
+        text = next(texts, None)
+        for id in sorted(new, key=text_ids.__getitem__):
+            while text and text.id < text_ids[id]:
+                text = next(texts, None)
+            items[id] = item_of(records[id], text if text and text.id == text_ids[id] else None)
             if id.startswith(GLOBAL):
                 items[id] |= {"id": id, "parent": GLOBAL}
         self._records = records

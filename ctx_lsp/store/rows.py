@@ -1,11 +1,13 @@
 """Records and texts as SQL rows."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
 
+from ctx_lsp.core.places.patches import Patch
 from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.records import AnyRecord, Record, kind_of
 from ctx_lsp.store.schema import PATH
@@ -30,6 +32,11 @@ class KeptText(NamedTuple):
     text: Text
     commit: str | None  # git's HEAD when it was stored
     blob: str | None = None  # of a hashed text: what git will call the real one
+    patch: Patch | None = None  # of a hashed text: how to make the real one from what git has
+
+
+_WHOLE, _HASHED, _PATCHED = range(3)  # the `hashed` column
+_Patched = tuple[Patch, str, list[int]]  # the body of such a row: patch, digests and sketches
 
 
 def read_state(connection: sqlite3.Connection) -> State:
@@ -69,35 +76,58 @@ def read_text(connection: sqlite3.Connection, id: str) -> KeptText | None:
     query = "SELECT body, hashed, git_commit FROM texts WHERE id = ?"
     for body, hashed, git_ids in connection.execute(query, (id,)).fetchall():
         commit, _, blob = (git_ids or "").partition(":")
+        if hashed == _PATCHED:
+            patch, digests, sketches = msgspec.msgpack.decode(zlib.decompress(body), type=_Patched)
+            outline = Text(id, lines := digests.split(), lines, hashed=True)
+            outline.sketches = sketches
+            return KeptText(outline, commit or None, patch=patch)
         return KeptText(Text.unpack(id, body, bool(hashed)), commit or None, blob or None)
     return None
 
 
 def awaited_git_ids(connection: sqlite3.Connection, most: int) -> set[str]:
     """The commits and blobs of the newest hashed texts."""
-    query = "SELECT git_commit FROM texts WHERE hashed ORDER BY rowid DESC LIMIT ?"
+    query = f"SELECT git_commit FROM texts WHERE hashed = {_HASHED} ORDER BY rowid DESC LIMIT ?"
     found = connection.execute(query, (most,)).fetchall()
     return {id for (git_ids,) in found for id in (git_ids or "").split(":") if id}
 
 
 def has_text(connection: sqlite3.Connection, id: str) -> bool:
-    query = "SELECT 1 FROM texts WHERE id = ? AND NOT hashed"
+    """Whole, or as a patch."""
+    query = f"SELECT 1 FROM texts WHERE id = ? AND hashed != {_HASHED}"
     return bool(connection.execute(query, (id,)).fetchall())
 
 
 def write_text(connection: sqlite3.Connection, kept: KeptText) -> None:
     """Real text replaces a hashed one, never the reverse."""
-    text = kept.text
-    if not has_text(connection, text.id):
-        git_ids = f"{kept.commit or ''}:{kept.blob}" if kept.blob else kept.commit
-        row = text.id, text.hashed, git_ids, text.pack()
-        connection.execute("INSERT OR REPLACE INTO texts VALUES (?, ?, ?, ?)", row)
+    if not has_text(connection, kept.text.id):
+        query = "INSERT OR REPLACE INTO texts (hashed, git_commit, body, id) VALUES (?, ?, ?, ?)"
+        connection.execute(query, _text_row(kept))
 
 
-def replace_hashed_text(connection: sqlite3.Connection, kept: KeptText) -> None:
+def replace_text(connection: sqlite3.Connection, kept: KeptText) -> None:
     """Adds no row, so a text that was forgotten meanwhile stays away."""
-    query = "UPDATE texts SET hashed = 0, git_commit = ?, body = ? WHERE id = ? AND hashed"
-    connection.execute(query, (kept.commit, kept.text.pack(), kept.text.id))
+    query = "UPDATE texts SET hashed = ?, git_commit = ?, body = ? WHERE id = ?"
+    connection.execute(query, _text_row(kept))
+
+
+def _text_row(kept: KeptText) -> tuple[int, str | None, bytes, str]:
+    text, commit, blob, patch = kept
+    if patch:
+        body = msgspec.msgpack.encode((patch, " ".join(text.lines), text.sketches))
+        return _PATCHED, commit, zlib.compress(body, 1), text.id
+    git_ids = f"{commit or ''}:{blob}" if blob else commit
+    return _HASHED if text.hashed else _WHOLE, git_ids, text.pack(), text.id
+
+
+def whole_texts(connection: sqlite3.Connection) -> list[tuple[str, str]]:
+    """The id of each, and the path of a file that it is a version of."""
+    query = f"""
+        SELECT used.value, max(json_extract(records.body, '$.path')) AS path
+        FROM records, json_each(records.texts) AS used
+        WHERE used.value IN (SELECT id FROM texts WHERE hashed = {_WHOLE})
+        GROUP BY used.value HAVING path IS NOT NULL"""
+    return connection.execute(query).fetchall()
 
 
 def texts_used_after(connection: sqlite3.Connection, seq: int) -> set[str]:

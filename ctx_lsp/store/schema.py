@@ -16,6 +16,7 @@ MIGRATIONS: list[list[str]] = [
             seq INTEGER NOT NULL, texts TEXT NOT NULL, body TEXT NOT NULL)""",
         "CREATE INDEX records_by_kind ON records (kind, parent)",
         "CREATE INDEX records_by_seq ON records (seq)",
+        # `hashed` is 0 for a whole text, 1 for its line hashes, 2 for those and a patch to a blob.
         # For a hashed text, `git_commit` may be COMMIT:BLOB, which git need not have yet.
         """CREATE TABLE texts (
             id TEXT PRIMARY KEY, hashed INTEGER NOT NULL, git_commit TEXT, body BLOB NOT NULL)""",

@@ -5,17 +5,16 @@ back once its own git has that blob, which finds edited and moved lines too.
 """
 
 import hashlib
-import os
 from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from ctx_lsp.core.places.text import MAX_TEXT, Text, line_digest
+from ctx_lsp.core.places.text import MAX_TEXT, Text, line_digest, text_id
 from ctx_lsp.core.records import Record, path_of
-from ctx_lsp.project import uris
-from ctx_lsp.project.git.blobs import look_up, present, read_blobs
+from ctx_lsp.project.git.blobs import look_up, name_in, present, read_blobs
+from ctx_lsp.service.places.git_texts import filled, pared
 from ctx_lsp.service.project import Project
 from ctx_lsp.store.rows import KeptText
 
@@ -45,15 +44,16 @@ def holders(records: Iterable[Record]) -> dict[str, Record]:
 
 def describe(project: Project, wanted: Mapping[str, Record], with_source: bool) -> list[Version]:
     """Those of the `wanted` versions that are stored, and still may be."""
-    kept = {id: found for id in _allowed(project, wanted) if (found := project.store.text(id))}
+    stored = filter(None, map(project.store.text, _allowed(project, wanted)))
+    kept = {found.text.id: found for found in filled(project.git, stored)}
     guesses = {
-        id: [f"{revision}:{_git_path(wanted[id])}" for revision in (found.commit or "", "HEAD", "")]
+        id: [name_in(at, path_of(wanted[id]) or "") for at in (found.commit or "", "HEAD", "")]
         for id, found in kept.items()
     }
     objects = look_up(project.git, {name for names in guesses.values() for name in names}, "blob")
     blobs = {text.id: blob for blob, text in read_blobs(project.git, set(objects.values()))}
     described = []
-    for id, (text, commit, awaited) in kept.items():
+    for id, (text, commit, awaited, _) in kept.items():
         version = Version(id=id, blob=blobs.get(id, awaited), commit=commit)
         if text.hashed:
             described.append(replace(version, hashes="".join(text.lines)))
@@ -80,16 +80,17 @@ def stage(
     there = present(git, {id for version in new for id in (version.blob, version.commit) if id})
     blobs, commits = look_up(git, there, "blob"), look_up(git, there, "commit")
     in_git = {text.id: text for _, text in read_blobs(git, blobs)}
-    staged = []
+    best = []
     for version in new:
         path = path_of(wanted[version.id]) or ""
-        if text := in_git.get(version.id) or _rebuilt(version, project.text(path)):
-            if text.hashed:
-                store.put_text(KeptText(text, version.commit, version.blob), since)
-            else:
-                store.put_text(KeptText(text, commits.get(version.commit or "")), since)
-            staged.append(version.id)
-    return staged
+        text = in_git.get(version.id) or _rebuilt(version, project.text(path))
+        if text and text.hashed:
+            best.append((path, KeptText(text, version.commit, version.blob)))
+        elif text:
+            best.append((path, KeptText(text, commits.get(version.commit or ""))))
+    for kept in pared(git, best):
+        store.put_text(kept, since)
+    return [kept.text.id for _, kept in best]
 
 
 def _allowed(project: Project, wanted: Mapping[str, Record]) -> list[str]:
@@ -112,14 +113,12 @@ def _blob_to_be(source: str, commit: str | None) -> str | None:
 
 
 def _rebuilt(version: Version, on_disk: Text | None) -> Text | None:
-    sent = None if version.source is None else Text.of(version.source)
-    for text in (on_disk, sent):
-        if text and text.id == version.id:
-            return text
+    if on_disk and on_disk.id == version.id:
+        return on_disk
+    sent = Text.of(version.source or "")
+    # The sender may have blanked less.
+    if version.source and sent.id and version.id in (sent.id, text_id(version.source)):
+        return Text(version.id, sent.lines, sent.lines)
     hashes = version.without_source().hashes
     lines = [hashes[at : at + _DIGEST_WIDTH] for at in range(0, len(hashes), _DIGEST_WIDTH)]
     return Text(version.id, lines, lines, hashed=True) if lines else None
-
-
-def _git_path(record: Record) -> str:
-    return "./" + uris.to_native(path_of(record) or "").replace(os.sep, "/")

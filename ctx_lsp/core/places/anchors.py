@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ctx_lsp.core.places.document import Document
 from ctx_lsp.core.places.landing import Landing
-from ctx_lsp.core.places.text import Text, line_digest
+from ctx_lsp.core.places.text import Text, line_digest, line_sketch
 from ctx_lsp.core.records import Anchor
 
 if TYPE_CHECKING:
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 _DIGEST_REACH = 5000  # lines either way
 _BLANKED_REACH = 25  # the same, for lines that must first be blanked one by one
+_SKETCH_REACH = 4
+_ALIKE = 0.6  # the share of two sketches' bits that both have
 
 
 def find_in_text(anchor: Anchor, old: Text | None, new: Text) -> Landing:
@@ -71,8 +73,33 @@ def _relocate(anchor: Anchor, old: Text, new: Text) -> Landing:
     line, column = old.clamp(anchor.line, anchor.column)
     if old.hashed:
         landing = _relocation(old, new).find(line, 0)
+        if landing.status == "gone" and old.sketches:
+            landing = _find_sketch(old, line, new, landing.line) or landing
         return Landing(*new.clamp(landing.line, anchor.column), landing.status)
     return _relocation(old, new).find(line, column)
+
+
+def _find_sketch(old: Text, line: int, new: Text, near: int) -> Landing | None:
+    """The new line most like `line`, unless that is more like another that has gone too."""
+
+    def likeness(row: int, sketch: int) -> float:
+        was = old.sketches[row]
+        return (was & sketch).bit_count() / max(1, (was | sketch).bit_count())
+
+    def around(row: int, text: Text) -> range:
+        return range(max(0, row - _SKETCH_REACH), min(len(text.lines), row + _SKETCH_REACH + 1))
+
+    were = {old.lines[row] for row in around(line, old)}
+    digests = {row: new.digest(row) for row in around(near, new)}
+    rivals = [row for row in around(line, old) if old.lines[row] not in digests.values()]
+    found = [
+        (alike, -abs(row - near), row)
+        for row, digest in digests.items()
+        if digest not in were
+        if (alike := likeness(line, sketch := line_sketch(new.lines[row]))) >= _ALIKE
+        if all(likeness(rival, sketch) <= alike for rival in rivals)
+    ]
+    return Landing(max(found)[2], 0, "similar") if found else None
 
 
 @lru_cache(maxsize=8)

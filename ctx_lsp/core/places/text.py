@@ -1,6 +1,7 @@
 """One version of a file, with its secrets blanked, and columns in each encoding."""
 
 import hashlib
+import re
 import zlib
 from collections.abc import Sequence
 from typing import Literal
@@ -20,12 +21,14 @@ class Text:
     columns. A text over `MAX_TEXT` has no `id`, is not blanked, and must not be stored or shown.
     The same goes for one with NULs, such as UTF-16 read as UTF-8, where no pattern would match,
     and for one so full of secrets that blanking it would make the editor wait.
-    A `hashed` text came from another machine, and its lines are their `line_digest`."""
+    The lines of a `hashed` text are their `line_digest`. It stands in for one that is in git or on
+    another machine, and may have each line's `line_sketch`."""
 
-    __slots__ = ("hashed", "id", "lines", "raw", "size")
+    __slots__ = ("hashed", "id", "lines", "raw", "size", "sketches")
 
     def __init__(self, id: str, lines: list[str], raw: list[str], hashed: bool = False) -> None:
         self.id, self.lines, self.raw, self.hashed = id, lines, raw, hashed
+        self.sketches: Sequence[int] = ()
         self.size = sum(map(len, lines)) + len(lines)
 
     @classmethod
@@ -41,7 +44,7 @@ class Text:
         if text.size - 1 > MAX_TEXT or "\0" in (source := "\n".join(raw)):
             return text
         if len(_utf8(source)) <= MAX_TEXT and (safe := blank_file(source)) is not None:
-            text.id = hashlib.blake2b(_utf8(safe), digest_size=12).hexdigest()
+            text.id = text_id(safe)
             text.lines = raw if safe == source else safe.split("\n")
         return text
 
@@ -54,6 +57,20 @@ class Text:
 
     def pack(self) -> bytes:
         return zlib.compress(_utf8("\n".join(self.lines)))
+
+    def outline(self) -> "Text":
+        """The hashed text that stands in for this one."""
+        digests = list(map(line_digest, self.lines))
+        outline = Text(self.id, digests, digests, hashed=True)
+        outline.sketches = list(map(line_sketch, self.lines))
+        return outline
+
+    def fills(self, hashed: "Text") -> bool:
+        """Whether this is the text that `hashed` stands in for. Its id is another if `hashed` was
+        made under other rules for blanking."""
+        if self.id == hashed.id or not self.id or len(self.lines) != len(hashed.lines):
+            return self.id == hashed.id
+        return all(digest in self.digests(row) for row, digest in enumerate(hashed.lines))
 
     def digest(self, line: int) -> str:
         if self.id:
@@ -74,6 +91,16 @@ class Text:
     def clamp(self, line: int, column: int) -> tuple[int, int]:
         line = max(0, min(line, len(self.lines) - 1))
         return line, min(column, len(self.lines[line]))
+
+
+def text_id(blanked: str) -> str:
+    return hashlib.blake2b(_utf8(blanked), digest_size=12).hexdigest()
+
+
+def line_sketch(line: str) -> int:
+    """One of 32 bits for each word: enough to tell an edited line from a stranger, and too little
+    to tell a word."""
+    return sum({1 << zlib.crc32(word) % 32 for word in re.findall(rb"\w+", _utf8(line[:200]))})
 
 
 def line_digest(line: str) -> str:

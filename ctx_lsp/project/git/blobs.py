@@ -5,9 +5,31 @@ import re
 from collections.abc import Collection, Iterable
 
 from ctx_lsp.core.places.text import MAX_TEXT, Text
+from ctx_lsp.project import uris
 from ctx_lsp.project.git import Git
 
 _BLOBS_AT_ONCE = 50
+_DEFAULT_BRANCHES = "main", "master", "trunk"
+
+
+def lasting_commit(git: Git) -> str | None:
+    """The latest commit in HEAD's past that git is not expected to prune: one on a remote's default
+    branch or, where there is none, on the local one. Other branches get rebased, squashed and
+    deleted, and a shallow clone drops its past as it fetches."""
+    common_dir = git.checkout.common_dir
+    if common_dir is None or os.path.exists(common_dir / "shallow"):
+        return None
+    patterns = [f"refs/{at}/{name}" for at in ("remotes/*", "heads") for name in _DEFAULT_BRANCHES]
+    listed = git.run("for-each-ref", "--format=%(refname)", "refs/remotes/*/HEAD", *patterns)
+    refs = os.fsdecode(listed or b"").split()
+    lasting = [ref for ref in refs if ref.startswith("refs/remotes/")] or refs
+    found = git.run("merge-base", "HEAD", *lasting) if lasting else None
+    return (found or b"").decode().strip() or None
+
+
+def name_in(revision: str, path: str) -> str:
+    """What git calls a file of the project at a revision, or in the index if that is empty."""
+    return f"{revision}:./" + uris.to_native(path).replace(os.sep, "/")
 
 
 def present(git: Git, ids: Collection[str]) -> set[str]:

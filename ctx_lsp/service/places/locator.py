@@ -83,8 +83,7 @@ def locate(
         line = max(0, anchor.line + (anchor.below or 0))
         return Location(project, path, None, line, anchor.column, "missing", pending)
     landing = land(project, path, anchor, text)
-    if landing.status != "exact":
-        pending = pending or project.texts.fetching(anchor.text)
+    pending = pending or project.texts.fetching(anchor.text)
     if landing.status == "gone" and not (whole_file or pending):
         moved = moves.find_elsewhere(project, path, anchor, time)
         if isinstance(moved, Future):
@@ -106,7 +105,7 @@ def land(project: Project, path: str, anchor: Anchor, text: Text) -> Landing:
     if remembered := project.findings.landing(anchor, text.id):
         return remembered
     landing = find_in_text(anchor, old := _old_text(project, anchor), text)
-    if landing.status == "exact" or not (old and old.hashed):  # a fetch may bring the real text
+    if not (old and old.hashed):  # a fetch may bring the real text
         project.findings.keep_landing(anchor, text.id, landing)
     return landing
 

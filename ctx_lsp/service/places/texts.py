@@ -1,33 +1,38 @@
 """The versions of files that anchors were set in: storing them, and getting them back."""
 
 import sqlite3
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from ctx_lsp.core.errors import StoreUnavailable
-from ctx_lsp.core.places.text import Text
+from ctx_lsp.core.places.text import Text, text_id
 from ctx_lsp.project.background import Background
 from ctx_lsp.project.git import Git
 from ctx_lsp.project.git.blobs import look_up, present, read_blobs
+from ctx_lsp.service.places.git_texts import filled, pared
 from ctx_lsp.store import rows
 from ctx_lsp.store.rows import KeptText
 from ctx_lsp.store.store import Store
 
 _CACHED = 16
 _AWAITED_AT_ONCE = 1000
+_PARED_AT_ONCE = 20
+_PARING_PATIENCE = 60  # seconds
 
 _Offered = dict[tuple[str, str], Text]  # by path and id
 
 
 class _Batch(NamedTuple):
-    """Texts that wait for git to say which files it ignores, and what HEAD is."""
+    """Texts that wait for git to say which files it ignores, and what it has of the rest."""
 
     texts: _Offered
     since: int  # the store's `seq` before their records were saved
-    answer: Future[tuple[set[str], str | None]]
+    answer: Future[dict[tuple[str, str], KeptText]]  # without the ignored
 
 
 class Texts:
@@ -43,7 +48,8 @@ class Texts:
         self._ignored: set[tuple[str, str]] = set()
         self._git_version: tuple[int, ...] = ()
         self._fetches: dict[str, Future[KeptText]] = {}
-        self._in_git: dict[str, bool] = {}  # only the background uses it
+        self._missing: dict[str, KeptText] = {}  # what git could not fill, until it changes
+        self._in_git: dict[str, bool] = {}  # only the background fills it
 
     @property
     def staging(self) -> Future[Any] | None:
@@ -70,9 +76,10 @@ class Texts:
         return self._best_for(found) if found.text.hashed else found
 
     def fetching(self, id: str) -> Future[Any] | None:
-        """While git is being asked for the real text of one that `get` gave hashed."""
-        job = self._fetches.get(id)
-        return job if job and not job.done() else None
+        """If `get` gave this text hashed, the job after which it may give the real one."""
+        if (job := self._fetches.get(id)) and job.done():
+            self._take_fetch(id)  # so that it is given out only once more
+        return job
 
     def stage(self) -> None:
         """Hand the store the offered texts that it may keep, as far as git has answered."""
@@ -86,56 +93,84 @@ class Texts:
             if self._may_keep(path) and (path, id) not in self._ignored
             if not self._store.has_text(id)
         }
-        if paths := {path for path, _ in new}:
-            git = self._git
-            answer = self._background.start("texts", lambda: (git.ignored(paths), git.commit()))
+        if new:
+            answer = self._background.start("texts", partial(_as_stored, self._git, new))
             self._batch = _Batch(new, self._offered_since, answer)
             self._take_answer()
+
+    async def leave_to_git(self) -> None:
+        """Pare the texts that are stored whole, since their files may have reached git since. The
+        rest lose what the present rules blank."""
+        whole: list[tuple[str, str]] = []
+        with suppress(StoreUnavailable):
+            whole = self._store.database.use(rows.whole_texts, wait=0)
+        for first in range(0, len(whole), _PARED_AT_ONCE):
+            some = whole[first : first + _PARED_AT_ONCE]
+            texts = [(path, kept) for id, path in some if (kept := self._store.text(id))]
+            job = self._background.start("tidying", partial(pared, self._git, texts))
+            if not await self._background.until(job, time.monotonic() + _PARING_PATIENCE):
+                return
+            for kept in job.result():
+                if kept.patch or text_id("\n".join(kept.text.lines)) != kept.text.id:
+                    self._replace(kept)
+                    await self._background.give_way()
 
     def _take_answer(self) -> None:
         if not (self._batch and self._batch.answer.done()):
             return
         (texts, since, answer), self._batch = self._batch, None
-        ignored, commit = answer.result()
         for (path, id), text in texts.items():
             self._cache.pop(id, None)
-            if path in ignored:
+            if not (kept := answer.result().get((path, id))):
                 self._ignored.add((path, id))
             elif self._may_keep(path):
-                self._store.put_text(KeptText(text, commit), since)
+                self._store.put_text(kept, since)
+                self._remember(KeptText(text, kept.commit))
 
     def _best_for(self, hashed: KeptText) -> KeptText:
-        """The real text, if a pull or a later sync has brought it."""
+        """The real text, if git has it, or a later sync has brought it."""
         id = hashed.text.id
-        if self._store.has_text(id) and (stored := self._store.text(id)):
-            self._remember(stored)
-            return stored
+        if not hashed.patch and self._store.has_text(id):
+            self._remember(hashed := self._store.text(id) or hashed)
+            if not hashed.text.hashed:
+                return hashed
         version = self._git.version_of("HEAD", "index", "logs/HEAD", "FETCH_HEAD")
         if version != self._git_version:
-            self._git_version, self._fetches, self._in_git = version, {}, {}
+            self._git_version, self._missing, self._in_git = version, {}, {}
+        if id in self._missing:
+            return self._missing[id]
         if id not in self._fetches:
-            awaited: set[str] = set()
-            if not self._fetches:  # one question covers all the hashed texts
-                with suppress(StoreUnavailable):
-                    use = self._store.database.use
-                    awaited = use(lambda db: rows.awaited_git_ids(db, _AWAITED_AT_ONCE), wait=0)
-            git, known = self._git, self._in_git
-            work = lambda: _fetch(git, hashed, awaited, known)  # noqa: E731
-            self._fetches[id] = self._background.start("blobs", work)
-        if not self._fetches[id].done():
-            return hashed._replace(commit=None)
-        if not (best := self._fetches[id].result()).text.hashed:
-            del self._fetches[id]
-            self._keep_real(best)
+            self._fetches[id] = self._background.start("blobs", self._fetcher(hashed))
+        if self._background.is_done_in_grace(self._fetches[id]):
+            return self._take_fetch(id)
+        return hashed._replace(commit=None)
+
+    def _fetcher(self, hashed: KeptText) -> Callable[[], KeptText]:
+        git, awaited = self._git, set[str]()
+        if hashed.patch:
+            return lambda: next(filled(git, [hashed]))
+        if not self._in_git:  # one question covers all the hashed texts
+            with suppress(StoreUnavailable):
+                use = self._store.database.use
+                awaited = use(lambda db: rows.awaited_git_ids(db, _AWAITED_AT_ONCE), wait=0)
+        return partial(_fetch, git, hashed, awaited, self._in_git)
+
+    def _take_fetch(self, id: str) -> KeptText:
+        best = self._fetches.pop(id).result()
+        if best.text.hashed:
+            self._missing[id] = best
+        else:
+            self._remember(best)
+            if not self._store.has_text(id):
+                self._replace(best)
         return best
 
-    def _keep_real(self, real: KeptText) -> None:
+    def _replace(self, kept: KeptText) -> None:
         def write(connection: sqlite3.Connection) -> None:
-            # A lookup neither waits nor warns: git can be asked again.
+            # This neither waits nor warns: git can be asked again.
             with suppress(sqlite3.OperationalError):
-                rows.replace_hashed_text(connection, real)
+                rows.replace_text(connection, kept)
 
-        self._remember(real)
         with suppress(StoreUnavailable):
             self._store.database.use(write, wait=0)
 
@@ -144,6 +179,13 @@ class Texts:
         self._cache.move_to_end(kept.text.id)
         if len(self._cache) > _CACHED:
             self._cache.popitem(last=False)
+
+
+def _as_stored(git: Git, texts: _Offered) -> dict[tuple[str, str], KeptText]:
+    ignored = git.ignored({path for path, _ in texts})
+    keys, commit = [key for key in texts if key[0] not in ignored], git.commit()
+    kept = pared(git, [(key[0], KeptText(texts[key], commit)) for key in keys])
+    return dict(zip(keys, kept, strict=True))
 
 
 def _fetch(
@@ -156,6 +198,6 @@ def _fetch(
     commit = hashed.commit if in_git.get(hashed.commit or "") else None
     if hashed.blob and in_git[hashed.blob]:
         for _, text in read_blobs(git, look_up(git, [hashed.blob], "blob")):
-            if text.id == hashed.text.id:
-                return KeptText(text, commit)
+            if text.fills(hashed.text):
+                return KeptText(Text(hashed.text.id, text.lines, text.lines), commit)
     return hashed._replace(commit=commit)

@@ -142,6 +142,8 @@ def reanchor(buffer: Buffer) -> None:
 
     def moved_on(anchor: Anchor) -> Anchor:
         landing = land(project, path, anchor, document.base)
+        if project.texts.fetching(anchor.text):
+            return anchor  # a guess from line hashes must not replace it
         if landing.status == "gone" or (landing.status == "similar" and not document.is_edited):
             return anchor
         return document.anchor(landing.line, landing.column)

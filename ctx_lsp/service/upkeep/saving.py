@@ -90,5 +90,6 @@ class Saver:
             with suppress(StoreUnavailable):
                 if maintenance.is_due(project):
                     maintenance.tidy(project)
+                    project.host.background.spawn(project.texts.leave_to_git())
         for store in self._session.stores:
             maintenance.back_up_if_due(store)

@@ -139,21 +139,15 @@ def grapheme_column(line: str, count: int) -> int:
         return min(count, len(line))
     import unicodedata
 
-    flag_is_open = False
-    for column, char in enumerate(line):
-        is_flag_half = "\U0001f1e6" <= char <= "\U0001f1ff"
-        continues = column > 0 and (
-            unicodedata.category(char).startswith("M")
-            or "\u200d" in (char, line[column - 1])
-            or "\U0001f3fb" <= char <= "\U0001f3ff"  # skin tones
-            or (is_flag_half and flag_is_open)
-        )
-        flag_is_open = is_flag_half and not flag_is_open
-        if not continues:
-            if count == 0:
-                return column
-            count -= 1
-    return len(line)
+    # Only these join their neighbours, so a long line is not walked a character at a time.
+    marks = "".join(char for char in set(line) if unicodedata.category(char).startswith("M"))
+    joiners = f"[{marks}\U0001f3fb-\U0001f3ff]|\u200d[^\u200d]?|[\U0001f1e6-\U0001f1ff]{{2}}"
+    for joined in re.finditer(joiners, line):
+        starts_character = joined.start() == 0 or "\U0001f1e6" <= joined[0] < "\U0001f200"
+        if joined.start() + starts_character > count:
+            break
+        count += len(joined[0]) - starts_character
+    return min(count, len(line))
 
 
 def _utf8(text: str) -> bytes:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from ctx_lsp.core.places.text import text_id
+from ctx_lsp.inspector.reader import Reader
 from ctx_lsp.service import headless
 from tests.support.workspace import TOTAL, Workspace, code
 
@@ -168,3 +169,16 @@ def test_an_export_from_when_less_was_blanked_brings_its_text(workspace):
     other.cli("import", "old.json")
     assert key.encode() not in other.stored_bytes()
     assert found_after_an_edit(other) == FOLLOWED
+
+
+def test_the_inspector_shows_previews_from_git(workspace):
+    workspace.files("a.py", "b.py")
+    workspace.commit()
+    workspace.files("c.py")
+    for name in "abc":
+        workspace.cli("mark", "set", name, f"{name}.py:2")
+        workspace.write(f"{name}.py", "rewritten\n")
+    with headless.open_session(workspace.root, print) as session:
+        items = Reader(session).read().values()
+    previews = {item["preview"] for item in items if item["kind"] == "mark"}
+    assert previews == {code(name).splitlines()[1] for name in "abc"}

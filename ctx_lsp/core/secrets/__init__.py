@@ -20,7 +20,7 @@ from ctx_lsp.core.secrets.names import is_secret_name, named_items, named_member
 __all__ = ["MASK", "blank", "blank_file", "holds_secret", "is_secret_name", "mask_value"]
 
 MASK = "********"
-_MOST_WORK, _SPAN = 60_000, 15  # in units of about a microsecond
+_MOST_WORK, _SPAN = 80_000, 15  # in units of about a microsecond
 _KINDS = {"a": string.ascii_letters + "_-", "0": string.digits, ".": "./+~!@#$%^&*"}
 _CLASSES = bytes(ord(next((k for k in _KINDS if chr(c) in _KINDS[k]), " ")) for c in range(256))
 _WORDS = "a0(?:(?<=[^ ]{5})|(?=[^ ]{3}))[^ ]*+", "a" * 20 + "[^ ]*+"  # with a digit, or long
@@ -33,7 +33,7 @@ def _spans(text: str, is_file: bool, most: int) -> Iterator[Span | int]:
     """Between the spans come counts of other work. A look that finds nothing is an empty span."""
     raw = text.encode("ascii", "replace")  # one byte a character, so offsets carry over
     lower, hits, cued = raw.lower(), {}, shapes.CUED + shapes.CUED_IN_FILES * is_file
-    for cue in {*shapes.NAME_CUES, *dict(cued), shapes.FLAG_CUE}:
+    for cue in dict.fromkeys((*shapes.NAME_CUES, *dict(cued), shapes.FLAG_CUE)):
         hits[cue] = list(map(re.Match.start, islice(_compiled(cue).finditer(lower), most)))
         yield 2 * len(hits[cue])
     classes = raw.translate(_CLASSES)
@@ -60,12 +60,12 @@ def _option_spans(raw: bytes, flags: list[int]) -> Iterator[Span]:
 
 
 def _blank_once(text: str, is_file: bool) -> str | None:
-    left = _MOST_WORK + len(text) // 100 if is_file else sys.maxsize
+    left = _MOST_WORK + len(text) // 40 if is_file else sys.maxsize
     spans, pieces, done = [], [], 0
-    for found in _spans(text, is_file, left):
+    for found in _spans(text, is_file, most=left // 2 + 1):
         if isinstance(found, tuple):
             spans.append(found)
-            found = _SPAN + (found[1] - found[0]) // 25
+            found = _SPAN + (3 * _SPAN + (found[1] - found[0]) // 10) * (found[0] < found[1])
         if (left := left - found) < 0:
             return None
     for start, end in sorted(spans):

@@ -1,5 +1,6 @@
 """Reading users' files without hanging on a dead network mount."""
 
+import hashlib
 import os
 import stat
 import threading
@@ -8,7 +9,6 @@ from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from itertools import islice
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -21,7 +21,6 @@ _Job = tuple[Callable[[], Any], Future[Any]]
 PATIENCE = 2.0  # seconds, after which a file is reported as not answering
 _WHILE_TROUBLED = 0.004  # seconds; for each further file, while one does not answer
 _LARGEST = 256 * 1024 * 1024
-_MOST_FOLDERS = 500
 _CACHED = 4 * 1024 * 1024  # characters
 
 
@@ -40,6 +39,7 @@ class Disk:
         self._has_told = False
         self._texts: OrderedDict[str, tuple[tuple[int, ...], Text]] = OrderedDict()
         self._cached = 0
+        self._unreadable: dict[str, str] = {}
 
     def awaited(self, path: str) -> Future[Any] | None:
         """The call on `path` that has not returned, for as long as it is worth waiting for."""
@@ -71,23 +71,6 @@ class Disk:
         found = self._call(path, lambda: os.path.realpath(uris.to_native(path)))
         return uris.from_native(found) if found else path
 
-    def names_in(self, folder: str) -> list[str]:
-        names = self._call(f"{folder}/", lambda: os.listdir(uris.to_native(folder)))
-        return [uris.from_native(name) for name in names or ()]
-
-    def find(self, root: str, stem: str) -> list[str]:
-        """Files with that name, whatever their suffix, as paths from `root`."""
-
-        def walk() -> list[str]:
-            top, found = uris.to_native(root), []
-            for folder, folders, names in islice(os.walk(top), _MOST_FOLDERS):
-                folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
-                hits = (name for name in names if os.path.splitext(name)[0] == stem)
-                found += [os.path.relpath(os.path.join(folder, name), top) for name in hits]
-            return found
-
-        return [uris.from_native(path) for path in self._call(f"{root}/", walk) or ()]
-
     def read(self, path: str) -> Text | None:
         if not (found := self.stat(path)):
             return None
@@ -95,17 +78,41 @@ class Disk:
         if (cached := self._texts.get(path)) and cached[0] == version:
             return cached[1]
 
-        def read() -> str:
-            with open(uris.to_native(path), "rb") as file:
-                return file.read(min(found.st_size + 1, _LARGEST)).decode("utf-8-sig", "replace")
-
-        source = self._call(path, read, PATIENCE)  # it has just answered, but may be large
+        source = self._source(path, found.st_size)
         return None if source is None else self._cache(path, version, Text.of(source))
+
+    def unreadable(self, path: str) -> str | None:
+        """A checksum of the file's bytes, if they were not UTF-8 text when last read."""
+        return self._unreadable.get(path)
+
+    def check_unreadable(self, path: str) -> str | None:
+        """The same, as they are now."""
+        found = self.stat(path)
+        is_read = found and self._source(path, found.st_size) is not None
+        return self.unreadable(path) if is_read else None
 
     def close(self) -> None:
         if self._jobs:
             self._jobs.put(None)
         self._jobs = None
+
+    def _source(self, path: str, size: int) -> str | None:
+        def read() -> tuple[str, str | None]:
+            with open(uris.to_native(path), "rb") as file:
+                content = file.read(min(size + 1, _LARGEST))
+            source = content.decode("utf-8-sig", "replace")
+            is_damaged = "\0" in source or source.count("\ufffd") > content.count("\ufffd".encode())
+            return source, hashlib.sha256(content).hexdigest()[:24] if is_damaged else None
+
+        if not (
+            answer := self._call(path, read, PATIENCE)
+        ):  # it has just answered, but may be large
+            return None
+        source, checksum = answer
+        self._unreadable.pop(path, None)
+        if checksum:
+            self._unreadable[path] = checksum
+        return source
 
     def _cache(self, path: str, version: tuple[int, ...], text: Text) -> Text:
         if old := self._texts.pop(path, None):

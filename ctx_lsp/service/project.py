@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ctx_lsp.core.places.document import Document
 from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.places.trail import in_order
-from ctx_lsp.core.records import File, Stop, Task, natural_id
+from ctx_lsp.core.records import PROJECT, Decoded, File, Stop, Task, natural_id
 from ctx_lsp.core.settings import Mode, Settings
 from ctx_lsp.project import uris
 from ctx_lsp.project.config import Configuration
@@ -14,6 +14,7 @@ from ctx_lsp.project.git import Git
 from ctx_lsp.project.roots import Checkout, project_id
 from ctx_lsp.service.host import Host
 from ctx_lsp.service.places.findings import Findings
+from ctx_lsp.service.places.searches import Searches
 from ctx_lsp.service.places.texts import Texts
 from ctx_lsp.service.privacy import Privacy
 from ctx_lsp.service.recording.counts import Counts
@@ -75,7 +76,8 @@ class Project:
         self.modes = ModeState(self.config)
         self.privacy = Privacy(self.config, self.modes, self.head)
         self.texts = Texts(self.store, self.git, host.background, self.privacy.may_keep_text)
-        self.findings = Findings(host, self.root, self.git)
+        self.findings = Findings()
+        self.searches = Searches(host, self.git)
         self.screen = ProjectScreen()
         self.counts = Counts()
         self.obeyed = Obeyed(self.config)
@@ -166,7 +168,16 @@ class Project:
         """The open buffer's, else the disk's."""
         if buffer := self.buffers.get(path):
             return buffer.document.text
-        return self.host.disk.read(self.absolute(path))
+        text = self.host.disk.read(self.absolute(path))
+        kept = text and self.texts.get(self.decoded(path) or "")
+        return kept.text if kept and not kept.text.hashed else text
+
+    def decoded(self, path: str) -> str | None:
+        """If the file is not UTF-8, the id of the text that the editor had for the same bytes."""
+        if not (checksum := self.host.disk.unreadable(self.absolute(path))):
+            return None
+        known = self.store.table(Decoded).get(natural_id(Decoded, PROJECT, path))
+        return known.text if known and known.checksum == checksum else None
 
     def answers(self) -> bool:
         """False while the project lies on a mount that has stopped answering. Its git directory

@@ -177,6 +177,8 @@ class Window:
             if not project.git.checkout.git_dir and project.answers() and project.git.notice_init():
                 project_id(project.git.checkout, session.host.home)
         dispatch.catch_up(session, wait=0.05)
+        for project in session.projects:
+            looking_ahead.watch_head(project)
         for buffer in session.buffers if quiet_for > TICK else ():
             buffers.settle(buffer)
         self._saver.tick(quiet_for)

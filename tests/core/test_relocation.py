@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 
 from ctx_lsp.core.places.landing import Landing
-from ctx_lsp.core.relocation import Relocation, find_moved, follow_column
+from ctx_lsp.core.relocation import Relocation, follow_column
 
 
 def lines_of(text):
@@ -279,58 +279,3 @@ def test_a_position_outside_the_old_text_is_clamped():
 def test_the_column_stays_on_its_token(before, after):
     old, new = before.replace("$0", ""), after.replace("$0", "")
     assert follow_column(old, new, before.index("$0")) == after.index("$0")
-
-
-TOTAL = "def total(items):\n    net = sum(item.price for item in items)\n    return net\n"
-GREET = "def greet(name):\n    print('Good morning', name)\n    return None\n"
-
-
-def marked(text, token):
-    return text.replace(token, "$0" + token, 1)
-
-
-def moved(before, other, other_before=None):
-    earlier = other_before and lines_of(other_before)
-    return find_moved(lines_of(before), *place_in(before), lines_of(other), earlier)
-
-
-@pytest.mark.parametrize("token", ["total", "sum", "return net"])
-@pytest.mark.parametrize("other_before", [None, FILLER], ids=["new file", "old file"])
-def test_a_function_is_followed_to_another_file(token, other_before):
-    other = FILLER + marked(TOTAL, token)
-    landing = moved(GREET + "\n" + marked(TOTAL, token), other, other_before)
-    assert landing == (*place_in(other), "exact")
-
-
-def test_a_line_edited_on_its_way_to_another_file():
-    other = marked(TOTAL, "items").replace("total(", "total(self, ")
-    assert moved(marked(TOTAL, "items"), other) == (*place_in(other), "similar")
-
-
-@pytest.mark.parametrize(
-    ("before", "other", "other_before"),
-    [
-        (marked(TOTAL, "sum"), GREET, None),
-        (marked(TOTAL, "sum"), GREET + TOTAL, TOTAL),
-        (marked(TOTAL, "sum"), TOTAL + TOTAL, None),
-        (marked(GREET, "return"), "def other():\n    return None\n", None),
-        (TOTAL + "\n" + marked(GREET, "return"), TOTAL + "\ndef f():\n    return\n", None),
-        (TOTAL.replace("    return", "    $0audit()\n    return"), TOTAL, None),
-        (
-            "$0import collections.abc\nimport dataclasses",
-            "import collections.abc\nimport dataclasses",
-            None,
-        ),
-    ],
-    ids=[
-        "unrelated",
-        "already there",
-        "two copies",
-        "one common line",
-        "only the neighbour moved",
-        "deleted on the way",
-        "imports",
-    ],
-)
-def test_no_move_without_evidence(before, other, other_before):
-    assert moved(before, other, other_before) is None

@@ -4,8 +4,10 @@ import sys
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ctx_lsp.core.relocation import Relocation, find_moved, follow_column
+from ctx_lsp.core.relocation import Relocation, follow_column
 from ctx_lsp.core.relocation.diff import matching_runs
+from ctx_lsp.core.relocation.look_alikes import look_alikes
+from ctx_lsp.core.relocation.passage import Passage, Source
 
 pieces = st.sampled_from([*"(){}[],'\"# \t\f😀é", "    ", "if", "total", "count", "load_all", "x"])
 lines = st.lists(pieces, max_size=8).map("".join)
@@ -29,8 +31,8 @@ def test_a_landing_is_inside_the_text_and_its_status_is_true(change, column):
     old, new = change
     relocation = Relocation(old, new)
     for line, text in enumerate(old):
-        across = find_moved(old, line, column, new, None)
-        for landing in filter(None, [relocation.find(line, column), across]):
+        across = look_alikes(Passage(Source("a.py", old), line), column, Source("b.py", new))
+        for landing in [relocation.find(line, column), *across]:
             assert 0 <= landing.line < len(new)
             assert 0 <= landing.column <= len(new[landing.line])
             if landing.status != "gone":

@@ -180,3 +180,26 @@ def test_without_kept_text_a_deleted_line_is_still_not_swapped_for_another(works
         "moved": ("exact", 19),
         "typed in": ("similar", 29),
     }
+
+
+RUSSIAN = "".join(f"Строка {'абвгдежзик'[n % 10] * (n + 1)}\r\n" for n in range(60))
+
+
+@pytest.mark.parametrize("codec", ["utf-16", "cp1251"])
+@pytest.mark.parametrize("store_text", ["true", "false"])
+def test_a_closed_file_that_only_the_editor_can_read(workspace, codec, store_text):
+    def state():
+        (mark,) = workspace.run("ctx.mark.list")
+        return mark["position"]["line"], mark["status"]
+
+    workspace.configure(f"[privacy]\nstore_text = {store_text}")
+    (workspace.root / "a.txt").write_bytes(RUSSIAN.encode(codec))
+    editor = workspace.editor()
+    editor.open("a.txt", RUSSIAN)
+    editor.mark("m", "a.txt", 31)
+    editor.close("a.txt")
+    assert where(editor.marks()["m"]) == ("a.txt", 31)
+    editor.quit()
+    assert state() == (31, "exact")
+    (workspace.root / "a.txt").write_bytes((RUSSIAN + "more").encode(codec))
+    assert state() == (31, "similar")

@@ -1,8 +1,10 @@
 """Files that change their name, and code that changes its file."""
 
+import time
+
 import pytest
 
-from tests.support.workspace import TOTAL, code, where
+from tests.support.workspace import TOTAL, code, wait_for, where
 
 
 def state(editor):
@@ -129,3 +131,52 @@ def test_a_tab_stays_on_its_file_when_the_code_under_the_cursor_leaves(workspace
     workspace.files("a.py")
     workspace.write("b.py", TOTAL)
     assert [place["path"] for place in workspace.editor().run("ctx.restore")["opened"]] == ["a.py"]
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+@pytest.mark.parametrize("is_open", [True, False], ids=["open", "closed"])
+def test_a_folder_moved_by_the_shell_is_followed(workspace, in_git, is_open):
+    workspace.files("src/old/deep/a.py", "src/copy/a.py")
+    workspace.write("src/old/tiny.py", "x\ny\n")
+    if in_git:
+        workspace.commit()
+    editor = workspace.editor()
+    wait_for(lambda: time.time() > (workspace.root / "src/old/tiny.py").stat().st_ctime + 0.05)
+    editor.mark("m", "src/old/deep/a.py", 30)
+    editor.mark("tiny", "src/old/tiny.py", 1)
+    if not is_open:
+        editor.quit()
+    (workspace.root / "src/old").rename(workspace.root / "src/new")
+    editor = editor if is_open else workspace.editor()
+    assert state(editor) == ("src/new/deep/a.py", 30, "exact")
+    assert where(editor.marks()["tiny"]) == ("src/new/tiny.py", 1)
+
+
+@pytest.mark.parametrize("commits", [0, 1, 2], ids=["staged", "committed inside", "and outside"])
+def test_a_rename_inside_a_submodule_is_followed(workspace, commits):
+    workspace.files("lib/a.py", "b.py")
+    for command in (["init"], ["add", "-A"], ["commit", "-m", "first"]):
+        workspace.git("-C", "lib", *command)
+    workspace.commit()
+    editor = workspace.editor()
+    editor.mark("m", "lib/a.py", 30)
+    editor.quit()
+    workspace.git("-C", "lib", "mv", "a.py", "new.py")
+    if commits:
+        workspace.git("-C", "lib", "commit", "-m", "rename")
+    if commits > 1:
+        workspace.commit()
+    assert state(workspace.editor()) == ("lib/new.py", 30, "exact")
+
+
+def test_a_file_renamed_by_git_then_rewritten_then_renamed_by_the_editor(workspace, editor):
+    editor.move("a.py", 50)
+    editor.quit()
+    workspace.git("mv", "a.py", "x.py")
+    workspace.commit()
+    workspace.write("x.py", code("a", 60) + code("z", 150))
+    workspace.commit()
+    editor = workspace.editor()
+    rename_in(editor, workspace, "x.py", "y.py")
+    assert state(editor) == ("y.py", 30, "exact")
+    assert list(map(where, editor.run("ctx.restore")["opened"])) == [("y.py", 50)]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ctx_lsp.core.limits import LONGEST_CODE, LONGEST_NAME, LONGEST_NOTE, LONGEST_PATH
-from ctx_lsp.core.records.base import Anchor, Placed, Record, kind
+from ctx_lsp.core.records.base import Anchor, Local, Placed, Record, kind
 
 _CODE = "condition", "hit_condition", "log_message"
 
@@ -94,3 +94,28 @@ class Renamed(Record, frozen=True, kw_only=True, tag="renamed"):
 
     def paths(self) -> tuple[str, ...]:
         return self.path, self.was
+
+
+@kind(longest={"was": LONGEST_PATH}, shown=("was",))
+class Moved(Local, frozen=True, kw_only=True, tag="moved"):
+    """Leads on from a place in the file `was` to where its code was last found. The place itself
+    stays as it is, for checkouts that still have the code there. The id follows from the place."""
+
+    path: str
+    anchor: Anchor
+    was: str
+
+    def paths(self) -> tuple[str, ...]:
+        return self.path, self.was
+
+    def with_anchors(self, change: Callable[[Anchor], Anchor]) -> Self:
+        return replace(self, anchor=change(self.anchor))
+
+
+@kind()
+class Decoded(Local, frozen=True, kw_only=True, tag="decoded"):
+    """What the editor made of a file that is not UTF-8."""
+
+    path: str
+    checksum: str  # of its bytes
+    text: str  # the id of the editor's text

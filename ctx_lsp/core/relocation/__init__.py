@@ -1,7 +1,6 @@
 """Find a place again after its file changed. docs/relocation.md describes the method."""
 
-from ctx_lsp.core.relocation.across_files import find_moved
 from ctx_lsp.core.relocation.tokens import follow_column
 from ctx_lsp.core.relocation.within_file import Relocation
 
-__all__ = ["Relocation", "find_moved", "follow_column"]
+__all__ = ["Relocation", "follow_column"]

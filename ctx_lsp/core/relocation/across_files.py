@@ -1,73 +1,154 @@
-"""Follow a block that left its file for another."""
+"""Decides whether code left its file, and for which of some others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from ctx_lsp.core.places.landing import Landing
-from ctx_lsp.core.relocation.diff import unique_pairs
-from ctx_lsp.core.relocation.tokens import WORD, squeeze
-from ctx_lsp.core.relocation.within_file import Relocation
+from ctx_lsp.core.relocation.look_alikes import look_alikes
+from ctx_lsp.core.relocation.passage import TELLING, Passage, Source, words_of
 
-_REACH = 20  # lines on each side that may vouch for a line
-_DRIFT = 10  # lines that may have been added or removed between the two
-_LEAST_LINES = 2
-_LEAST_LENGTH = 30  # characters in all the witnesses together
-# Files share these without any code having moved.
-_IMPORTS = ("import ", "from ", "use ", "using ", "#include", "require ", "package ")
+# A score is the share that two passages have in common, plus this if their names are the same.
+_SAME_NAME = 0.25
+_ENOUGH = 0.6
+_SURE = 0.85
+_ENOUGH_OF_A_PART = 0.7
+_HOME_ADVANTAGE = 0.1
+_TIE = 0.1  # between scores this near, the surroundings and the path decide
+_SLACK = 3  # lines
+_SHORT_LINE = 10  # letters and digits
+_NEIGHBOURS = 3
+
+
+class Match(NamedTuple):
+    passage: Passage
+    landing: Landing
+    score: float
+
+
+class Move(NamedTuple):
+    path: str
+    landing: Landing
+
+
+Score = Callable[[Passage, Passage], float]
+Earlier = Callable[[str], Source | None]
+
+
+def is_doubtful(old: Source, line: int, home: Source, landing: Landing) -> bool:
+    """Whether the code may have left its file: it is gone, or the landing is among strangers.
+    This looks only at the lines nearby, so it is cheap enough to ask about every place."""
+    if landing.status == "gone":
+        return True
+    if _neighbours(old, line) == _neighbours(home, landing.line):
+        return False
+    before, after = Passage(old, line), Passage(home, landing.line)
+    lost = sum(nearness for term, nearness in before.terms.items() if term not in after.terms)
+    share = 1 - lost / (sum(before.terms.values()) or 1)
+    return share + _for_the_name(before, after) < _SURE
 
 
 def find_moved(
-    old: Sequence[str],
-    line: int,
+    old: Passage,
     column: int,
-    other: Sequence[str],
-    other_before: Sequence[str] | None,
-) -> Landing | None:
-    """Where in `other` a line that is gone from its file went, with the block around it.
-
-    `other_before` is the earlier text of `other`, if known: what was already there did not move.
-    """
-    start = max(line - _REACH, 0)
-    block = old[start : line + _REACH + 1]
-    row = line - start
-    if not 0 <= row < len(block):
-        return None
-    witnesses = _witnesses(block, other, other_before or [])
-    if len(witnesses) < _LEAST_LINES:
-        return None
-    nearest = min(witnesses, key=lambda i: abs(i - row))
-    centre = witnesses[nearest] + row - nearest
-    offset = max(centre - _REACH - _DRIFT, 0)
-    landing = Relocation(block, other[offset : centre + _REACH + _DRIFT + 1]).find(row, column)
-    at = landing.line + offset
-    agreeing = [i for i, j in witnesses.items() if abs((j - at) - (i - row)) <= _DRIFT]
-    if landing.status == "gone" or not _vouch_for(block, row, agreeing):
-        return None
-    if other_before and row not in agreeing and block[row].strip():
-        was_there = Relocation(other, other_before).find(at, 0).status == "exact"
-        if was_there:
-            return None
-    return landing._replace(line=at)
+    home: tuple[Source, Landing] | None,
+    others: Sequence[Source],
+    earlier: Earlier,
+) -> Move | None:
+    """Where among `others` the place went, if it fits better there than in `home`: its own file
+    and its landing there. `earlier` gives one of the others as it was when the place was set, if
+    that is known, since what was already there did not move."""
+    least = _ENOUGH
+    if home:
+        rivals = [match.score for match in _matches(old, column, home[0], _score)]
+        landed = _score(old, Passage(home[0], home[1].line))
+        least = max(least, max([landed, *rivals]) + _HOME_ADVANTAGE)
+    best = _choose(old, column, others, earlier, _score, least)
+    if not best and home and home[1].status == "gone":
+        part = _part_that_left(old, home[0])
+        if part.rows != old.rows:
+            best = _choose(part, column, others, earlier, _score_part, _ENOUGH_OF_A_PART)
+    return Move(best.passage.source.path, best.landing) if best else None
 
 
-def _witnesses(block: Sequence[str], other: Sequence[str], before: Sequence[str]) -> dict[int, int]:
-    """The lines of the block that are new in `other`, and there just once."""
-    telling = {
-        text
-        for text in map(str.strip, block)
-        if WORD.search(text) and not text.startswith(_IMPORTS)
-    }
-    if telling.isdisjoint(map(str.strip, other)):
-        return {}
-    fresh = set(map(squeeze, telling)).difference(map(squeeze, before))
-    lines = list(map(squeeze, block))
-    return {i: j for i, j in unique_pairs(lines, list(map(squeeze, other))) if lines[i] in fresh}
+def _choose(
+    old: Passage,
+    column: int,
+    others: Sequence[Source],
+    earlier: Earlier,
+    score: Score,
+    least: float,
+) -> Match | None:
+    matches = (match for other in others for match in _matches(old, column, other, score))
+    leaders: list[Match] = []
+    for match in sorted(matches, key=lambda match: -match.score):
+        if match.score < least or (leaders and match.score < leaders[0].score - _TIE):
+            break
+        new = match.passage
+        if _is_no_coincidence(old, new) and not _was_there(new, earlier(new.source.path), score):
+            leaders.append(match)
+    return max(leaders, key=lambda m: m.score + _TIE * _familiarity(old, m.passage), default=None)
 
 
-def _vouch_for(block: Sequence[str], row: int, witnesses: list[int]) -> bool:
-    """Whether there are enough, and around the line rather than in the function next to it."""
-    length = sum(len(squeeze(block[i])) for i in witnesses)
-    if len(witnesses) < _LEAST_LINES or length < _LEAST_LENGTH:
-        return False
-    paragraphs = (block[min(i, row) : max(i, row) + 1] for i in witnesses)
-    is_surrounded = witnesses[0] <= row <= witnesses[-1]
-    return is_surrounded or any(all(map(str.strip, lines)) for lines in paragraphs)
+def _matches(old: Passage, column: int, other: Source, score: Score) -> Iterator[Match]:
+    for landing in look_alikes(old, column, other):
+        new = Passage(other, landing.line)
+        if score is _score_part:
+            shift = landing.line - old.line
+            rows = range(old.rows.start + shift, old.rows.stop + shift)
+            new = Passage(other, landing.line, rows)
+        yield Match(new, landing, score(old, new))
+
+
+def _score(old: Passage, new: Passage) -> float:
+    """What was lost counts twice as much as what was added."""
+    return (2 * old.kept_in(new.terms) + new.kept_in(old.terms)) / 3 + _for_the_name(old, new)
+
+
+def _score_part(old: Passage, new: Passage) -> float:
+    """Lines that were cut out of a function owe nothing to their new neighbours."""
+    rows = range(new.rows.start - _SLACK, new.rows.stop + _SLACK)
+    return old.kept_in(Passage(new.source, new.line, rows).terms)
+
+
+def _for_the_name(old: Passage, new: Passage) -> float:
+    return _SAME_NAME if old.name and old.name == new.name else 0
+
+
+def _part_that_left(old: Passage, home: Source) -> Passage:
+    """The lines around the place, as far as the nearest that are still in its file."""
+    stayed = set(map(tuple, home.words))
+    bounds = [
+        row
+        for row, words in old.words.items()
+        if sum(map(len, words)) > _SHORT_LINE and tuple(words) in stayed
+    ]
+    start = max((row + 1 for row in bounds if row < old.line), default=old.rows.start)
+    stop = min((row for row in bounds if row > old.line), default=old.rows.stop)
+    return Passage(old.source, old.line, range(start, stop))
+
+
+def _is_no_coincidence(old: Passage, new: Passage) -> bool:
+    """A short passage needs its name or its surroundings to vouch for it."""
+    evidence = old.weight * old.kept_in(new.terms)
+    if _for_the_name(old, new):
+        evidence *= 2
+    return (
+        evidence >= TELLING
+        or evidence + TELLING * old.surroundings.kept_in(new.surroundings.terms) ** 2 >= TELLING
+    )
+
+
+def _was_there(new: Passage, before: Source | None, score: Score) -> bool:
+    twins = _matches(new, 0, before, score) if before else ()
+    return any(twin.passage.name == new.name and twin.score >= _SURE for twin in twins)
+
+
+def _familiarity(old: Passage, new: Passage) -> float:
+    """From 0 to 2: how alike the surroundings are, and the paths."""
+    was, now = (set(words_of(side.source.path.replace("_", " "))) for side in (old, new))
+    return old.surroundings.kept_in(new.surroundings.terms) + len(was & now) / (len(was | now) or 1)
+
+
+def _neighbours(source: Source, line: int) -> list[str]:
+    near = source.lines[max(line - _NEIGHBOURS, 0) : line + _NEIGHBOURS + 1]
+    return [text.strip() for text in near]

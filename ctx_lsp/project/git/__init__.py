@@ -7,20 +7,11 @@ import os
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from ctx_lsp.project import uris
 from ctx_lsp.project.git import ignoring, program, reflog
-from ctx_lsp.project.git.ignoring import split_paths
 from ctx_lsp.project.roots import Checkout, find_checkout
 
 _BUSY_MARKERS = ("rebase-merge", "rebase-apply", "BISECT_LOG")
-
-
-class Change(NamedTuple):
-    path: str
-    is_new: bool
-    renamed_from: str | None = None
 
 
 class Git:
@@ -103,44 +94,7 @@ class Git:
     def ignored(self, paths: Collection[str]) -> set[str]:
         return ignoring.ignored(self.checkout.root, paths, self.run)
 
-    def changes_since(self, commit: str) -> list[Change]:
-        """Files that differ from `commit` now, untracked ones included."""
-        untracked = self.run("ls-files", "--others", "--exclude-standard", "-z")
-        return self._diff("diff-index", commit) + [
-            Change(path, True) for path in split_paths(untracked)
-        ]
-
-    def next_name(self, path: str, since: str | None = None) -> str | None:
-        """What the commit that last touched `path`, after the commit `since`, renamed it to."""
-        commits = f"{since}..HEAD" if since else "HEAD"
-        found = self.run(
-            "--literal-pathspecs", "rev-list", "-1", commits, "--", uris.to_native(path)
-        )
-        commit = (found or b"").decode().strip()
-        changes = self._diff("diff-tree", "-r", f"{commit}^", commit) if commit else []
-        return next((change.path for change in changes if change.renamed_from == path), None)
-
     def has_written(self, path: str) -> bool:
         """Whether the file is as git left it, or git is at work."""
         is_busy = bool(self.version_of("index.lock"))
         return is_busy or self.run("ls-files", "--modified", "--others", "--", path) == b""
-
-    def show(self, commit: str, path: str) -> str | None:
-        name = uris.to_native(path).replace(os.sep, "/")
-        found = self.run("cat-file", "blob", f"{commit}:{name}")
-        return None if found is None else found.decode("utf-8-sig", "replace")
-
-    def _diff(self, command: str, *sides: str) -> list[Change]:
-        # A partial clone may lack the texts to compare, but can still tell exact renames.
-        tries = (
-            self.run(command, m, "--name-status", "-z", *sides, "--") for m in ("-M", "-M100%")
-        )
-        fields = iter(split_paths(next((found for found in tries if found is not None), None)))
-        changes = []
-        for status in fields:
-            path = next(fields)
-            if status.startswith("R"):
-                changes.append(Change(next(fields), True, renamed_from=path))
-            elif status != "D":
-                changes.append(Change(path, status == "A"))
-        return changes

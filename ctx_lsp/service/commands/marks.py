@@ -6,7 +6,7 @@ from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import Mark
 from ctx_lsp.service.places import marks
 from ctx_lsp.service.places.jumps import go
-from ctx_lsp.service.places.locator import Location, locate_all, locate_record, patiently
+from ctx_lsp.service.places.locator import Location, locate_all, locate_in, locate_record, patiently
 from ctx_lsp.service.places.marks import SLOTS, place_of
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, Counted, command
@@ -138,4 +138,4 @@ async def list_marks(session: Session, project: Project, arguments: ListMarks) -
     found = sorted(marks.newest_first(project), key=lambda mark: (mark.name, bool(mark.parent)))
     if arguments.uri is None:
         return await locate_all(project, found, place_of)
-    return await marks.now_in(file, found, place_of) if file else []
+    return await locate_in(file, found, place_of) if file else []

@@ -8,8 +8,8 @@ from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.limits import LONGEST_NOTE
 from ctx_lsp.core.records import Note
 from ctx_lsp.core.secrets import blank
-from ctx_lsp.service.places.locator import promptly
-from ctx_lsp.service.places.marks import anchor_by_hand, now_in
+from ctx_lsp.service.places.locator import locate_in, promptly
+from ctx_lsp.service.places.marks import anchor_by_hand
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
 from ctx_lsp.service.session import Session
@@ -83,7 +83,7 @@ async def list_notes(session: Session, project: Project, arguments: Listed) -> l
     if (file := session.file(arguments.uri)) is None:
         return []
     notes = file.project.store.table(Note, file.project.task_id).values()
-    return await now_in(file, sorted(notes, key=lambda note: note.born), info_of)
+    return await locate_in(file, sorted(notes, key=lambda note: note.born), info_of)
 
 
 @command("ctx.note.edit", writes=True)

@@ -2,36 +2,60 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 from ctx_lsp.core.places.landing import Landing
+from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.records import Anchor
-from ctx_lsp.project.git import Git
-from ctx_lsp.service.host import Host
-from ctx_lsp.service.places.searching import Searcher
 
-T = TypeVar("T")
+K = TypeVar("K")
+V = TypeVar("V")
 
-_LANDINGS_KEPT = 20_000
-_SEARCH_STANDS = 20  # seconds
+_KEPT = 20_000  # of each
+
+
+class Lead(NamedTuple):
+    """Where code was seen, and when, in ms."""
+
+    path: str
+    anchor: Anchor
+    time: float
+    text: Text | None = None  # the anchor's, unless it is stored
 
 
 class Findings:
-    def __init__(self, host: Host, root: str, git: Git) -> None:
-        self._host = host
-        self._searcher = Searcher(root, git)
+    def __init__(self) -> None:
         self._landings: OrderedDict[tuple[Anchor, str], Landing] = OrderedDict()
+        self._doubts: OrderedDict[tuple[Anchor, str], bool] = OrderedDict()
+        self._leads: OrderedDict[tuple[str, Anchor], Lead] = OrderedDict()
+        self._at_home: OrderedDict[tuple[str, Hashable], Hashable] = OrderedDict()
         self._new_names: dict[str, str] = {}
-        self._searches: dict[Hashable, tuple[float, Future[Any]]] = {}  # with when each began
 
     def landing(self, anchor: Anchor, text_id: str) -> Landing | None:
         return self._landings.get((anchor, text_id))
 
     def keep_landing(self, anchor: Anchor, text_id: str, landing: Landing) -> None:
-        self._landings[anchor, text_id] = landing
-        if len(self._landings) > _LANDINGS_KEPT:
-            self._landings.popitem(last=False)
+        _keep(self._landings, (anchor, text_id), landing)
+
+    def doubts(self, anchor: Anchor, text_id: str, judge: Callable[[], bool | None]) -> bool:
+        """Whether that landing may be on a look-alike. `judge` gives None if it cannot tell yet."""
+        if (key := (anchor, text_id)) not in self._doubts and (verdict := judge()) is not None:
+            _keep(self._doubts, key, verdict)
+        return self._doubts.get(key, False)
+
+    def lead(self, path: str, anchor: Anchor) -> Lead | None:
+        """Where code that left this place was last found."""
+        return self._leads.get((path, anchor))
+
+    def keep_lead(self, path: str, anchor: Anchor, lead: Lead) -> None:
+        _keep(self._leads, (path, anchor), lead)
+
+    def was_at_home(self, path: str, anchors: Hashable, version: Hashable) -> bool:
+        """Whether the place was found in its own file, in this version of it."""
+        return version is not None and self._at_home.get((path, anchors)) == version
+
+    def note_at_home(self, path: str, anchors: Hashable, version: Hashable) -> None:
+        _keep(self._at_home, (path, anchors), version)
 
     def new_name(self, path: str) -> str | None:
         """Under which a missing file was last found."""
@@ -40,17 +64,8 @@ class Findings:
     def keep_new_name(self, path: str, name: str) -> None:
         self._new_names[path] = name
 
-    def search(self, key: Hashable, prepare: Callable[[], Callable[[Searcher], T]]) -> Future[T]:
-        """The search known by `key`, which is begun if need be. `prepare` runs here, and what it
-        returns runs in the background."""
-        now = self._host.clock.steady()
 
-        def stands(began: float, job: Future[Any]) -> bool:
-            return not job.done() or now - began < _SEARCH_STANDS
-
-        if key not in self._searches or not stands(*self._searches[key]):
-            self._searches = {k: each for k, each in self._searches.items() if stands(*each)}
-            work = prepare()
-            job = self._host.background.start("search", lambda: work(self._searcher))
-            self._searches[key] = now, job
-        return self._searches[key][1]
+def _keep(known: OrderedDict[K, V], key: K, value: V) -> None:
+    known[key] = value
+    if len(known) > _KEPT:
+        known.popitem(last=False)

@@ -5,7 +5,7 @@ jump wraps it in `promptly`, and any other command awaits `patiently` or `locate
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from concurrent.futures import Future
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,9 +15,11 @@ from ctx_lsp.core.places.anchors import find_in_document, find_in_text
 from ctx_lsp.core.places.landing import Landing
 from ctx_lsp.core.places.symbols import enclosing_symbol
 from ctx_lsp.core.places.text import Text, to_character
-from ctx_lsp.core.records import Anchor, File, Mark, Note, Placed, View, natural_id
-from ctx_lsp.service.places import moves
+from ctx_lsp.core.records import KINDS, Anchor, File, Mark, Note, Placed, View, natural_id
+from ctx_lsp.service.places import moves, unreadable
 from ctx_lsp.service.places.anchoring import FileAnchor, anchor_at
+from ctx_lsp.service.places.findings import Lead
+from ctx_lsp.service.places.lost import Home
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.wire import Place, PlaceStatus, Position, Range
 
@@ -26,6 +28,8 @@ R = TypeVar("R", bound=Locatable)
 T = TypeVar("T")
 
 PATIENCE = 5.0  # seconds that a reply is put off for searches
+_MOST_ROUNDS = 12
+_DOUBT = {"exact": 0, "similar": 0, "gone": 1, "missing": 2}
 
 
 class Location(NamedTuple):
@@ -64,70 +68,168 @@ class Location(NamedTuple):
 
 
 def locate(
-    project: Project, path: str, anchor: Anchor | None, time: float = 0, whole_file: bool = False
+    project: Project,
+    path: str,
+    anchor: Anchor | None,
+    time: float = 0,
+    whole_file: bool = False,
+    since: float | None = None,
 ) -> Location:
     """Follows a renamed file, and code that moved to another unless it is the `whole_file` that
-    is wanted. `time` is when it was last seen."""
-    text, pending = project.text(path), None
-    if text is None and not project.host.disk.answers(project.absolute(path)):
-        pending = project.host.disk.awaited(project.absolute(path))
-    elif text is None or project.is_left_behind(path):
-        renamed = moves.find_renamed(project, path, anchor, time)
-        if isinstance(renamed, Future):
-            pending = renamed
-        elif renamed:
-            path, text = renamed, project.text(renamed)
+    is wanted. `time` is when it was last seen. With `since`, the `time.monotonic` of a request, a
+    search that failed before then may be repeated."""
     if anchor is None:
+        path, text, pending = _find_file(project, path, None, time, since)
         return Location(project, path, text, 0, 0, "exact" if text else "missing", pending)
+    start = Lead(path, anchor, time)
+    home = _in_its_file(project, start, since)
+    if whole_file or not _is_lost(home, start):
+        return home
+    tried = [(start, home)]
+    if (lead := project.findings.lead(path, anchor)) and not project.privacy.is_private(lead.path):
+        there = _in_its_file(project, lead, since)
+        if not _is_lost(there, lead):
+            return _as_meant(there, anchor)
+        tried.insert(0, (lead, there))
+    # Until more is known: any line before none, and the latest sighting before the first.
+    best = min((each for _, each in tried), key=lambda each: _DOUBT[each.status])
+    best = home if best.text is None or best is home else _as_meant(best, anchor)
+    for seen, now in tried:
+        moved = now.pending or moves.find_elsewhere(project, seen, _as_home(now), since)
+        if isinstance(moved, Future):
+            return best._replace(pending=moved)
+        if moved:
+            project.findings.keep_lead(path, anchor, moved)
+            found = _in_its_file(project, moved, None)
+            return _as_meant(found, anchor)._replace(pending=None)
+    return best
+
+
+def has_left(project: Project, path: str, anchor: Anchor) -> bool:
+    """Whether its code has been found in another file, and its own has a look-alike at most."""
+    if not project.findings.lead(path, anchor):
+        return False
+    start = Lead(path, anchor, 0)
+    return _is_lost(_in_its_file(project, start, None), start)
+
+
+def _find_file(
+    project: Project, path: str, anchor: Anchor | None, seen: float, since: float | None
+) -> tuple[str, Text | None, Future[Any] | None]:
+    text, disk = project.text(path), project.host.disk
+    if text is None and not disk.answers(project.absolute(path)):
+        return path, None, disk.awaited(project.absolute(path))
+    if text is None or project.is_left_behind(path):
+        renamed = moves.find_renamed(project, path, anchor, seen, since)
+        if isinstance(renamed, Future):
+            return path, text, renamed
+        if renamed:
+            return renamed, project.text(renamed), None
+    return path, text, None
+
+
+def _in_its_file(project: Project, seen: Lead, since: float | None) -> Location:
+    anchor = seen.anchor
+    path, text, pending = _find_file(project, seen.path, anchor, seen.time, since)
     if text is None:
         line = max(0, anchor.line + (anchor.below or 0))
         return Location(project, path, None, line, anchor.column, "missing", pending)
-    landing = land(project, path, anchor, text)
-    pending = pending or project.texts.fetching(anchor.text)
-    if landing.status == "gone" and not (whole_file or pending):
-        moved = moves.find_elsewhere(project, path, anchor, time)
-        if isinstance(moved, Future):
-            pending = moved
-        elif moved:
-            path, text, landing = moved
-    return Location(project, path, text, *landing, pending)
+    landing = land(project, path, anchor, text, seen.text)
+    return Location(project, path, text, *landing, pending or project.texts.fetching(anchor.text))
 
 
-def land(project: Project, path: str, anchor: Anchor, text: Text) -> Landing:
-    """Within the one file. `text` is its buffer's, or the disk's."""
+def _is_lost(found: Location, seen: Lead) -> bool:
+    """Whether it is worth looking in other files."""
+    project, anchor, home = found.project, seen.anchor, _as_home(found)
+    if home is None:
+        return project.host.disk.answers(project.absolute(found.path))
+    if found.status == "gone":
+        return True
+    buffer = project.buffers.get(found.path)
+    is_pinned = buffer and buffer.document.row_of(anchor.pin, near=found.line) == found.line
+    if is_pinned or anchor.below or home.text.id in ("", anchor.text):
+        return False
+
+    def judge() -> bool | None:
+        from ctx_lsp.core.relocation.across_files import is_doubtful
+        from ctx_lsp.core.relocation.passage import Source
+
+        if not (old := seen.text or _old_text(project, anchor)) or old.hashed:
+            return None
+        was, now = Source(seen.path, old.lines), Source(home.path, home.text.lines)
+        return is_doubtful(was, old.clamp(anchor.line, 0)[0], now, home.landing)
+
+    return project.findings.doubts(anchor, home.text.id, judge)
+
+
+def _as_home(found: Location) -> Home | None:
+    if found.text is None or found.status == "missing":
+        return None
+    return Home(found.path, found.text, Landing(found.line, found.column, found.status))
+
+
+def _as_meant(found: Location, anchor: Anchor) -> Location:
+    """With its status by the line that the place was set on, not by the one where it was found."""
+    if found.text is None or found.status == "gone":
+        return found
+    is_read = not unreadable.is_garbled(found.project, found.path, found.text)
+    is_same = is_read and anchor.digest in found.text.digests(found.line)
+    return found._replace(status="exact" if is_same else "similar")
+
+
+def land(
+    project: Project, path: str, anchor: Anchor, text: Text, old: Text | None = None
+) -> Landing:
+    """Within the one file. `text` is its buffer's, or the disk's. `old` is the anchor's, if that
+    is not stored."""
     buffer = project.buffers.get(path)
     if buffer and buffer.document.is_edited and buffer.document.text is text:
         document = buffer.document
         known = (own for own in (document.base, document.opened) if own.id == anchor.text != "")
-        return find_in_document(anchor, next(known, None) or _old_text(project, anchor), document)
+        return find_in_document(anchor, next(known, old) or _old_text(project, anchor), document)
+    landing = _by_comparing(project, anchor, text, old)
+    if unreadable.is_garbled(project, path, text):
+        old = old or _old_text(project, anchor)
+        return unreadable.land(project, path, anchor, old, text, landing)
+    return landing
+
+
+def _by_comparing(project: Project, anchor: Anchor, text: Text, old: Text | None) -> Landing:
     if anchor.text == text.id or not text.id:
         return find_in_text(anchor, None, text)
     if remembered := project.findings.landing(anchor, text.id):
         return remembered
-    landing = find_in_text(anchor, old := _old_text(project, anchor), text)
+    landing = find_in_text(anchor, old := old or _old_text(project, anchor), text)
     if not (old and old.hashed):  # a fetch may bring the real text
         project.findings.keep_landing(anchor, text.id, landing)
     return landing
 
 
-def _last_cursor(project: Project, mark: Mark) -> Location:
+def _last_cursor(project: Project, mark: Mark, since: float | None) -> Location:
     """Of a mark on a whole file. If the task has not been there, it is where the mark was set."""
-    found = locate(project, mark.path, mark.anchor, mark.time, whole_file=True)
+    found = locate(project, mark.path, mark.anchor, mark.time, whole_file=True, since=since)
     task = mark.parent or project.task_id
     visits = (project.store.get(File, natural_id(File, task, p)) for p in (found.path, mark.path))
     if visit := next((file for file in visits if file and file.view), None):
-        found = locate_record(project, visit)
+        found = locate_record(project, visit, since)
     return found._replace(status="exact") if found.text else found
 
 
-def locate_record(project: Project, record: Locatable) -> Location:
+def locate_record(project: Project, record: Locatable, since: float | None = None) -> Location:
     if isinstance(record, Mark) and record.whole_file:
-        return _last_cursor(project, record)
+        return _last_cursor(project, record, since)
     if isinstance(record, File):
         anchor = record.view.cursor if record.view else None
-        return locate(project, record.path, anchor, record.time, whole_file=True)
-    found = locate(project, record.path or "", record.anchor, record.time)
+        return locate(project, record.path, anchor, record.time, whole_file=True, since=since)
+    by_hand = record.anchor if KINDS[type(record)].by_hand else None
+    if by_hand:
+        moves.recall(project, record, by_hand)
+    found = locate(project, record.path or "", record.anchor, record.time, since=since)
+    if by_hand and found.path != record.path:
+        moves.remember(project, record, by_hand)
     if not isinstance(record, Mark) or record.first is None or found.text is None:
+        return found
+    if unreadable.is_garbled(project, found.path, found.text):
         return found
     # The latest anchor knows the edits since; the first knows the line that was meant.
     is_meant = found.status != "gone" and found.text.digest(found.line) == record.first.digest
@@ -137,7 +239,7 @@ def locate_record(project: Project, record: Locatable) -> Location:
     if original.status == "exact" and (
         found.status != "exact" or found.text.id == record.first.text
     ):
-        return Location(project, found.path, found.text, *original)
+        return Location(project, found.path, found.text, *original, found.pending)
     return found if found.status == "gone" else found._replace(status="similar")
 
 
@@ -151,22 +253,71 @@ def promptly(project: Project, record: Locatable) -> Location:
 
 async def patiently(project: Project, record: Locatable, deadline: float | None = None) -> Location:
     """The worker goes on with other messages meanwhile."""
-    background, deadline = project.host.background, deadline or time.monotonic() + PATIENCE
+    background, since = project.host.background, time.monotonic()
     await background.give_way()
-    found = locate_record(project, record)
-    while found.pending and await background.until(found.pending, deadline):
-        found = locate_record(project, record)
+    found = locate_record(project, record, since)
+    while found.pending and await background.until(found.pending, deadline or since + PATIENCE):
+        found = locate_record(project, record, since)
     return found
 
 
 async def locate_all(
     project: Project, records: Sequence[R], show: Callable[[R, Location], T]
 ) -> list[T]:
-    """`show` for each, in order. The work goes file by file, so that each is compared once."""
-    by_file = sorted(range(len(records)), key=lambda index: records[index].path or "")
-    deadline = time.monotonic() + PATIENCE
-    shown = {i: show(records[i], await patiently(project, records[i], deadline)) for i in by_file}
+    """`show` for each, in order."""
+    every = locations(project, records, time.monotonic(), PATIENCE)
+    shown = {index: show(records[index], found) async for index, found in every}
     return [shown[index] for index in range(len(records))]
+
+
+async def locate_in(
+    file: ProjectFile, records: Sequence[R], show: Callable[[R, Location], T]
+) -> list[T]:
+    """`show` for those that are in one file now, whichever they were set in."""
+    project, path = file.project, file.path
+    versions: dict[str, Hashable] = {}
+    for own in {record.path for record in records if record.path}:
+        await project.host.background.give_way()
+        buffer, on_disk = (
+            project.buffers.get(own),
+            project.host.disk.changed_at(project.absolute(own)),
+        )
+        versions[own] = on_disk and (on_disk, buffer and buffer.document.text.id)
+
+    def key(record: R) -> tuple[str, Hashable, Hashable]:
+        return record.path or "", tuple(record.anchors()), versions[record.path or ""]
+
+    def show_if_here(record: R, found: Location) -> list[T]:
+        if found.path == record.path and found.status in ("exact", "similar") and not found.pending:
+            project.findings.note_at_home(*key(record))
+        return [show(record, found)] if found.path == path else []
+
+    placed = (record for record in records if record.path)
+    asked = [r for r in placed if r.path == path or not project.findings.was_at_home(*key(r))]
+    return [each for shown in await locate_all(project, asked, show_if_here) for each in shown]
+
+
+async def locations(
+    project: Project, records: Sequence[Locatable], since: float, patience: float
+) -> AsyncIterator[tuple[int, Location]]:
+    """Each record's index and location, as they become known. The work goes file by file, so that
+    each is compared once, and in rounds, so that one search serves many places."""
+    background, deadline = project.host.background, time.monotonic() + patience
+    left = sorted(range(len(records)), key=lambda index: records[index].path or "")
+    is_late = False
+    for rounds_left in reversed(range(_MOST_ROUNDS)):
+        waiting = {}
+        with project.searches.together():
+            for index in left:
+                await background.give_way()
+                found = locate_record(project, records[index], since)
+                if found.pending and rounds_left and not is_late:
+                    waiting[index] = found.pending
+                else:
+                    yield index, found
+        is_late = not all([await background.until(job, deadline) for job in waiting.values()])
+        if not (left := list(waiting)):
+            return
 
 
 def place_with_view(found: Location, view: View | None) -> Place:

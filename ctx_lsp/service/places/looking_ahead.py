@@ -1,28 +1,79 @@
-"""Begins the searches for missing files before anybody asks, so that a jump finds them done."""
+"""Begins the searches for lost places before anybody asks, so that a jump finds them done."""
 
-from ctx_lsp.core.records import PROJECT, Mark
-from ctx_lsp.service.places.locator import Locatable, locate_record
+from collections.abc import Sequence
+
+from ctx_lsp.core.records import PROJECT, Breakpoint, File, Mark, Moved, Note
+from ctx_lsp.service.places import moves
+from ctx_lsp.service.places.locator import Locatable, locations
 from ctx_lsp.service.project import Project
 
 _STOPS = 50
-_MARKS = 200
+_BY_HAND = 200
+_LARGE = 300_000  # bytes
+_PATIENCE = 60  # seconds
 
 
 def begin(project: Project) -> None:
     """At start-up, after a checkout, and on entering a task."""
+    project.searches.has_head_moved()
     project.host.background.spawn(_look(project))
 
 
-async def _look(project: Project) -> None:
-    active = project.active
-    files = [file for file in project.files() if file.open][: project.settings.restore.max_files]
-    marks = [
-        m for parent in (active.id, PROJECT) for m in project.store.table(Mark, parent).values()
-    ]
-    likely: list[Locatable] = [*project.trail()[: -_STOPS - 1 : -1], *files, *marks[:_MARKS]]
-    for path, record in {record.path: record for record in likely}.items():
+def watch_head(project: Project) -> None:
+    if project.answers() and project.searches.has_head_moved():
+        begin(project)
+
+
+def after_change(project: Project, path: str) -> None:
+    """The file was saved or reloaded. Code may have left it, or come to it."""
+    project.searches.note_changed(path)
+    project.host.background.spawn(_look(project, changed=path))
+
+
+async def _look(project: Project, changed: str | None = None) -> None:
+    active, by_hand = project.active, _set_by_hand(project)
+    likely: list[Locatable] = [*project.trail()[: -_STOPS - 1 : -1], *by_hand[:_BY_HAND]]
+    if changed:
+        lost = project.searches.lost_from()
+        likely = [record for record in likely if record.path == changed or record.path in lost]
+    else:
+        files = [file for file in project.files() if file.open]
+        likely += files[: project.settings.restore.max_files]
+        _drop_unused_leads(project, by_hand)
+    suspects = []
+    for record in likely:
         await project.host.background.give_way()
+        suspects += [record] if _may_have_left(project, record) else []
+    async for _ in locations(project, suspects, since=0, patience=_PATIENCE):
         if project.active is not active:
             return
-        if path and not project.is_on_disk(path):
-            locate_record(project, record)
+
+
+def _may_have_left(project: Project, record: Locatable) -> bool:
+    """A large file takes long to compare, so that waits until somebody asks."""
+    if not (found := project.host.disk.stat(project.absolute(record.path or ""))):
+        return True
+    has_changed = max(found.st_mtime, found.st_ctime) * 1000 > record.time
+    return has_changed and found.st_size < _LARGE and not isinstance(record, File)
+
+
+def _set_by_hand(project: Project) -> list[Mark | Note | Breakpoint]:
+    """The newest first."""
+    table, task = project.store.table, project.task_id
+    every: list[Mark | Note | Breakpoint] = [
+        *table(Mark, PROJECT).values(),
+        *table(Mark, task).values(),
+        *table(Note, task).values(),
+        *table(Breakpoint, task).values(),
+    ]
+    return sorted((record for record in every if record.anchor), key=lambda record: -record.born)
+
+
+def _drop_unused_leads(project: Project, by_hand: Sequence[Mark | Note | Breakpoint]) -> None:
+    """Those of places that have since been removed, or set anew."""
+    parents = PROJECT, project.task_id
+    if leads := [lead for each in parents for lead in project.store.table(Moved, each).values()]:
+        used = {moves.id_of_lead(record, record.anchor) for record in by_hand if record.anchor}
+        for lead in leads:
+            if lead.id not in used:
+                project.store.drop(lead)

@@ -1,21 +1,18 @@
 """Marks and slots, and the place that something set by hand is tied to."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import PROJECT, Mark, Note, natural_id
+from ctx_lsp.core.records import PROJECT, Mark, natural_id
 from ctx_lsp.service.places.anchoring import FileAnchor, anchor_at, anchor_of
-from ctx_lsp.service.places.locator import Location, locate_all
-from ctx_lsp.service.project import Project, ProjectFile
+from ctx_lsp.service.places.locator import Location
+from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Place, Position
 
-R = TypeVar("R", Mark, Note)
-T = TypeVar("T")
 Scope = Literal["project", "task"]
 
 SLOTS = tuple("123456789")
@@ -88,14 +85,3 @@ def new_at(at: FileAnchor, whole_file: bool) -> tuple[Mark, Location]:
     now = project.host.clock.now()
     mark = Mark(id="", name="", time=now, path=path, anchor=at.to_store(), whole_file=whole_file)
     return mark, Location(project, path, at.text, at.row, at.column, "exact")
-
-
-async def now_in(
-    file: ProjectFile, records: Sequence[R], show: Callable[[R, Location], T]
-) -> list[T]:
-    """`show` for those of `records` that are in `file` now."""
-    project, paths = file.project, {record.path for record in records if record.path}
-    sources = {path for path in paths if path == file.path or not project.is_on_disk(path)}
-    near = [record for record in records if record.path in sources]
-    located = await locate_all(project, near, lambda record, found: (record, found))
-    return [show(record, found) for record, found in located if found.path == file.path]

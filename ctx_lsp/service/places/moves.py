@@ -1,81 +1,150 @@
-"""Where a missing file, or code that left its file, has gone. Nothing stored is changed, so when
-the old checkout returns, so does the place. A search under way is returned as its job."""
+"""Where a missing file, or code that left its file, has gone. No place is changed, so when the old
+checkout returns, so does the place. A search under way is returned as its job."""
 
 import posixpath
-from collections.abc import Callable, Hashable
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from functools import cache, partial
+from typing import Any
 
-from ctx_lsp.core.records import PROJECT, Anchor, File, Renamed, natural_id
-from ctx_lsp.service.places.searching import MOST_RENAMES, Lost, Moved, Searcher
-from ctx_lsp.service.project import Project
+from ctx_lsp.core.places.text import Text
+from ctx_lsp.core.records import (
+    PROJECT,
+    Anchor,
+    File,
+    Moved,
+    Record,
+    Renamed,
+    natural_id,
+    path_of,
+)
+from ctx_lsp.project.tree import Sighting
+from ctx_lsp.service.places.anchoring import anchor_at
+from ctx_lsp.service.places.findings import Lead
+from ctx_lsp.service.places.lost import Found, Home, LostCode, LostFile, Scope
+from ctx_lsp.service.privacy import Privacy
+from ctx_lsp.service.project import Project, ProjectFile
 
-T = TypeVar("T")
+_MOST_RENAMES = 5
 
 
 def find_renamed(
-    project: Project, path: str, anchor: Anchor | None, seen: float
+    project: Project, path: str, anchor: Anchor | None, seen: float, since: float | None
 ) -> str | Future[Any] | None:
-    if (known := project.findings.new_name(path)) and project.text(known):
+    known = project.findings.new_name(path)
+    if known and project.is_on_disk(known) and not project.privacy.is_private(known):
         return known
     former = path
-    for _ in range(MOST_RENAMES):
+    for _ in range(_MOST_RENAMES):
         if not (link := project.store.table(Renamed).get(natural_id(Renamed, PROJECT, former))):
             break
         if project.is_on_disk(former := link.was):
             return former
     if path.startswith("/"):
         return None
-    found = _search(project, path, anchor, seen, None, Searcher.renamed)
-    if isinstance(found, str):
-        project.findings.keep_new_name(path, found)
-    return found
+    key, scope = (path, anchor and anchor.text), partial(_scope, project)
+    if plan := project.searches.due(key, _changed_at(project, path), since, scope):
+        kept = project.texts.get(anchor.text) if anchor else None
+        if anchor and (fetch := project.texts.fetching(anchor.text)):
+            return fetch
+        files = project.store.table(File, project.task_id).values()
+        known_before = {file.path for file in files if file.first <= seen}
+        text = kept.text if kept and not kept.text.hashed else None
+        lost = LostFile(Sighting(path, kept and kept.commit, seen), text, known_before)
+        project.searches.start(plan, lost, scope())
+    found = project.searches.answer(key)
+    if not isinstance(found, Found):
+        return found
+    project.findings.keep_new_name(path, found.path)
+    return found.path
 
 
 def find_elsewhere(
-    project: Project, path: str, anchor: Anchor, seen: float
-) -> Moved | Future[Any] | None:
+    project: Project, start: Lead, home: Home | None, since: float | None
+) -> Lead | Future[Any] | None:
+    """`home` is the file that the code was seen in, unless that is missing."""
+    path, anchor = start.path, start.anchor
     if path.startswith("/") or anchor.below:
         return None
+    # Saving is no reason to search everything again.
+    is_open = home and home.path in project.buffers
+    changed_at = None if is_open else _changed_at(project, home.path if home else path)
+    if plan := project.searches.due((path, anchor), changed_at, since, partial(_scope, project)):
+        kept = project.texts.get(anchor.text)
+        if fetch := project.texts.fetching(anchor.text):
+            return fetch
+        if (old := start.text or (kept and kept.text)) is None or old.hashed or not old.id:
+            return None
+        seen = Sighting(path, kept and kept.commit, start.time)
+        lost = LostCode(seen, old, *old.clamp(anchor.line, anchor.column), home)
+        project.searches.start(plan, lost, _scope(project))
+    found = project.searches.answer((path, anchor))
+    return _lead_to(project, found) if isinstance(found, Found) else found
 
-    def search(key: Hashable) -> Moved | Future[Any] | None:
-        return _search(project, path, anchor, seen, key, lambda s, lost: s.moved(lost, anchor))
 
-    moved = search(anchor)
-    if isinstance(moved, Moved) and (now := project.text(moved.path)) and now.id != moved.text.id:
-        return search((anchor, now.id))
-    return moved
+def recall(project: Project, record: Record, anchor: Anchor) -> None:
+    """Takes up the stored lead of something set by hand, unless a later one has been found."""
+    path, table = path_of(record) or "", project.store.table(Moved, record.parent)
+    if table and (stored := table.get(id_of_lead(record, anchor))):
+        known = project.findings.lead(path, anchor)
+        if not known or (known.time <= stored.time and known.anchor != stored.anchor):
+            project.findings.keep_lead(path, anchor, Lead(stored.path, stored.anchor, stored.time))
 
 
-def _search(
-    project: Project,
-    path: str,
-    anchor: Anchor | None,
-    seen: float,
-    key: Hashable,
-    search: Callable[[Searcher, Lost], T],
-) -> T | Future[Any]:
-    """An answer stands for a while, unless git or the file's folder shows a change."""
-    disk, kept = project.host.disk, project.texts.get(anchor.text) if anchor else None
-    if anchor and (fetch := project.texts.fetching(anchor.text)):
-        return fetch
-    folder = disk.changed_at(project.absolute(posixpath.dirname(path)))
-    version = project.git.version_of("HEAD", "index", "logs/HEAD"), folder
-
-    def prepare() -> Callable[[Searcher], T]:
-        documents = ((name, buffer.document) for name, buffer in project.buffers.items())
-        files = project.store.table(File, project.task_id).values()
-        lost = Lost(
-            path,
-            kept,
-            seen,
-            version,
-            drafts={name: document.text for name, document in documents if document.is_edited},
-            first_visits={file.path: file.first for file in files},
-            is_excluded=project.config.exclusions.matches,
+def remember(project: Project, record: Record, anchor: Anchor) -> None:
+    """Stores the lead, so that the next search starts from there, even after a restart."""
+    lead = project.findings.lead(path := path_of(record) or "", anchor)
+    if not (lead and lead.text and project.host.editor and project.privacy.may_record(lead.path)):
+        return
+    id = id_of_lead(record, anchor)
+    stored = project.store.table(Moved, record.parent).get(id)
+    if not stored or stored.time < lead.time:
+        project.texts.offer(lead.path, lead.text)
+        project.store.put(
+            Moved(
+                id=id,
+                parent=record.parent,
+                time=lead.time,
+                path=lead.path,
+                anchor=lead.anchor,
+                was=path,
+            )
         )
-        return lambda searcher: search(searcher, lost)
 
-    edited_at = disk.changed_at(project.absolute(path))
-    job = project.findings.search((path, key, version, edited_at), prepare)
-    return job.result() if job.done() else job
+
+def id_of_lead(record: Record, anchor: Anchor) -> str:
+    place = f"{path_of(record)}\0{anchor.text}\0{anchor.line}\0{anchor.column}"
+    return natural_id(Moved, record.parent, place)
+
+
+def _lead_to(project: Project, found: Found) -> Lead:
+    """An open buffer's anchor also follows the edits to come."""
+    assert found.text
+    assert found.landing
+    text, (line, column, _), now = found.text, found.landing, project.host.clock.now()
+    if (buffer := project.buffers.get(found.path)) and buffer.document.text.id == text.id:
+        if buffer.document.has_drafts:
+            buffer.document.rebase()
+        at = anchor_at(ProjectFile(project, found.path), line, lambda _: column)
+        assert at
+        return Lead(found.path, at.anchor, now, at.text)
+    return Lead(found.path, Anchor(text.id, line, column, text.digest(line)), now, text)
+
+
+def _changed_at(project: Project, path: str) -> int | None:
+    """Of the file, or else of the nearest folder that is left."""
+    while not (found := project.host.disk.changed_at(project.absolute(path))) and path:
+        path = posixpath.dirname(path)
+    return found
+
+
+def _scope(project: Project) -> Scope:
+    # The window's own policy is for one thread, and only it knows the languages of open files.
+    policy = Privacy(project.config, project.modes, project.head)
+    private = set(filter(project.privacy.is_private, project.buffers))
+    edited: dict[str, Text] = {
+        path: buffer.document.text
+        for path, buffer in project.buffers.items()
+        if buffer.document.is_edited and buffer.document.base.id and not path.startswith("/")
+        if not project.is_left_behind(path)
+    }
+    return Scope(cache(lambda path: path in private or policy.is_private(path)), edited)

@@ -15,11 +15,13 @@ from ctx_lsp.core.records import (
     PROJECT,
     Anchor,
     Mark,
+    Moved,
     Record,
     path_of,
 )
+from ctx_lsp.service.places import looking_ahead, unreadable
 from ctx_lsp.service.places.anchoring import anchor_at
-from ctx_lsp.service.places.locator import land
+from ctx_lsp.service.places.locator import has_left, land
 from ctx_lsp.service.project import Buffer, ProjectFile
 from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.screens import restoring
@@ -42,10 +44,12 @@ def opened(session: Session, uri: str, language: str, source: str) -> None:
     project, is_repeat = file.project, session.is_open(uri)
     document = Document(source, first_pin=(int.from_bytes(os.urandom(3)) + 1) << 28)
     modified = _modified_on_disk(file)
-    session.add_buffer(Buffer(uri, file, document, language, modified, project.store.tick()))
+    buffer = Buffer(uri, file, document, language, modified, project.store.tick())
+    session.add_buffer(buffer)
     if is_repeat:
         return
     project.privacy.note_opened(file.path, language)
+    unreadable.note_equal_to_disk(buffer)
     if not session.host.abilities.layout:
         tracking.join(session, file)
 
@@ -77,6 +81,7 @@ def changed(session: Session, uri: str, changes: Sequence[Change]) -> None:
     written_by = math.inf if is_whole else session.host.clock.heard_at - _QUICKEST_RELOAD
     if (is_rewrite or not at_hand) and _has_caught_up(buffer, written_by):
         buffer.document.rebase()
+        looking_ahead.after_change(buffer.file.project, buffer.file.path)
         if cursor and cursor.awaited:
             restoring.show_again(session, cursor.awaited)
     elif not is_rewrite:
@@ -92,6 +97,7 @@ def changed(session: Session, uri: str, changes: Sequence[Change]) -> None:
 def saved(session: Session, uri: str) -> None:
     if buffer := session.buffer(uri):
         buffer.note_equal_to_disk(_modified_on_disk(buffer.file))
+        unreadable.note_equal_to_disk(buffer)
         reanchor(buffer)
 
 
@@ -137,6 +143,7 @@ def reanchor(buffer: Buffer) -> None:
     versions can go. Other tasks keep theirs, which may be another branch's."""
     project, path, document = buffer.file.project, buffer.file.path, buffer.document
     document.rebase()
+    looking_ahead.after_change(project, path)
     if not buffer.file.is_recorded:
         return
 
@@ -146,9 +153,12 @@ def reanchor(buffer: Buffer) -> None:
             return anchor  # a guess from line hashes must not replace it
         if landing.status == "gone" or (landing.status == "similar" and not document.is_edited):
             return anchor
+        if has_left(project, path, anchor):
+            return anchor
         return document.anchor(landing.line, landing.column)
 
-    tables = [(kind, project.task_id) for kind in ANCHORED] + [(Mark, PROJECT)]
+    tables = [(kind, project.task_id) for kind in ANCHORED]
+    tables += [(Mark, PROJECT), (Moved, PROJECT), (Moved, project.task_id)]
     here = [r for key in tables for r in project.store.table(*key).values() if path_of(r) == path]
     for record in here:
         if isinstance(record, Mark):

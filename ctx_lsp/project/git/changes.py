@@ -1,0 +1,128 @@
+"""How a working tree differs from an earlier commit, also within its submodules."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ctx_lsp.project import uris
+from ctx_lsp.project.git import Git
+from ctx_lsp.project.git.ignoring import split_paths
+
+_SUBMODULE = "160000"
+_MOST_RENAMES = 5
+
+
+class Change(NamedTuple):
+    """A file that may hold something new. Paths are the project's."""
+
+    path: str
+    was: str | None = None  # its path in the earlier commit, unless it is new
+    is_certain: bool = True  # else git cannot say whether it changed
+
+
+class _Entry(NamedTuple):
+    was: str | None
+    is_submodule: bool
+
+
+class Repository:
+    """The project's, or one in its `folder`. Git is asked each question once, and only one of them
+    looks at every file, however many commits are compared."""
+
+    def __init__(self, git: Git, folder: str = "") -> None:
+        self._git, self._prefix = git, f"{folder}/" if folder else ""
+        self._answers: dict[tuple[str, ...], bytes | None] = {}
+        self._inner: dict[str, Repository] = {}
+
+    def around(self, path: str, commit: str | None) -> tuple["Repository", str | None]:
+        """The innermost repository that holds `path`, and its commit when this was at `commit`."""
+        parts = path.removeprefix(self._prefix).split("/")
+        for name in ("/".join(parts[:depth]) for depth in range(1, len(parts))):
+            if os.path.lexists(
+                self._git.checkout.root / uris.to_native(f"{self._prefix}{name}/.git")
+            ):
+                return self._at(name).around(path, self._commit_of(name, commit))
+        return self, commit
+
+    def changes(self, commit: str | None) -> Iterator[Change]:
+        """Since `commit`. If git does not have that, any file may have changed."""
+        committed = self._diff("diff-tree", "-r", commit, "HEAD") if commit else None
+        entries = dict(committed or {})
+        uncommitted = self._diff("diff-index", "HEAD")
+        for name, entry in (uncommitted or {}).items():
+            entries[name] = entries.pop(entry.was or "", entry)
+        for name, (was, is_submodule) in entries.items():
+            if is_submodule:
+                yield from self._at(name).changes(self._commit_of(was, commit))
+            else:
+                yield Change(self._prefix + name, was and self._prefix + was)
+        unknown = self._listed("--others", "--exclude-standard")
+        if committed is None or uncommitted is None:
+            unknown += self._listed("--cached")
+        for name in (name for name in unknown if name not in entries):
+            if name.endswith("/"):
+                yield from self._at(name[:-1]).changes(None)
+            else:
+                yield Change(self._prefix + name, is_certain=False)
+
+    def later_names(self, path: str, commit: str | None) -> Iterator[str]:
+        """Commit by commit, which also holds when the file has since been rewritten."""
+        name = path.removeprefix(self._prefix)
+        for _ in range(_MOST_RENAMES):
+            options = (
+                "--literal-pathspecs",
+                "rev-list",
+                "-1",
+                f"{commit}..HEAD" if commit else "HEAD",
+            )
+            last = (self._ask(*options, "--", uris.to_native(name)) or b"").decode().strip()
+            entries = self._diff("diff-tree", "-r", f"{last}^", last) if last else None
+            renamed = (new for new, entry in (entries or {}).items() if entry.was == name != new)
+            if not (name := next(renamed, "")):
+                return
+            yield self._prefix + name
+
+    def content(self, path: str, commit: str | None) -> bytes | None:
+        """At that commit, or else at HEAD."""
+        name = uris.to_native(path.removeprefix(self._prefix)).replace(os.sep, "/")
+        return self._ask("cat-file", "blob", f"{commit or 'HEAD'}:{name}")
+
+    def _at(self, name: str) -> "Repository":
+        return self._inner.setdefault(name, Repository(self._git, self._prefix + name))
+
+    def _commit_of(self, submodule: str | None, commit: str | None) -> str | None:
+        found = (
+            submodule
+            and commit
+            and self._ask("rev-parse", "-q", "--verify", f"{commit}:{submodule}")
+        )
+        return found.decode().strip() if found else None
+
+    def _listed(self, *options: str) -> list[str]:
+        return split_paths(self._ask("ls-files", "-z", *options))
+
+    def _diff(self, command: str, *sides: str) -> dict[str, _Entry] | None:
+        """By each file's new name."""
+        options = "--raw", "-z", "--ignore-submodules=none"
+        # A partial clone may lack the texts to compare, but can still tell exact renames.
+        tries = (
+            self._ask(command, renames, *options, *sides, "--") for renames in ("-M", "-M100%")
+        )
+        if (listed := next((found for found in tries if found is not None), None)) is None:
+            return None
+        fields, entries = iter(split_paths(listed)), {}
+        for header in fields:
+            _, mode, *_, status = header.split()
+            was = next(fields)
+            name = next(fields) if status.startswith("R") else was
+            if status != "D":
+                entries[name] = _Entry(None if status == "A" else was, mode == _SUBMODULE)
+        return entries
+
+    def _ask(self, *arguments: str) -> bytes | None:
+        if arguments not in self._answers:
+            folder = (
+                self._git.checkout.root / uris.to_native(self._prefix) if self._prefix else None
+            )
+            self._answers[arguments] = self._git.run(*arguments, folder=folder)
+        return self._answers[arguments]

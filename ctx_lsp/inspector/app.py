@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -21,7 +22,8 @@ from ctx_lsp.inspector.reader import GLOBAL, Reader
 from ctx_lsp.service import headless
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.upkeep import forgetting
+from ctx_lsp.service.upkeep import forgetting, plans
+from ctx_lsp.service.upkeep.forgetting import Forgotten
 from ctx_lsp.service.wire import Message, parse
 
 _LOOK_EVERY = 0.25  # seconds; SQLite cannot tell one process of another's commit
@@ -34,6 +36,7 @@ class Forget(Message, frozen=True, forbid_unknown_fields=True):
     file_of: str | None = None
     minutes: float | None = None
     all: bool = False
+    dry_run: bool = False
 
 
 def create_app(session: Session, prefix: str, is_closing: Callable[[], bool]) -> Starlette:
@@ -58,9 +61,11 @@ def create_app(session: Session, prefix: str, is_closing: Callable[[], bool]) ->
         try:
             wish = parse(await _json(request), Forget)
             async with turn:
-                await run_in_threadpool(_forget, session.project, reader, wish)
+                done = await run_in_threadpool(_forget, session.project, reader, wish)
         except CtxError as error:
             return PlainTextResponse(str(error), 400 if isinstance(error, InvalidArgument) else 503)
+        if wish.dry_run:
+            return Response(msgspec.json.encode(done), media_type="application/json")
         return Response(status_code=204)
 
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
@@ -79,7 +84,7 @@ async def _json(request: Request) -> Any:
         raise InvalidArgument(f"The request is not JSON: {error}") from None
 
 
-def _forget(watched: Project, reader: Reader, wish: Forget) -> None:
+def _forget(watched: Project, reader: Reader, wish: Forget) -> Forgotten:
     id = wish.item or wish.file_of or ""
     record = reader.record(id)
     if id and (record is None or isinstance(record, Window)):
@@ -87,13 +92,19 @@ def _forget(watched: Project, reader: Reader, wish: Forget) -> None:
     # Afresh, as the command line would, so that it acts from the branch and task of this moment.
     with headless.open_session(watched.git.checkout.root, watched.host.warn) as session:
         project = session.project
-        if record is None:
-            headless.run(session, "ctx.forget", {"minutes": wish.minutes, "all": wish.all})
-        elif isinstance(record, Task):
-            headless.run(session, "ctx.forget", {"task": record.name})
-        elif wish.file_of and (path := path_of(record)):
-            session.host.background.run(forgetting.erase_path(project, path)).result()
-            forgetting.scrub(project)
+        if record is None or isinstance(record, Task):
+            named = {"task": record.name} if record else {"minutes": wish.minutes, "all": wish.all}
+            done: Forgotten = headless.run(session, "ctx.forget", {**named, "dryRun": wish.dry_run})
+            return done
+        if id.startswith(GLOBAL):
+            if not wish.dry_run:
+                forgetting.forget_global(session.host.globals, record)
+            return Forgotten(1, {"value": 1}, "1 value")
+        if wish.file_of and (path := path_of(record)):
+            plan = session.host.background.run(plans.for_path(project, path)).result()
         else:
-            store = project.host.globals if id.startswith(GLOBAL) else project.store
-            forgetting.forget_record(store, record)
+            plan = plans.for_record(project, record)
+        done = forgetting.describe(project, plan)
+        if not wish.dry_run:
+            forgetting.carry_out(project, plan)
+        return done

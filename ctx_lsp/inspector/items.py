@@ -21,6 +21,7 @@ from ctx_lsp.core.secrets import blank, mask_value
 
 Item = dict[str, object]
 
+NO_TEXT = "no text kept"
 _LONGEST_VALUE = 20_000  # characters shown
 
 
@@ -54,7 +55,7 @@ def item_of(record: Record, text: Text | None) -> Item:
 def _place(path: str, anchor: Anchor, text: Text | None) -> Item:
     place: Item = {"line": max(0, anchor.line + (anchor.below or 0)) + 1}
     if text is None or text.hashed:
-        return place | {"absent": "no text kept"}
+        return place | {"absent": NO_TEXT}
     line = text.clamp(anchor.line, 0)[0]
     place["symbol"] = enclosing_symbol(text.lines, line, path)
     if anchor.below is not None:

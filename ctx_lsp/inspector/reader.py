@@ -19,7 +19,7 @@ from ctx_lsp.core.records import (
     Window,
 )
 from ctx_lsp.core.secrets import blank
-from ctx_lsp.inspector.items import Item, item_of
+from ctx_lsp.inspector.items import NO_TEXT, Item, item_of
 from ctx_lsp.project import uris
 from ctx_lsp.service import dispatch
 from ctx_lsp.service.places.git_texts import filled
@@ -77,7 +77,8 @@ class Reader:
         # A project value and a global one with the same key have the same id.
         records |= {f"{GLOBAL}/{id}": value for id, value in global_values.items()}
         items = {id: self._items[id] for id, r in records.items() if self._records.get(id) is r}
-        new = [id for id in records if id not in items]
+        # A text may be saved a moment after its record.
+        new = [id for id in records if id not in items or items[id].get("absent") == NO_TEXT]
         # Text by text, so that each is unpacked once, and git is asked for many at a time.
         text_ids = {id: next((a.text for a in records[id].anchors()), "") for id in new}
         stored = filter(None, map(store.text, sorted(set(text_ids.values()) - {""})))
@@ -86,9 +87,10 @@ class Reader:
         for id in sorted(new, key=text_ids.__getitem__):
             while text and text.id < text_ids[id]:
                 text = next(texts, None)
-            items[id] = item_of(records[id], text if text and text.id == text_ids[id] else None)
-            if id.startswith(GLOBAL):
-                items[id] |= {"id": id, "parent": GLOBAL}
+            item = item_of(records[id], text if text and text.id == text_ids[id] else None)
+            item |= {"id": id, "parent": GLOBAL} if id.startswith(GLOBAL) else {}
+            if item != items.get(id):
+                items[id] = item
         self._records = records
         return items
 

@@ -1,14 +1,30 @@
 """Which project a folder belongs to."""
 
+import json
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
+
 from ctx_lsp.core.records import stable_id
 
 _ID = re.compile("[0-9a-f]{32}")
+
+
+_ID_FILE = "ctx-lsp-id"
+
+
+class _Known(Struct, frozen=True):
+    """Where a project was last opened."""
+
+    root: str
+    git_dir: str | None = None
+    copy_of: str | None = None
 
 
 class Checkout(NamedTuple):
@@ -50,13 +66,75 @@ def known_folder_around(folder: Path, home: Path) -> Path:
     return next((each for each in around if _read_id(_id_in_home(each, home))), folder)
 
 
-def project_id(checkout: Checkout, home: Path) -> str:
+def project_id(checkout: Checkout, home: Path, copy_store: Callable[[str, str], None]) -> str:
+    """A moved repository keeps its id. A copied one gets its own, and `copy_store` is given the
+    original's and the new one."""
+    id, here = _stored_id(checkout, home), _known_as(checkout)
+    known = _read_known(home, id)
+    if known and (known.root, known.git_dir) == (here.root, here.git_dir):
+        return id
+    from filelock import FileLock
+
+    with suppress(OSError), FileLock(home / "roots.lock", timeout=30, mode=0o600):
+        id = _stored_id(checkout, home)  # another process may have seen to it
+        known = _read_known(home, id)
+        if known and checkout.common_dir and _is_original(known, id, checkout.common_dir):
+            original, id = id, os.urandom(16).hex()
+            copy_store(original, id)
+            _keep_id(id, [checkout.common_dir / _ID_FILE, _id_in_home(checkout.root, home)])
+            here = replace(here, copy_of=original)
+        elif known:
+            here = replace(here, copy_of=known.copy_of)
+        _write(home / "roots" / id, json.dumps(to_builtins(here)))
+    return id
+
+
+def known_projects(home: Path) -> dict[str, Path]:
+    """The root of each project that has been opened, by its id."""
+    known = {file.name: _read_known(home, file.name) for file in home.glob("roots/*")}
+    return {
+        id: Path(each.root) for id, each in known.items() if each and Path(each.root).parent != home
+    }
+
+
+def copies_of(id: str, home: Path) -> list[Path]:
+    """The repositories that began as copies of this project."""
+    known = (_read_known(home, file.name) for file in home.glob("roots/*"))
+    return sorted(Path(each.root) for each in known if each and each.copy_of == id)
+
+
+def _known_as(checkout: Checkout) -> _Known:
+    """All of a repository's worktrees come to the same."""
+    common = checkout.common_dir
+    if common is None:
+        return _Known(str(checkout.root))
+    is_worktree = checkout.git_dir != common
+    root = (common.parent if common.name == ".git" else common) if is_worktree else checkout.root
+    return _Known(str(root), str(common))
+
+
+def _is_original(known: _Known, id: str, common_dir: Path) -> bool:
+    """Whether the repository that had this id before is still there, and is another one."""
+    theirs = Path(known.git_dir or common_dir)
+    return _read_id(theirs / _ID_FILE) == id and not theirs.samefile(common_dir)
+
+
+def _read_known(home: Path, id: str) -> _Known | None:
+    with suppress(OSError, ValueError, TypeError):
+        return (
+            _Known(**json.loads((home / "roots" / id).read_bytes())) if _ID.fullmatch(id) else None
+        )
+    return None
+
+
+def _stored_id(checkout: Checkout, home: Path) -> str:
     """A random id, kept in git's common directory, or under `home` where there is none that can
     be written. A known folder takes its id along into a new repository."""
     in_home = _id_in_home(checkout.root, home)
-    places = [checkout.common_dir / "ctx-lsp-id", in_home] if checkout.common_dir else [in_home]
+    places = [checkout.common_dir / _ID_FILE, in_home] if checkout.common_dir else [in_home]
     if known := _read_id(places[0]):
-        return known
+        own = _read_id(in_home)  # that of a copy whose own file cannot be written
+        return own if own and (copy := _read_known(home, own)) and copy.copy_of == known else known
     from filelock import FileLock
 
     with suppress(OSError):
@@ -74,9 +152,7 @@ def _id_in_home(root: Path, home: Path) -> Path:
 def _keep_id(id: str, places: list[Path]) -> str:
     first, *rest = places
     try:
-        draft = first.with_suffix(".draft")
-        draft.write_text(id, encoding="ascii")
-        os.replace(draft, first)
+        _write(first, id)
     except OSError:
         if not rest:
             raise
@@ -84,6 +160,13 @@ def _keep_id(id: str, places: list[Path]) -> str:
     for place in rest:
         place.unlink(missing_ok=True)
     return id
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(0o700, exist_ok=True)
+    draft = path.with_suffix(".draft")
+    draft.write_text(text, encoding="ascii")
+    os.replace(draft, path)
 
 
 def _read_id(path: Path) -> str | None:

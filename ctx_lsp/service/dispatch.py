@@ -17,7 +17,7 @@ from ctx_lsp.service.recording.navigation import Cursor
 from ctx_lsp.service.registry import At, Command, commands
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import switching
-from ctx_lsp.service.upkeep import forgetting
+from ctx_lsp.service.upkeep import excluding, forgetting
 from ctx_lsp.service.wire import blank_names, broken_field, parse
 
 _TEXT_SECONDS = 0.4  # that a reply waits for the text of a place that the command has set
@@ -81,14 +81,15 @@ def catch_up(session: Session, wait: float | None = None) -> None:
 
 
 def apply_configuration(project: Project) -> None:
-    """Does nothing unless the settings have changed."""
+    """Cheap, unless the settings have changed."""
+    excluding.follow(project)
     if not project.obeyed.has_new_settings:
         return
     if problems := project.obeyed.take_new_problems():
         project.host.warn("\n".join(problems))
     project.modes.try_again()
     with suppress(StoreUnavailable):  # it is tried again at the next look
-        forgetting.purge(project)
+        excluding.apply_rules(project)
         project.obeyed.note_settings()
 
 

@@ -31,6 +31,7 @@ def open_session(
         assert project
         switching.start(session, project)
         _require_readable(session)
+        dispatch.apply_configuration(project)
         yield session
         for store in session.stores:
             with suppress(StoreUnavailable):  # a command that writes has reported that already

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 
 from ctx_lsp.core.errors import CtxError
-from ctx_lsp.core.records import Record
+from ctx_lsp.core.records import Hidden, Record
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.core.settings import Recorded, Settings
-from ctx_lsp.core.switching import Circumstances, ModeDetector
+from ctx_lsp.core.switching import Circumstances
+from ctx_lsp.core.switching.collector import mode_signals
 from ctx_lsp.project.config import Configuration
 from ctx_lsp.service.tasks.head import Head
 from ctx_lsp.service.tasks.mode_state import ModeState
@@ -30,6 +31,7 @@ class Privacy:
     def __init__(self, config: Configuration, modes: ModeState, head: Head) -> None:
         self._config, self._modes, self._head = config, modes, head
         self._unrecorded: set[str] = set()
+        self._hidden: frozenset[str] = frozenset()  # excluded, perhaps by another window's settings
         self._languages: dict[str, str] = {}  # of open files
         self._judged_by: Settings | None = None
         self._verdicts: dict[Circumstances, bool] = {}
@@ -42,11 +44,11 @@ class Privacy:
         return what in self._modes.mode.record and not self._config.paused
 
     def excludes(self, *names: str) -> bool:
-        return any(map(self._config.exclusions.matches, names))
+        return any(name in self._hidden or self._config.exclusions.matches(name) for name in names)
 
     def hides(self, record: Record) -> bool:
         """Whether a stored record is about an excluded file. Any thread may ask."""
-        return self.excludes(*record.paths())
+        return not isinstance(record, Hidden) and self.excludes(*record.paths())
 
     def is_private(self, *names: str) -> bool:
         """Whether these are private in themselves, on any branch."""
@@ -99,6 +101,11 @@ class Privacy:
     def note_closed(self, path: str) -> None:
         self._languages.pop(path, None)
 
+    def take_hidden(self, paths: frozenset[str]) -> bool:
+        """Returns whether that changed anything."""
+        before, self._hidden = self._hidden, paths
+        return paths != before
+
     def leave_unrecorded(self, paths: Iterable[str]) -> None:
         self._unrecorded.update(paths)
 
@@ -108,9 +115,8 @@ class Privacy:
             self._judged_by, self._verdicts = settings, {}
         around = Circumstances(path, self._languages.get(path, ""), branch)
         if around not in self._verdicts:
-            (detector := ModeDetector()).update(around, settings.modes, 0)
-            name = detector.active and detector.active.mode
-            self._verdicts[around] = bool(name and not self._config.mode(name)[1].record)
+            silent = (mode for mode in settings.modes.values() if not mode.record)
+            self._verdicts[around] = any(any(mode_signals(around, mode.strong)) for mode in silent)
         return self._verdicts[around]
 
 

@@ -11,7 +11,7 @@ from ctx_lsp.core.settings import Mode, Settings
 from ctx_lsp.project import uris
 from ctx_lsp.project.config import Configuration
 from ctx_lsp.project.git import Git
-from ctx_lsp.project.roots import Checkout, project_id
+from ctx_lsp.project.roots import Checkout
 from ctx_lsp.service.host import Host
 from ctx_lsp.service.places.findings import Findings
 from ctx_lsp.service.places.searches import Searches
@@ -23,6 +23,7 @@ from ctx_lsp.service.tasks.active import ActiveTask
 from ctx_lsp.service.tasks.head import Head
 from ctx_lsp.service.tasks.mode_state import ModeState
 from ctx_lsp.service.upkeep.obeyed import Obeyed
+from ctx_lsp.service.upkeep.stores import name_of_store
 from ctx_lsp.store.store import PATIENCE
 
 
@@ -67,7 +68,7 @@ class Project:
         self.root = uris.from_native(checkout.root)
         self.git = Git(checkout, host.warn)
         self.config = Configuration(checkout.root)
-        self.store = host.open_store(project_id(checkout, host.home))
+        self.store = host.open_store(name_of_store(checkout, host.home, host.warn))
         self._spellings: dict[str, str] = {}
         self._buffers: dict[str, Buffer] = {}
 
@@ -137,7 +138,7 @@ class Project:
 
     def count(self, what: str, amount: float = 1) -> None:
         if self.privacy.is_recording:
-            self.counts.add((self.task_id, self.modes.name, what), amount)
+            self.counts.add((self.task_id, self.modes.name, what), amount, self.host.clock.now())
 
     def file(self, path: str) -> File | None:
         return self.store.table(File, self.task_id).get(natural_id(File, self.task_id, path))

@@ -9,7 +9,7 @@ from ctx_lsp.core.errors import CtxError, StoreUnavailable
 from ctx_lsp.core.modes import PRIVATE
 from ctx_lsp.core.records import Value
 from ctx_lsp.project import uris
-from ctx_lsp.project.roots import find_checkout, project_id
+from ctx_lsp.project.roots import find_checkout
 from ctx_lsp.service import dispatch
 from ctx_lsp.service.actions import Action, actions, feedback
 from ctx_lsp.service.clock import Clock
@@ -25,6 +25,7 @@ from ctx_lsp.service.tasks.status import Publisher
 from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.service.upkeep.background_sync import BackgroundSync
 from ctx_lsp.service.upkeep.saving import Saver
+from ctx_lsp.service.upkeep.stores import name_of_store
 from ctx_lsp.service.wire import CursorReport, Position, Range
 
 TICK = 0.25  # seconds between looks at git, the configuration and the store
@@ -175,7 +176,7 @@ class Window:
         self._inference.believe(only_if_due=True)
         for project in session.projects:
             if not project.git.checkout.git_dir and project.answers() and project.git.notice_init():
-                project_id(project.git.checkout, session.host.home)
+                name_of_store(project.git.checkout, session.host.home, session.host.warn)
         dispatch.catch_up(session, wait=0.05)
         for project in session.projects:
             looking_ahead.watch_head(project)

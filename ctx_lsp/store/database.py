@@ -35,7 +35,8 @@ class Database:
 
     @property
     def exists(self) -> bool:
-        return self._connection is not None or os.path.exists(self.path)
+        """A store that has vanished exists still, if it can be brought back."""
+        return self._connection is not None or os.path.exists(self.path) or self._has_backup()
 
     def use(self, work: Callable[[sqlite3.Connection], T], wait: float, writes: bool = False) -> T:
         """Run `work`, waiting up to `wait` seconds for a lock. Raises StoreUnavailable."""
@@ -68,14 +69,17 @@ class Database:
         if self._connection and self._inode == self._inode_now():
             self._connection.execute(f"PRAGMA busy_timeout = {int(wait * 1000)}")
             return self._connection
-        self.close()  # another process recovered it, or the user removed it
+        self.close()  # another process recovered it, or it has vanished
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        existed = self._inode = self._inode_now()
+        before, existed = self._inode, self._inode_now()
+        self._inode = existed
+        if not existed and (before or self._has_backup()):
+            raise sqlite3.DatabaseError("no such store: it has vanished")
+        self.recoveries += bool(before and before != existed)
         connection = recovery.connect(self.path, wait)
         try:
             self._inode = existed or self._inode_now()
-            has_backup = recovery.backup_path(self.path).exists()
-            if existed and has_backup and schema.version_of(connection) == 0:
+            if existed and self._has_backup() and schema.version_of(connection) == 0:
                 raise sqlite3.DatabaseError("malformed store: it was emptied")
             schema.migrate(connection)
         except BaseException:
@@ -83,6 +87,9 @@ class Database:
             raise
         self._connection = connection
         return connection
+
+    def _has_backup(self) -> bool:
+        return os.path.exists(recovery.backup_path(self.path))
 
     def _inode_now(self) -> int:
         try:

@@ -48,25 +48,31 @@ def require_sound(connection: sqlite3.Connection) -> None:
         raise sqlite3.DatabaseError("malformed store")
 
 
+def copy_into(source: sqlite3.Connection, copy: sqlite3.Connection) -> None:
+    with source:
+        # Holding the read lock first: `backup` would wait for it without end.
+        source.execute("BEGIN")
+        rows.read_state(source)
+        source.backup(copy)
+    require_sound(copy)
+
+
 def back_up(connection: sqlite3.Connection, path: Path) -> None:
     """Call with the maintenance lock. A damaged store never replaces a good backup."""
     draft = path.with_suffix(".backup-draft")
     draft.unlink(missing_ok=True)
     try:
-        with closing(connect(draft, 0)) as copy, connection:
-            # Holding the read lock first: `backup` would wait for it without end.
-            connection.execute("BEGIN")
-            rows.read_state(connection)
-            connection.backup(copy)
-            require_sound(copy)
+        with closing(connect(draft, 0)) as copy:
+            copy_into(connection, copy)
         os.replace(draft, backup_path(path))
     finally:
         draft.unlink(missing_ok=True)
 
 
 def recover(path: Path) -> str:
-    """Set the damaged file aside, and put in its place the backup plus the rows that can still be
-    read. Call with the maintenance lock. Returns what to tell the user."""
+    """Set the damaged file aside, if it is there, and put in its place the backup plus the rows
+    that can still be read. Call with the maintenance lock. Returns what to tell the user."""
+    has_vanished = not path.exists()
     aside = path.with_suffix(f".damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}")
     draft = path.with_suffix(".recovery-draft")
     draft.unlink(missing_ok=True)
@@ -75,21 +81,23 @@ def recover(path: Path) -> str:
         schema.migrate(fresh)
         with fresh:
             fresh.execute("BEGIN")
-            _salvage(path, fresh)
+            if not has_vanished:
+                _salvage(path, fresh)
             fresh.execute(
-                """UPDATE state SET generation = hex(randomblob(8)),
+                """UPDATE progress SET generation = hex(randomblob(8)),
                    seq = (SELECT coalesce(max(seq), 0) + 1 FROM records),
                    clock = (SELECT coalesce(max(stamp), 0) FROM records)"""
             )
         count = fresh.execute("SELECT count(*) FROM records").fetchall()[0][0]
-    os.replace(path, aside)
+    if not has_vanished:
+        os.replace(path, aside)
     path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
     os.replace(draft, path)
     origin = f"the backup of {backed_up}" if backed_up else "no usable backup"
-    report = (
-        f"The store was damaged and has been set aside as {aside}. "
-        f"Recovered {count} records, with {origin}."
+    fate = (
+        f"{path} had vanished" if has_vanished else f"was damaged and has been set aside as {aside}"
     )
+    report = f"The store {fate}. Recovered {count} records, with {origin}."
     report_path(path).write_text(report, encoding="utf-8")
     return report
 

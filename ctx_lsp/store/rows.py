@@ -40,9 +40,9 @@ _Patched = tuple[Patch, str, list[int]]  # the body of such a row: patch, digest
 
 
 def read_state(connection: sqlite3.Connection) -> State:
-    found = connection.execute("SELECT seq, clock, generation FROM state").fetchall()
+    found = connection.execute("SELECT seq, clock, generation FROM progress").fetchall()
     if not found:
-        raise sqlite3.DatabaseError("no such row: state")
+        raise sqlite3.DatabaseError("no such row: progress")
     return State(*found[0])
 
 
@@ -61,15 +61,15 @@ def paths(connection: sqlite3.Connection) -> set[str]:
     return {path for (path,) in connection.execute(query).fetchall()}
 
 
-def write(connection: sqlite3.Connection, records: Iterable[Record], seq: int) -> None:
-    """A record that is outranked by the stored one is left out."""
+def write(connection: sqlite3.Connection, records: Iterable[Record], seq: int) -> int:
+    """Returns how many were written: one that is outranked by the stored one is left out."""
 
     def row(record: Record) -> tuple[object, ...]:
         texts = msgspec.json.encode({anchor.text for anchor in record.anchors()}).decode()
         body = msgspec.json.encode(record).decode()
         return record.id, kind_of(type(record)), record.parent, *record.rank, seq, texts, body
 
-    connection.executemany(_UPSERT, map(row, records))
+    return connection.executemany(_UPSERT, map(row, records)).rowcount
 
 
 def read_text(connection: sqlite3.Connection, id: str) -> KeptText | None:

@@ -24,7 +24,13 @@ MIGRATIONS: list[list[str]] = [
             seq INTEGER NOT NULL, clock INTEGER NOT NULL, generation TEXT NOT NULL)""",
         "INSERT INTO state VALUES (0, 0, hex(randomblob(8)))",
     ],
-    [f"CREATE INDEX records_by_path ON records ({PATH}) WHERE {PATH} IS NOT NULL"],
+    [
+        f"CREATE INDEX records_by_path ON records ({PATH}) WHERE {PATH} IS NOT NULL",
+        # A process of format 1 that is still running would take new records for damage. It reads
+        # `state` first, so that now fails; the process then reopens the file and refuses it.
+        "ALTER TABLE state RENAME TO progress",
+        "CREATE VIEW state AS SELECT abs(-9223372036854775808) AS seq, 0 AS clock, 0 AS generation",
+    ],
 ]
 
 

@@ -17,6 +17,7 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.core.records import (
+    KINDS,
     PROJECT,
     Deleted,
     Erasure,
@@ -54,6 +55,7 @@ class Store:
         self._generation = ""
         self._recoveries = self._text_written = 0
         self._tables: dict[tuple[type[Record], str], dict[str, Record]] = {}
+        self._hidden: dict[tuple[type[Record], str], dict[str, Record]] = {}
         self._loaded: dict[tuple[type[Record], str], int] = {}
         self._known: dict[str, Record] = {}
         self._unsaved: dict[str, Record] = {}
@@ -71,11 +73,9 @@ class Store:
 
     def hide(self, hides: Callable[[Record], bool] | None) -> None:
         """Leave these records out of every table. They stay stored, and other reads see them."""
-        if hides or self._hides:
-            self._hides = hides
-            self._start_afresh()
-            for record in list(self._unsaved.values()):
-                self._accept(record)
+        before, self._hides = self._hides, hides
+        for record in list(self._known.values()) if hides or before else ():
+            self._accept(record)
 
     def take_changed(self) -> set[type[Record]]:
         """The kinds of record that changed since the last call."""
@@ -101,6 +101,11 @@ class Store:
                     if record.id not in self._dropped:
                         self._accept(record)
         return cast(Mapping[str, R], self._tables.setdefault(key, {}))
+
+    def all_of(self, kind: type[R], parent: str = PROJECT) -> list[R]:
+        """A table's records, and those that are hidden from it."""
+        shown = self.table(kind, parent)
+        return [*shown.values(), *cast(Iterable[R], self._hidden.get((kind, parent), {}).values())]
 
     def get(self, kind: type[R], id: str) -> R | None:
         """One record, without loading its table."""
@@ -132,9 +137,11 @@ class Store:
         return self._read(rows.paths)
 
     def put(self, record: R) -> R:
-        """A record with no `born` is new, and replaces whatever has its id."""
-        stamp = self.tick()
-        record = replace(record, born=record.born or stamp, stamp=stamp, writer=self._writer)
+        """A record with no `born` is new, and replaces whatever has its id. A branch's copy of
+        something recorded becomes the branch's own once it is worked on."""
+        stamp, origin = self.tick(), record.origin if KINDS[type(record)].by_hand else ""
+        born = record.born or stamp
+        record = replace(record, born=born, stamp=stamp, writer=self._writer, origin=origin)
         self.refine(record)
         return record
 
@@ -162,6 +169,7 @@ class Store:
         """Let unsaved records go, as if they had never been put."""
         for record in list(filter(is_unwanted, self._unsaved.values())):
             self._evict(record.id)
+            self._loaded.pop((type(record), record.parent), None)  # what is saved still holds
             del self._unsaved[record.id]
 
     def merge(self, records: Iterable[Record]) -> int:
@@ -214,8 +222,8 @@ class Store:
         try:
             return self._transact(lambda _: change(), wait)
         except BaseException:
-            if self._unsaved:
-                self._unsaved.clear()
+            if self.has_unsaved:
+                self._unsaved, self._unsaved_texts, self._dropped = {}, {}, set()
                 self._start_afresh()
             raise
 
@@ -255,7 +263,10 @@ class Store:
         if fresh := [erasure for erasure in erasures if erasure.id in self._unsaved]:
             self._erase(rows.select(connection, "kind != 'deleted'"), fresh)
         connection.executemany("DELETE FROM records WHERE id = ?", zip(self._dropped))
-        rows.write(connection, self._unsaved.values(), self.seq + 1)
+        if rows.write(connection, self._unsaved.values(), self.seq + 1) < len(self._unsaved):
+            for id in list(self._unsaved):  # some were outranked by what is stored
+                for stored in rows.select(connection, "id = ? AND seq <= ?", id, self.seq):
+                    self._accept(stored)
         if self._unsaved_texts:
             needed = rows.texts_used_after(connection, min(self._texts_since, self.seq))
             for id in needed & self._unsaved_texts.keys():
@@ -264,15 +275,14 @@ class Store:
         if fresh or self._text_written > _TEXT_BETWEEN_SWEEPS:
             self._text_written = 0
             rows.drop_unused_texts(connection)
-        connection.execute("UPDATE state SET seq = ?, clock = ?", (self.seq + 1, self._clock))
+        connection.execute("UPDATE progress SET seq = ?, clock = ?", (self.seq + 1, self._clock))
 
     def _erase(self, records: list[Record], erasures: list[Erasure]) -> None:
         rules = Erasures(erasures)
         for record in records:
             if erasure := rules.covering(record):
-                self.refine(
-                    Deleted(id=record.id, born=erasure.born, stamp=erasure.born, erased=True)
-                )
+                born = max(erasure.born, record.born + 1)  # the trash may have taken it later
+                self.refine(Deleted(id=record.id, born=born, stamp=born, erased=True))
 
     def _pull(self, connection: sqlite3.Connection) -> None:
         state = rows.read_state(connection)
@@ -305,12 +315,15 @@ class Store:
         self._evict(record.id)
         self._changed.add(type(record))
         key = type(record), record.parent
-        is_listed = not (isinstance(record, Deleted) or (self._hides and self._hides(record)))
-        if is_listed and (key in self._tables or not only_if_wanted):
-            self._tables.setdefault(key, {})[record.id] = self._known[record.id] = record
+        if not isinstance(record, Deleted) and (key in self._tables or not only_if_wanted):
+            self._tables.setdefault(key, {})
+            tables = self._hidden if self._hides and self._hides(record) else self._tables
+            tables.setdefault(key, {})[record.id] = self._known[record.id] = record
         return True
 
     def _evict(self, id: str) -> None:
         if record := self._known.pop(id, None):
-            del self._tables[type(record), record.parent][id]
+            key = type(record), record.parent
+            for tables in (self._tables, self._hidden):
+                tables.get(key, {}).pop(id, None)
             self._changed.add(type(record))

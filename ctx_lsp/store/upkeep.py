@@ -1,11 +1,15 @@
 """Work on a store as a whole, one process at a time. Each raises StoreUnavailable."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
+from pathlib import Path
 
+from ctx_lsp.core.records import Epoch, SwitchRequest, Window, kind_of
 from ctx_lsp.store import recovery, rows
+from ctx_lsp.store.database import Database
 from ctx_lsp.store.store import PATIENCE, Store
 
 ERASED_KEPT = 30 * 86_400  # seconds
@@ -46,7 +50,7 @@ def collect_garbage(store: Store, drop_texts: bool = False) -> None:
             if drop_texts:
                 connection.execute("DELETE FROM texts")
             rows.drop_unused_texts(connection)
-            connection.execute("UPDATE state SET generation = hex(randomblob(8))")
+            connection.execute("UPDATE progress SET generation = hex(randomblob(8))")
 
     store.save()
     _alone(store, collect)
@@ -74,3 +78,20 @@ def _alone(store: Store, work: Callable[[sqlite3.Connection], None]) -> None:
             work(connection)
 
     store.database.use(locked, PATIENCE, writes=True)
+
+
+def copy_store(source: Path, target: Path) -> None:
+    """For a repository that was copied. The source's windows and its past syncs stay behind."""
+    if not source.exists():
+        return
+    database, draft = Database(source, lambda _: None), target.with_suffix(".backup-draft")
+
+    def copy(connection: sqlite3.Connection) -> None:
+        with closing(recovery.connect(draft, 0)) as new:
+            recovery.copy_into(connection, new)
+            kinds = kind_of(Window), kind_of(SwitchRequest), kind_of(Epoch)
+            new.execute("DELETE FROM records WHERE kind IN (?, ?, ?)", kinds)
+        os.replace(draft, target)
+
+    with closing(database):
+        database.use(copy, PATIENCE)

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
+from ctx_lsp.core.counting import counted
 from ctx_lsp.sync.export.importing import Outcome
 
 _MOST_NAMED = 10
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def by_kind(counts: Mapping[str, int]) -> str:

@@ -13,6 +13,7 @@ from contextlib import closing, suppress
 import pytest
 
 from ctx_lsp import CtxError
+from ctx_lsp.store.schema import MIGRATIONS
 from tests.support.workspace import wait_for, where
 
 KILLS = int(os.environ.get("CTX_LSP_KILLS", "6"))
@@ -88,7 +89,7 @@ def test_kill_9_during_a_migration_leaves_all_of_it_or_none(workspace):
     for line in range(50):
         editor.mark(f"m{line}", "a.py", line)
     editor.quit()
-    original, killed = workspace.store.read_bytes(), 0
+    original, killed, now = workspace.store.read_bytes(), 0, len(MIGRATIONS)
     for steps in random.Random(2).choices(range(1500), k=KILLS):
         workspace.store.write_bytes(original)
         migration = subprocess.run(
@@ -99,7 +100,7 @@ def test_kill_9_during_a_migration_leaves_all_of_it_or_none(workspace):
         with closing(sqlite3.connect(workspace.store)) as database:
             marks = database.execute("SELECT * FROM records WHERE kind = 'mark'").fetchall()
             (version,) = database.execute("PRAGMA user_version").fetchone()
-        assert (len(marks), len(marks[0]), version) in ((50, 9, 1), (50, 10, 2))
+        assert (len(marks), len(marks[0]), version) in ((50, 9, now), (50, 10, now + 1))
     assert killed
 
 

@@ -112,7 +112,7 @@ def test_the_clock_moving_back_keeps_the_order(workspace, editor):
     assert (editor.go("ctx.restore"), where(editor.marks()["before"])) == (("c.py", 7), ("c.py", 9))
 
 
-def test_without_git_branches_and_ignored_files_still_hold(workspace):
+def test_without_git_branches_hold_and_no_text_is_kept(workspace):
     workspace.files("a.py", "ignored.py")
     workspace.write(".gitignore", "ignored.py\n")
     workspace.commit()
@@ -122,12 +122,12 @@ def test_without_git_branches_and_ignored_files_still_hold(workspace):
     editor.mark("m", "a.py", 5)
     editor.mark("i", "ignored.py", 5)
     editor.close("a.py")
-    workspace.write("a.py", "# pulled\n" + code("a").replace("a_5 ", "a_five "))
+    workspace.write("a.py", "# pulled\n" + code("a"))
     workspace.git("switch", "-c", "feat")
     editor.wait_for_task("feat")
     assert editor.go("ctx.mark.goto", name="m") == ("a.py", 6)
     assert len(editor.warnings()) == 1
-    assert b"load_ignored" not in workspace.stored_bytes()
+    assert b"load_" not in workspace.stored_bytes()
 
 
 def test_a_path_that_hangs_counts_as_missing(workspace, editor):
@@ -142,7 +142,7 @@ os.stat = lambda path, **k: never.wait() if str(path).endswith("b.py") else stat
     editor = workspace.editor(command=server_after(hang))
     assert [place["status"] for place in editor.run("ctx.trail")] == ["exact", "missing", "missing"]
     assert editor.go("ctx.restore") == ("c.py", 6)
-    assert len(editor.warnings()) == 1
+    assert len(wait_for(editor.warnings)) == 1
 
 
 def test_a_window_with_no_folder(workspace):

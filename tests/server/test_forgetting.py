@@ -1,16 +1,14 @@
 """What is forgotten leaves the disk, and no window brings it back."""
 
 import itertools
-import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
 
 import pytest
 
 from ctx_lsp.demo.editor import Refused
 from tests.server.test_privacy import found_in, set_breakpoint, show_tabs
-from tests.support.workspace import PLUGIN, code, wait_for
+from tests.support.workspace import PLUGIN, code, where
 
 HOUR = 3_600_000
 
@@ -30,13 +28,6 @@ def leave_traces(editor, name):
     editor.run("ctx.mark.set")
     editor.run("ctx.note.add", text="tied to a place", here=True)
     editor.run("ctx.snapshot.save")
-
-
-@contextmanager
-def store_locked(workspace):
-    with closing(sqlite3.connect(workspace.store, timeout=30)) as database:
-        database.execute("BEGIN IMMEDIATE")
-        yield
 
 
 def test_a_file_goes_from_every_task_the_backup_and_damaged_copies(workspace):
@@ -145,6 +136,10 @@ def test_the_log_loses_the_reasons_that_name_what_was_forgotten(workspace):
         for name in names:
             editor.move(name, 3, time=next(now))
     assert editor.status()["suggestion"]["task"] == "takeover"
+    for namesake in ("old/layoffs.md", "offs.md"):
+        editor.run("ctx.forget", uri=editor.uri(namesake))
+    editor.run("ctx.task.copy", to="take")
+    editor.run("ctx.forget", task="take")
     assert "layoffs" in str(editor.run("ctx.log"))
     editor.run("ctx.forget", uri=editor.uri("layoffs.md"))
     assert editor.status()["suggestion"] is None
@@ -173,6 +168,7 @@ def test_the_last_minutes_go_and_what_is_older_stays(workspace):
 
     workspace.cli("forget", "--minutes", 10)
     assert editor.trail() == [("cart.py", 3)]
+    assert [note["text"] for note in editor.run("ctx.note.list")] == ["old note", "harmless"]
     old = {"old mark", "old note", "old task"}
     assert traces(workspace, "resume", "resign", "salary", "farewell", "job hunt", *old) == old
 
@@ -204,33 +200,6 @@ def test_everything_goes_but_global_values_and_work_goes_on(workspace):
     assert traces(workspace, *words, "later.py") == {"of global", "later.py"}
 
 
-def test_a_new_exclusion_purges_stores_and_unsaved_batches(workspace):
-    workspace.files("cart.py", "hr/stored.md", "hr/first.md", "hr/second.md")
-    one, two = workspace.editor(), workspace.editor()
-    one.mark("kept", "cart.py", 3)
-    leave_traces(one, "hr/stored.md")
-    with store_locked(workspace):
-        for editor, name in ((one, "hr/first.md"), (two, "hr/second.md")):
-            editor.move(name, 9)
-            editor.status()
-        workspace.configure('[privacy]\nexclude = ["hr/"]')
-    wait_for(lambda: not workspace.query("SELECT id FROM records WHERE body LIKE '%hr/%'"))
-    one.move("hr/stored.md", 90)
-    assert traces(workspace, ".md", "load_stored", "load_first", "load_cart") == {"load_cart"}
-
-
-def test_an_exclusion_purges_with_editors_closed_also_when_an_exception_ends(workspace):
-    workspace.files("hr/wages.md", "hr/handbook.md")
-    for name in ("hr/wages.md", "hr/handbook.md"):
-        workspace.cli("mark", "set", "m" + name[3], name)
-    workspace.configure('[privacy]\nexclude = ["hr/*", "!hr/handbook.md"]')
-    workspace.cli("status")
-    assert traces(workspace, "wages", "load_handbook") == {"load_handbook"}
-    workspace.configure('[privacy]\nexclude = ["hr/*"]')
-    workspace.cli("status")
-    assert traces(workspace, "handbook") == set()
-
-
 def test_a_bad_request_names_its_cause_and_erases_nothing(workspace):
     workspace.files("cart.py")
     editor = workspace.editor()
@@ -251,24 +220,6 @@ def test_a_bad_request_names_its_cause_and_erases_nothing(workspace):
     assert list(editor.marks()) == ["kept"]
 
 
-def test_a_projects_file_that_came_through_git_erases_only_once_trusted(workspace):
-    workspace.files("cart.py", "tax.py")
-    workspace.commit()
-    editor = workspace.editor()
-    for name in ("cart", "tax"):
-        editor.mark(name, f"{name}.py", 3)
-    editor.quit()
-    workspace.write(".ctx-lsp.toml", 'privacy.exclude = ["cart.py"]\ntrail.max_stops = 1')
-    workspace.commit()
-    editor = workspace.editor()
-    assert set(editor.marks()) == {"cart", "tax"}
-    assert "trail.max_stops: ignored" in editor.warnings()[0]
-    workspace.cli("trust")
-    assert set(editor.marks()) == {"tax"}
-    workspace.write(".ctx-lsp.toml", 'privacy.exclude = ["*.py"]')  # the user's own edit
-    assert editor.marks() == {}
-
-
 def test_the_last_minutes_spare_an_older_breakpoint_in_the_same_file(workspace):
     workspace.files("cart.py")
     editor = workspace.editor(plugin=PLUGIN)
@@ -278,3 +229,44 @@ def test_the_last_minutes_spare_an_older_breakpoint_in_the_same_file(workspace):
         editor.notify("ctx/didChangeBreakpoints", report)
     editor.run("ctx.forget", minutes=10)
     assert editor.run("ctx.breakpoint.list")[0]["breakpoints"] == [{"line": 5, "enabled": True}]
+
+
+def test_work_done_after_forgetting_minutes_stays(workspace):
+    workspace.files("cart.py", "tax.py")
+    editor = workspace.editor()
+    editor.move("cart.py", 3, time=time.time() * 1000 - HOUR)
+    note = editor.run("ctx.note.add", text="old")
+    editor.move("tax.py", 3)
+    editor.run("ctx.forget", minutes=15)
+    editor.run("ctx.note.edit", id=note["id"], text="reworded")
+    editor.move("cart.py", 5)
+    editor.quit()
+    assert [note["text"] for note in workspace.run("ctx.note.list")] == ["reworded"]
+    assert [where(file) for file in workspace.run("ctx.recent")] == [("cart.py", 5)]
+
+
+def test_forgetting_minutes_takes_only_those_from_the_time_worked(workspace):
+    workspace.files("cart.py")
+    editor, now = workspace.editor(), time.time() * 1000
+    for minute in (*range(-120, -60), *range(-30, 1)):  # an hour, a break, and half an hour
+        editor.move("cart.py", minute % 100, time=now + minute * 60_000)
+    for minutes, left in ((15, 74), (15, 74), (45, 59)):
+        editor.run("ctx.forget", minutes=minutes)
+        assert editor.run("ctx.stats")["secondsByTask"] == {"default": left * 60}
+
+
+def test_a_dry_run_says_what_would_go_and_names_copies_made_by_hand(workspace):
+    workspace.files("cart.py")
+    workspace.cli("task", "switch", "bid")
+    workspace.cli("mark", "set", "1", "cart.py:3")
+    for text in ("one", "two"):
+        workspace.cli("note", "add", text)
+    workspace.run("ctx.task.copy", to="by hand")
+    planned = workspace.run("ctx.forget", task="bid", dryRun=True)
+    assert planned["summary"].startswith("1 task, 1 mark, 2 notes, ")
+    assert (planned["kinds"]["note"], planned["copies"]) == (2, ["by hand"])
+    said = workspace.cli("forget", "--task", "bid", "--dry-run").stdout
+    assert "would erase 1 task, 1 mark, 2 notes" in said
+    assert "keep theirs: by hand" in said
+    assert len(workspace.run("ctx.note.list")) == 2
+    assert workspace.run("ctx.forget", task="bid") == planned

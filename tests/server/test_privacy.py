@@ -160,7 +160,7 @@ def test_an_excluded_file_leaves_nothing_by_any_route(workspace, tmp_path):
     assert found_in(shown, traces.split()) == found_in(stored, traces.split()) == set()
 
 
-def test_a_file_renamed_to_an_excluded_name_is_erased(workspace):
+def test_a_file_renamed_to_an_excluded_name_is_hidden_until_it_is_renamed_back(workspace):
     workspace.configure('[privacy]\nexclude = ["staff/*.csv"]')
     workspace.files("draft.txt", "new/wages.csv", "new/readme.md", "moved.py")
     workspace.commit()
@@ -175,8 +175,12 @@ def test_a_file_renamed_to_an_excluded_name_is_erased(workspace):
 
     paths = {mark["path"]: mark["status"] for mark in editor.marks().values()}
     assert paths == {"staff/readme.md": "exact", "moved.py": "missing"}
+    assert found_in(workspace.stored_bytes(), [".env", "staff/wages", "moved.key"]) == set()
+    rename(editor, ".env", "draft.txt")
+    assert editor.marks()["draft.txt"]["status"] == "exact"
+    editor.run("ctx.forget", excluded=True)
     editor.quit()
-    assert found_in(workspace.stored_bytes(), ["draft", "wages", ".env", "moved.key"]) == set()
+    assert found_in(workspace.stored_bytes(), ["draft", "wages"]) == {"draft"}
 
 
 def test_ignored_outside_and_huge_files_keep_positions_but_no_text(workspace):
@@ -288,3 +292,13 @@ def test_the_privacy_page_lists_every_exclusion():
 
     listed = {name: cell.replace("`", "") for name, cell in table("Excluded files").items()}
     assert listed == {**exclusions.BUILT_IN_FILES, "Folders": exclusions.BUILT_IN_FOLDERS}
+
+
+@pytest.mark.parametrize("mode", ["[modes.private]", "[modes.interviews]\nrecord = []"])
+def test_a_private_path_cannot_be_marked_and_does_not_leave(workspace, mode):
+    workspace.files("hiring/pay.py", "hiring/new.py")
+    workspace.cli("mark", "set", "before", "hiring/pay.py:7")
+    workspace.configure(f'{mode}\nstrong.paths = ["hiring/"]')
+    assert "is private" in workspace.cli("mark", "set", "m", "hiring/new.py", check=False).stderr
+    assert "hiring" not in workspace.cli("export").stdout + workspace.cli("brief").stdout
+    assert found_in(workspace.stored_bytes(), ["new.py", "load_new"]) == set()

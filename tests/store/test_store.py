@@ -150,7 +150,7 @@ class TestDeletions:
         if has_heard:
             other.refresh()
         saved(other, replace(first, text="late"))
-        assert on_disk() == []
+        assert on_disk() == listed(other) == []
 
     def test_an_update_from_another_machine_brings_nothing_back(self, one, on_disk):
         first = saved(one, note("first"))
@@ -251,7 +251,7 @@ class TestTransactions:
         assert one.atomically(append).text == "abc"
         assert on_disk() == ["abc"]
 
-    @pytest.mark.parametrize("action", ["put", "update", "delete"])
+    @pytest.mark.parametrize("action", ["put", "update", "delete", "drop"])
     def test_a_change_that_fails_is_taken_back(self, one, on_disk, action):
         first = saved(one, note("saved"))
         one.put(note("waiting"))

@@ -40,6 +40,8 @@ def _leaves(label, shape, named, nested=False):
         case inspect.StructType(cls=cls) if nested and cls.__name__ in SHARED:
             named.setdefault(cls.__name__, shape)
             yield f"{label}: {cls.__name__}"
+        case inspect.StructType(tag=str()) if label.endswith(" record"):
+            yield f"{label}: stored"
         case inspect.StructType(fields=fields, tag=tag, array_like=by_position):
             for index, field in enumerate(fields):
                 name = " ".join(filter(None, (label, tag, field.encode_name)))
@@ -53,6 +55,9 @@ def _leaves(label, shape, named, nested=False):
                 yield from _leaves(label, each, named, nested)
         case inspect.ListType(item_type=item) | inspect.VarTupleType(item_type=item):
             yield from _leaves(f"{label} []", item, named, True)
+        case inspect.TupleType(item_types=items):
+            for index, item in enumerate(items):
+                yield from _leaves(f"{label} #{index}", item, named, True)
         case inspect.DictType(value_type=inspect.StructType() as value):
             yield from _leaves(f"{label} *", value, named, True)
         case inspect.LiteralType(values=values):

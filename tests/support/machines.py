@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import time
 from contextlib import chdir, contextmanager
 from unittest import mock
 
@@ -114,3 +115,8 @@ def readable_bytes(folder):
         gzip.decompress(each) if each.startswith(b"\x1f\x8b") else each for each in contents
     )
     return b"\n".join([*unpacked, *(os.fsencode(path.relative_to(folder)) for path in files)])
+
+
+def let_days_pass(monkeypatch, days):
+    before = time.time
+    monkeypatch.setattr(time, "time", lambda: before() + days * 86_400)

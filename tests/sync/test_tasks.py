@@ -112,7 +112,7 @@ def test_forgetting_all_spares_a_machine_that_had_not_joined(laptop, desktop):
     assert set(laptop.marks()) == set(desktop.marks()) == {"a year's work"}
 
 
-def test_a_removal_takes_the_work_done_meanwhile(laptop, desktop):
+def test_a_removal_leaves_the_work_done_meanwhile_in_the_trash(laptop, desktop):
     laptop.switch("fix")
     laptop.switch("main")
     sync_all(laptop, desktop)
@@ -121,7 +121,10 @@ def test_a_removal_takes_the_work_done_meanwhile(laptop, desktop):
     note(desktop, "too late")
     sync_all(laptop, desktop)
     assert laptop.tasks() == desktop.tasks() == ["main"]
-    assert b"too late" not in desktop.stored_bytes()
+    desktop.do("ctx.trash.restore")
+    sync_all(desktop, laptop)
+    laptop.switch("fix")
+    assert laptop.notes() == ["too late"]
 
 
 def test_work_done_after_everything_was_forgotten_stays(laptop, desktop):

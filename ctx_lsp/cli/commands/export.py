@@ -5,9 +5,9 @@ import click
 
 from ctx_lsp.cli.calls import project_here
 from ctx_lsp.cli.output import say
+from ctx_lsp.core.counting import counted
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.core.records import kind_of
-from ctx_lsp.service import dispatch
 from ctx_lsp.service.tasks import catalog
 from ctx_lsp.sync import summaries
 from ctx_lsp.sync.export import document
@@ -26,7 +26,6 @@ def command(file: Path, name: str | None, with_text: bool) -> None:
     It holds no secrets, no absolute paths and, unless asked, no source code.
     """
     with project_here() as project:
-        dispatch.apply_configuration(project)
         exporter = Exporter(project)
         if name is None:
             written = exporter.project(with_text)
@@ -45,5 +44,5 @@ def command(file: Path, name: str | None, with_text: bool) -> None:
     counts = Counter(kind_of(type(record)) for record in exporter.written)
     say(f"Exported {summaries.by_kind(counts)}.", err=True)
     if exporter.withheld:
-        withheld = summaries.counted(exporter.withheld, "record")
+        withheld = counted(exporter.withheld, "record")
         say(f"Left out {withheld}: secret, excluded or outside the project.", err=True)

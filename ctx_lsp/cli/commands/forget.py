@@ -1,11 +1,13 @@
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
 
 from ctx_lsp.cli.calls import session_here, uri_of
 from ctx_lsp.cli.output import printable, say
+from ctx_lsp.core.counting import counted
 from ctx_lsp.project import uris
 from ctx_lsp.project.roots import find_checkout
 from ctx_lsp.service import headless
@@ -19,9 +21,17 @@ from ctx_lsp.service.session import Session
     "--minutes", metavar="N", type=click.FloatRange(0, min_open=True), help="The last N minutes."
 )
 @click.option("--all", "everything", is_flag=True, help="Everything about this project.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask before --all.")
+@click.option("--excluded", is_flag=True, help="What is hidden because its file is excluded.")
+@click.option("--dry-run", is_flag=True, help="Only say what would go.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before --all and --excluded.")
 def command(
-    paths: tuple[str, ...], task: str | None, minutes: float | None, everything: bool, yes: bool
+    paths: tuple[str, ...],
+    task: str | None,
+    minutes: float | None,
+    everything: bool,
+    excluded: bool,
+    dry_run: bool,
+    yes: bool,
 ) -> None:
     """Erase files, a task, the last minutes or everything from the store and its backups.
 
@@ -29,37 +39,49 @@ def command(
 
     \b
     ctx-lsp forget notes/salaries.md
-    ctx-lsp forget --minutes 15
+    ctx-lsp forget --minutes 15 --dry-run
     """
-    if sum(map(bool, (paths, task, minutes, everything))) != 1:
-        raise click.UsageError("Give exactly one of PATHS, --task, --minutes and --all.")
+    if sum(map(bool, (paths, task, minutes, excluded, everything))) != 1:
+        raise click.UsageError(
+            "Give exactly one of PATHS, --task, --minutes, --excluded and --all."
+        )
     with session_here() as session:
         project = session.project
-        if everything and not yes and sys.stdin.isatty():
-            question = f"Erase every task, mark, note and value of {printable(project.name)}?"
-            click.confirm(question, abort=True, err=True)
         for path in paths:
             if uris.relative(project.root, uris.from_native(os.path.realpath(path))) is not None:
                 raise click.UsageError(f"{path!r} holds the whole project. For that, use --all.")
         for path in paths:
-            _forget_path(session, path)
-        if not paths:
-            what = f"the task {task}" if task else f"the last {minutes or 0:g} min"
-            argument = {"task": task, "minutes": minutes, "all": everything}
-            _forget(session, "everything" if everything else what, argument)
+            _forget_path(session, path, dry_run)
+        if paths:
+            return
+        argument = {"task": task, "minutes": minutes, "excluded": excluded, "all": everything}
+        if (everything or excluded) and not (yes or dry_run) and sys.stdin.isatty():
+            summary = headless.run(session, "ctx.forget", {**argument, "dryRun": True}).summary
+            click.confirm(f"Erase {summary} of {printable(project.name)}?", abort=True, err=True)
+        what = f"the task {task}" if task else f"the last {minutes or 0:g} min"
+        what = "everything" if everything else "excluded files" if excluded else what
+        _forget(session, what, argument, dry_run)
 
 
-def _forget_path(session: Session, path: str) -> None:
+def _forget_path(session: Session, path: str, dry_run: bool) -> None:
     """A file of another repository may be remembered both there and here."""
-    _forget(session, path, {"uri": uri_of(path)})
+    _forget(session, path, {"uri": uri_of(path)}, dry_run)
     own = find_checkout(Path(os.path.realpath(path)).parent)
     if own.git_dir and own.root != session.project.git.checkout.root:
         with headless.open_session(own.root, session.host.warn) as other:
-            _forget(other, path, {"uri": uri_of(path)})
+            _forget(other, path, {"uri": uri_of(path)}, dry_run)
 
 
-def _forget(session: Session, what: str, argument: object) -> None:
-    if count := headless.run(session, "ctx.forget", argument).records:
-        say(f"Forgot {what} in {session.project.name}: {count} record{'s' * (count != 1)} erased.")
+def _forget(session: Session, what: str, argument: Mapping[str, object], dry_run: bool) -> None:
+    done, name = (
+        headless.run(session, "ctx.forget", {**argument, "dryRun": dry_run}),
+        session.project.name,
+    )
+    if not done.records:
+        say(f"Nothing was stored for {what} in {name}.")
+    elif dry_run:
+        say(f"Forgetting {what} in {name} would erase {done.summary}.")
     else:
-        say(f"Nothing was stored for {what} in {session.project.name}.")
+        say(f"Forgot {what} in {name}: {counted(done.records, 'record')} erased ({done.summary}).")
+    if done.copies:
+        say(f"Copies that you made keep theirs: {', '.join(done.copies)}.")

@@ -6,7 +6,6 @@ from ctx_lsp.cli.calls import project_here
 from ctx_lsp.cli.output import printable, say
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.secrets import blank
-from ctx_lsp.service import dispatch
 from ctx_lsp.sync import summaries
 from ctx_lsp.sync.export import document, importing
 
@@ -23,7 +22,6 @@ def command(file: BinaryIO, rename: str | None, overwrite: bool) -> None:
     try:
         read = document.decode(file.read(document.MAX_BYTES + 1))
         with project_here() as project:
-            dispatch.apply_configuration(project)
             outcome = importing.merge(project, read, rename, overwrite)
     except InvalidArgument as error:
         raise InvalidArgument(f"Cannot import {file.name}. {blank(str(error)[:500])}") from None

@@ -8,7 +8,6 @@ from ctx_lsp.cli.commands.sync import key_option, remote_option, require_sync_ex
 from ctx_lsp.cli.output import json_option, print_json, print_table, printable, say
 from ctx_lsp.core.records import kind_of
 from ctx_lsp.project.home import user_config_path
-from ctx_lsp.service import dispatch
 from ctx_lsp.sync import summaries
 
 if TYPE_CHECKING:
@@ -67,7 +66,6 @@ def command(
         return
     kind: Kind = "task" if task else "value"
     with project_here() as project:
-        dispatch.apply_configuration(project)
         shares = Shares(project, remote_url(project, remote), naming.folder_for(project, key))
         if not name:
             _list(shares, as_json)

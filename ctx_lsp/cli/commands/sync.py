@@ -15,9 +15,9 @@ import click
 from ctx_lsp.cli.calls import project_here
 from ctx_lsp.cli.extras import require_extra
 from ctx_lsp.cli.output import json_option, print_json, printable, say
+from ctx_lsp.core.counting import counted
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.service import headless
-from ctx_lsp.sync.summaries import counted
 
 if TYPE_CHECKING:
     from ctx_lsp.sync.replication.tier import Progress

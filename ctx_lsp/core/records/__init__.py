@@ -17,15 +17,15 @@ from ctx_lsp.core.records.places import *
 from ctx_lsp.core.records.screens import *
 from ctx_lsp.core.records.tasks import *
 
+# isort: split
+from ctx_lsp.core.records.trash import *
+
 # What a task owns, what has places, and what has an id that follows from its parent and key.
 CONTENTS = tuple(each for each, declared in KINDS.items() if declared.in_task)
 ANCHORED = tuple(each for each in CONTENTS if each.with_anchors is not Record.with_anchors)
 NAMED = tuple(each for each, declared in KINDS.items() if declared.key is not None)
 
-# For decoding: every kind, and those that travel.
 if TYPE_CHECKING:
     AnyRecord = Record
-    Shared = Record
 else:
     AnyRecord = reduce(operator.or_, KINDS)
-    Shared = reduce(operator.or_, (each for each in KINDS if not issubclass(each, Local)))

@@ -42,6 +42,7 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="k
     stamp: int = 0
     writer: str = ""
     owner: str = ""  # the teammate it came from
+    origin: str = ""  # while it is a copy made for a branch: the task in which it was made
 
     @property
     def rank(self) -> tuple[int, int, str]:
@@ -59,6 +60,10 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="k
     def task_ids(self) -> tuple[str, ...]:
         """The ids of the tasks and snapshots that it goes with."""
         return self.id, self.parent
+
+    def held(self) -> "Record":
+        """Itself, or the record that it keeps in the trash."""
+        return self
 
     def anchors(self) -> list[Anchor]:
         found: list[Anchor] = []
@@ -96,6 +101,7 @@ class Kind(NamedTuple):
     longest: Mapping[str, int]
     secret: tuple[str, ...]
     shown: tuple[str, ...]
+    noun: str
 
 
 R = TypeVar("R", bound=Record)
@@ -118,6 +124,7 @@ def kind(
     longest: Mapping[str, int] | None = None,
     secret: tuple[str, ...] = (),
     shown: tuple[str, ...] = (),
+    noun: str = "",
 ) -> Callable[[type[R]], type[R]]:
     """Declares a kind of record. It travels to other machines unless it is `Local`.
 
@@ -127,11 +134,14 @@ def kind(
     longest: limits on its texts, in characters.
     secret: the fields that are blanked when it comes or goes.
     shown: the fields that the inspector shows.
+    noun: what users call it, if that is not its tag.
     """
 
     def declare(record_type: type[R]) -> type[R]:
         limits = {**_LONGEST, **(longest or {})}
-        KINDS[record_type] = Kind(key, in_task, by_hand, limits, secret, shown)
+        KINDS[record_type] = Kind(
+            key, in_task, by_hand, limits, secret, shown, noun or kind_of(record_type)
+        )
         return record_type
 
     return declare
@@ -160,4 +170,6 @@ def copy_of(record: R, parent: str) -> R:
     """A new record like `record`, under `parent`."""
     field = KINDS[type(record)].key
     key = record.id if field is None else getattr(record, field, "")
-    return replace(record, id=natural_id(type(record), parent, key), parent=parent, born=0)
+    return replace(
+        record, id=natural_id(type(record), parent, key), parent=parent, born=0, origin=""
+    )

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from msgspec import Struct
+
 from ctx_lsp.core.records.base import Record, ids_with_folders, kind
-from ctx_lsp.core.records.local import Start, Window
+from ctx_lsp.core.records.local import Cap, Hidden, Start, Tally, Window
 from ctx_lsp.core.records.screens import Snapshot
 from ctx_lsp.core.records.tasks import Task
 
@@ -16,27 +18,60 @@ class Deleted(Record, frozen=True, kw_only=True, tag="deleted"):
     stays: bool = False  # on this machine, as what it deletes did
 
 
+class OneRecord(Struct, frozen=True):
+    """Names a record together with the copies that were made of it for branches. A copy has the
+    `born` of its source."""
+
+    id: str
+    born: int
+    time: float
+    task: str  # in which it was made
+
+    @classmethod
+    def of(cls, record: Record) -> "OneRecord":
+        return cls(record.id, record.born, record.time, record.origin or record.parent)
+
+    def matches(self, record: Record) -> bool:
+        is_alike = record.time == self.time or record.origin == self.task != ""
+        return record.id == self.id or (record.born == self.born and is_alike)
+
+
 @kind()
 class Erasure(Record, frozen=True, kw_only=True, tag="erasure"):
-    """Deletes older records that match, wherever they turn up. With no field set, all of them."""
+    """Deletes older records that match, wherever they turn up. Naming nothing, it matches all."""
 
     file: str | None = None  # the `stable_id` of a file's or a folder's path
     task: str | None = None
     task_born: int | None = None  # tells that task from a later one with its id
     since: float | None = None
     until: float | None = None
+    one: OneRecord | None = None
+    is_removal: bool = False  # of a task: it spares the trash, and the copies made for branches
+
+    @property
+    def is_total(self) -> bool:
+        return (self.file, self.task, self.since, self.one) == (None, None, None, None)
 
     def covers(self, record: Record) -> bool:
-        if record.born >= self.born or isinstance(record, Deleted | Erasure | Window):
+        held = record.held()
+        if held.born >= self.born or isinstance(record, Deleted | Erasure | Window):
             return False
         if self.file is not None:
             return self.file in record.file_ids()
+        if self.task is not None and self.is_removal:
+            return held is record and self.task in record.task_ids()
         if self.task is not None:
-            return self.task in record.task_ids()
+            return self.task in (*record.task_ids(), held.origin)
+        if self.one is not None:
+            return self.one.matches(held)
         if self.since is not None:
-            is_within = self.since <= record.time <= (self.until or record.time)
-            return is_within and not isinstance(record, Task | Snapshot | Start)
+            is_within = self.since <= held.time <= (self.until or held.time)
+            return is_within and held.stamp < self.born and not isinstance(held, _TIMELESS)
         return True
+
+
+# Forgetting minutes deals with these in ways of their own, or leaves them.
+_TIMELESS = Task, Snapshot, Start, Tally, Hidden, Cap
 
 
 class Erasures:
@@ -44,15 +79,18 @@ class Erasures:
 
     def __init__(self, records: Iterable[Record]) -> None:
         self.all = [record for record in records if isinstance(record, Erasure)]
-        self._by_subject: dict[str | None, list[Erasure]] = defaultdict(list)
+        self._by_subject: dict[str | int | None, list[Erasure]] = defaultdict(list)
         for erasure in self.all:
-            self._by_subject[erasure.file or erasure.task].append(erasure)
+            one = erasure.one
+            for subject in (one.id, one.born) if one else (erasure.file or erasure.task,):
+                self._by_subject[subject].append(erasure)
 
     def covering(self, record: Record) -> Erasure | None:
         """The latest one that covers `record`."""
         if not self.all:
             return None
-        subjects = {None, *record.task_ids(), *record.file_ids()}
+        held = record.held()
+        subjects = {None, *record.task_ids(), *record.file_ids(), held.id, held.born, held.origin}
         near = (erasure for key in subjects for erasure in self._by_subject.get(key, ()))
         return max((e for e in near if e.covers(record)), key=lambda e: e.born, default=None)
 

@@ -50,9 +50,13 @@ class Switch(Local, frozen=True, kw_only=True, tag="switch"):
     confidence: float = 1
     reasons: tuple[str, ...] = ()
     undone: bool = False
+    task: str = ""  # in which a mode changed, since the reasons may name its branch
+    files: tuple[str, ...] | None = (
+        None  # ids of the files that the reasons name, and of their folders
+    )
 
     def task_ids(self) -> tuple[str, ...]:
-        return self.parent, self.source, self.target
+        return self.parent, self.source, self.target, self.task
 
 
 @kind(shown=("mode", "counts"))
@@ -61,13 +65,30 @@ class Tally(Local, frozen=True, kw_only=True, tag="tally"):
 
     mode: str
     counts: dict[str, float]
+    spans: tuple[tuple[float, float], ...] = ()  # when its seconds were worked
 
 
 @kind()
 class Purged(Local, frozen=True, kw_only=True, tag="purged"):
-    """The privacy rules, each as a `stable_id`, that what is stored is known to obey."""
+    """The privacy rules, each as a `stable_id`, that what is stored was last held against."""
 
     rules: tuple[str, ...]
+
+
+@kind()
+class Hidden(Local, frozen=True, kw_only=True, tag="hidden"):
+    """A file that has been excluded since `time`, and whose records wait to be erased."""
+
+    path: str
+    cause: Literal["pattern", "editor's pattern", "untrusted pattern", "rename"]
+
+
+@kind()
+class Cap(Local, frozen=True, kw_only=True, tag="cap"):
+    """A setting that limits history, as it is being enforced. A lower one waits from `time`."""
+
+    value: float
+    lowered_to: float | None = None
 
 
 @kind(shown=("text",))

@@ -25,7 +25,7 @@ class EarlierEdit(Struct, frozen=True, array_like=True):
     born: int
 
 
-@kind(key="path", in_task=True)
+@kind(key="path", in_task=True, noun="edit place")
 class Edit(Placed, frozen=True, kw_only=True, tag="edit"):
     """The last edit to a file."""
 
@@ -85,7 +85,7 @@ class Note(Record, frozen=True, kw_only=True, tag="note"):
         return replace(self, anchor=self.anchor and change(self.anchor))
 
 
-@kind(longest={"was": LONGEST_PATH}, shown=("was",))
+@kind(longest={"was": LONGEST_PATH}, shown=("was",), noun="former name")
 class Renamed(Record, frozen=True, kw_only=True, tag="renamed"):
     """Leads back from a file's new name, for checkouts that still have the old one."""
 

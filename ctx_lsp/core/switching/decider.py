@@ -75,6 +75,7 @@ class TaskCandidate(Struct, frozen=True):
     lead: float
     edited: bool
     suggestion: Suggestion
+    paths: tuple[str, ...]  # that its reasons may name
 
 
 def vote(path: str, ours: Fit, theirs: Fit, inherited: bool) -> Vote:
@@ -110,7 +111,8 @@ def task_candidate(task: str, votes: Iterable[Vote], idle: float) -> TaskCandida
     else:
         lead -= 1
     confidence = round(1 - 0.6 ** max(lead, 0), 2)
-    return TaskCandidate(lead, bool(edited), Suggestion(confidence, reasons, task=task))
+    paths = tuple(cast.path for cast in telling)
+    return TaskCandidate(lead, bool(edited), Suggestion(confidence, reasons, task=task), paths)
 
 
 def _listed(votes: Sequence[Vote]) -> str:

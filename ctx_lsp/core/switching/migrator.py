@@ -142,6 +142,7 @@ class TaskDetector:
 
     def __init__(self) -> None:
         self.suggestion: Suggestion | None = None
+        self.named_files: tuple[str, ...] = ()  # in the reasons of the latest suggestion
         self.certain = False
         # Kept apart from the task's record, which takes in a drift as if it belonged there.
         self._own: WorkingSet | None = None
@@ -214,5 +215,5 @@ class TaskDetector:
             self.suggestion, self.certain = None, False
             return
         best = max(strong, key=lambda entry: entry[:-1])[-1]
-        self.suggestion = best.suggestion
+        self.suggestion, self.named_files = best.suggestion, best.paths
         self.certain = len(strong) == 1 and best.lead + best.edited >= FULL_LEAD

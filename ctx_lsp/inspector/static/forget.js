@@ -66,6 +66,7 @@ function ask(question, detail, choices) {
   dialog.replaceChildren(
     html("h2", { id: "question" }, question),
     html("p", {}, detail && `${detail} `, NO_UNDO),
+    html("ul.counts", {}, choices.map(countsOf)),
     failure,
     html(
       "div.choices",
@@ -78,10 +79,27 @@ function ask(question, detail, choices) {
   dialog.showModal();
 }
 
+/** A line that fills in with what a choice would erase, by kind and count. */
+function countsOf([label, wish]) {
+  const line = html("li", {}, `${label}: counting…`);
+  post({ ...wish, dryRun: true })
+    .then((response) => response.json())
+    .then(({ summary, copies }) => {
+      const kept = copies ? ` Copies that you made keep theirs: ${copies.join(", ")}.` : "";
+      line.textContent = `${label}: ${summary}.${kept}`;
+    })
+    .catch(() => line.remove());
+  return line;
+}
+
+function post(wish) {
+  return fetch("forget", { method: "POST", body: JSON.stringify(wish) });
+}
+
 /** Returns why it failed, or nothing. */
 async function send(wish) {
   try {
-    return await (await fetch("forget", { method: "POST", body: JSON.stringify(wish) })).text();
+    return await (await post(wish)).text();
   } catch {
     return "The inspector has stopped. Start it again with: ctx-lsp inspect";
   }

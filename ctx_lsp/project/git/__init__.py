@@ -93,8 +93,3 @@ class Git:
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         return ignoring.ignored(self.checkout.root, paths, self.run)
-
-    def has_written(self, path: str) -> bool:
-        """Whether the file is as git left it, or git is at work."""
-        is_busy = bool(self.version_of("index.lock"))
-        return is_busy or self.run("ls-files", "--modified", "--others", "--", path) == b""

@@ -2,16 +2,16 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from ctx_lsp.core.activity import MINUTE
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import Deleted, Record
 from ctx_lsp.project import uris
+from ctx_lsp.service import dispatch
 from ctx_lsp.service.project import Project, ProjectFile
+from ctx_lsp.service.recording import journal
 from ctx_lsp.service.registry import Arguments, command
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import catalog, switching
-from ctx_lsp.service.upkeep import forgetting
-from ctx_lsp.service.wire import Message, Name, Uri
+from ctx_lsp.service.upkeep import excluding, forgetting, plans
+from ctx_lsp.service.upkeep.forgetting import Forgotten
+from ctx_lsp.service.wire import Name, Uri
 
 
 class Forget(Arguments, frozen=True, kw_only=True):
@@ -19,37 +19,35 @@ class Forget(Arguments, frozen=True, kw_only=True):
     task: Name | None = None
     minutes: Annotated[float, Meta(gt=0, le=1e9)] | None = None
     all: bool = False
-
-
-class Forgotten(Message, frozen=True):
-    records: int
+    excluded: bool = False
+    dry_run: bool = False
 
 
 @command("ctx.forget", writes=True)
 async def forget(session: Session, project: Project, arguments: Forget) -> Forgotten:
-    """Erase a file or folder, a task, the last minutes, or all of this project, from the bytes on
-    disk too. Give exactly one."""
-    if sum(map(bool, (arguments.uri, arguments.task, arguments.minutes, arguments.all))) != 1:
-        raise InvalidArgument("Give exactly one of `uri`, `task`, `minutes` and `all`.")
-    file = _file_of(session, arguments.uri) if arguments.uri else None
-    project = file.project if file else project
-    project.save()
-    store, before = project.store, project.store.seq
-    if file:
-        await forgetting.erase_path(project, file.path)
+    """Erase a file or folder, a task, the last minutes, what is stored about excluded files, or all
+    of this project, from the bytes on disk too. Give exactly one. `dryRun` only says what would
+    go. `copies` names the tasks and repositories, copied by hand, that keep theirs."""
+    wishes = arguments.uri, arguments.task, arguments.minutes, arguments.excluded, arguments.all
+    if sum(map(bool, wishes)) != 1:
+        raise InvalidArgument("Give exactly one of `uri`, `task`, `minutes`, `excluded` and `all`.")
+    if arguments.uri:
+        file = _file_of(session, arguments.uri)
+        project, plan = file.project, await plans.for_path(file.project, file.path)
     elif arguments.task:
-        if not (task := catalog.find(store, arguments.task)):
-            raise InvalidArgument(f"`task`: there is no task called {arguments.task!r}.")
-        forgetting.erase_task(project, task)
+        plan = plans.for_task(project, arguments.task)
     elif arguments.minutes:
-        forgetting.erase_since(project, project.host.clock.now() - arguments.minutes * MINUTE)
+        journal.stage_counts(project)
+        plan = plans.for_minutes(project, arguments.minutes)
+    elif arguments.excluded:
+        plan = plans.for_files(project, excluding.hidden_paths(project))
     else:
-        forgetting.erase_all(project)
-    forgetting.scrub(project)
-    count = sum(isinstance(record, Deleted) for record in store.everything(Record, before))
-    forgetting.obey_erasures(session, project)
-    switching.follow_others(session, project)
-    return Forgotten(count)
+        plan = plans.for_all(project)
+    described = forgetting.describe(project, plan)
+    if not arguments.dry_run:
+        forgetting.carry_out(project, plan)
+        dispatch.catch_up(session)
+    return described
 
 
 def _file_of(session: Session, uri: str) -> ProjectFile:

@@ -14,6 +14,7 @@ from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks.notes import NoteInfo, info_of, of_task
+from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Name, Position, Uri
 
 NoteText = Annotated[str, Meta(min_length=1, max_length=LONGEST_NOTE)]
@@ -88,17 +89,20 @@ async def list_notes(session: Session, project: Project, arguments: Listed) -> l
 
 @command("ctx.note.edit", writes=True)
 def edit(_session: Session, project: Project, arguments: Change) -> NoteInfo:
-    """Change a note's text, or pin or unpin it."""
+    """Change a note's text, or pin or unpin it. The former text goes to the trash."""
     note = _require(project, arguments.id)
     text = blank(arguments.text or note.text)
     pinned = note.pinned if arguments.pinned is None else arguments.pinned
-    time = note.time if text == note.text else project.host.clock.now()  # for `ctx.forget`
-    return _info(project, project.store.put(replace(note, text=text, pinned=pinned, time=time)))
+    note = replace(note, pinned=pinned)
+    if text == note.text:
+        return _info(project, project.store.put(note))
+    reworded = replace(note, text=text, time=project.host.clock.now(), origin="")
+    return _info(project, trash.put(project, reworded))
 
 
 @command("ctx.note.remove", writes=True)
 def remove(_session: Session, project: Project, arguments: Chosen) -> NoteInfo:
-    """Remove a note."""
+    """Move a note to the trash."""
     note = _require(project, arguments.id)
-    project.store.delete(note)
+    trash.remove(project, note)
     return _info(project, note)

@@ -12,6 +12,7 @@ from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, notes, switching
 from ctx_lsp.service.tasks.notes import NoteInfo
 from ctx_lsp.service.tasks.status import status
+from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Message, Name, Place, Status
 
 
@@ -178,8 +179,8 @@ def archive(_session: Session, project: Project, arguments: Named) -> TaskInfo:
 
 @command("ctx.task.remove", writes=True, choices=_others)
 def remove(_session: Session, project: Project, arguments: Named) -> TaskInfo:
-    """Remove a task and all that it owns."""
+    """Move a task and all that it owns to the trash."""
     task = _inactive(project, arguments.name)
     info = _info(project, task)
-    catalog.remove(project, task)
+    trash.remove(project, task)
     return info

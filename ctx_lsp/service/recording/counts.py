@@ -3,19 +3,26 @@
 from collections import defaultdict
 
 Key = tuple[str, str, str]  # the task, the mode, and what is counted
+Span = tuple[float, float]  # from when to when, in ms
+
+SECONDS = "seconds"
 
 
 class Counts:
     def __init__(self) -> None:
         self._amounts: dict[Key, float] = defaultdict(float)
+        self._spans: dict[Key, list[Span]] = defaultdict(list)
         self._was_active = False
 
-    def add(self, key: Key, amount: float) -> None:
+    def add(self, key: Key, amount: float, now: float) -> None:
         self._amounts[key] += amount
+        if key[2] == SECONDS:
+            self._spans[key].append((now - amount * 1000, now))
 
-    def take(self) -> dict[Key, float]:
-        amounts, self._amounts = self._amounts, defaultdict(float)
-        return amounts
+    def take(self) -> list[tuple[Key, float, list[Span]]]:
+        taken = [(key, amount, self._spans.pop(key, [])) for key, amount in self._amounts.items()]
+        self._amounts.clear()
+        return taken
 
     def note_activity(self) -> None:
         self._was_active = True

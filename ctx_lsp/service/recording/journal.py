@@ -1,12 +1,18 @@
 """The log of switches and suggestions, and the counts behind `ctx-lsp stats`. Both stay local."""
 
 import os
+import posixpath
+import re
+from collections.abc import Collection
 from typing import Literal
 
-from ctx_lsp.core.records import Switch, Tally, natural_id
+from msgspec.structs import replace
+
+from ctx_lsp.core.records import Erasure, Switch, Tally, ids_with_folders, natural_id, stable_id
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.core.switching import Suggestion
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording.counts import SECONDS, Span
 
 Event = Literal["switch", "suggestion", "dismissal"]
 
@@ -20,6 +26,7 @@ def log(
     grounds: Suggestion | None = None,
 ) -> None:
     """Call it before the switch."""
+    named = project.active.detector.named_files if grounds and grounds.task else ()
     entry = Switch(
         id=os.urandom(10).hex(),
         time=project.host.clock.now(),
@@ -30,6 +37,8 @@ def log(
         trigger=trigger,
         confidence=grounds.confidence if grounds else 1,
         reasons=tuple(map(blank, grounds.reasons)) if grounds else (),
+        task=project.task_id if grounds and subject == "mode" else "",
+        files=tuple(sorted({id for path in named for id in ids_with_folders(path)})),
     )
     project.store.put(entry)
 
@@ -41,11 +50,57 @@ def entries(project: Project) -> list[Switch]:
 
 def stage_counts(project: Project) -> None:
     """Each window has records of its own, so no count is lost to another's."""
-    clock, counts = project.host.clock, project.counts.take()
-    for (task, mode, what), amount in counts.items():
+    clock = project.host.clock
+    for (task, mode, what), amount, spans in project.counts.take():
         id = natural_id(Tally, task, f"{project.host.id} {clock.today()} {mode}")
         known = project.store.table(Tally, task).get(id)
         totals = dict(known.counts) if known else {}
         totals[what] = round(totals.get(what, 0) + amount, 3)
-        now = project.host.clock.now()
-        project.store.put(Tally(id=id, parent=task, time=now, mode=mode, counts=totals))
+        joined = _joined([*(known.spans if known else ()), *spans])
+        project.store.put(
+            Tally(id=id, parent=task, time=clock.now(), mode=mode, counts=totals, spans=joined)
+        )
+
+
+def without_work(tally: Tally, since: float, until: float) -> Tally:
+    """With the time worked between the two taken out."""
+    seconds = tally.counts.get(SECONDS, 0)
+    spans = tally.spans or ((tally.time - seconds * 1000, tally.time),)  # format 1 kept none
+    lost = sum(max(0, min(end, until) - max(start, since)) for start, end in spans) / 1000
+    if not lost:
+        return tally
+    parts = (p for s, e in spans for p in ((s, min(e, since)), (max(s, until), e)) if p[0] < p[1])
+    counts = tally.counts | {SECONDS: round(max(0, seconds - lost), 3)}
+    return replace(
+        tally, counts=counts, spans=(kept := tuple(parts)), time=kept[-1][1] if kept else since
+    )
+
+
+def drop_reasons(project: Project, paths: Collection[str] = (), task: str | None = None) -> None:
+    """Those that name a forgotten file: one of `paths`, or one that an erasure has the id of.
+    Format 1 kept no ids, so there they are known by the file's or the task's whole name."""
+    erasures = [each for each in project.store.table(Erasure).values() if each.file]
+    ids = set(map(stable_id, paths))
+    names = {*map(posixpath.basename, paths), *filter(None, [task])}
+    for entry in [each for each in project.store.table(Switch).values() if each.reasons]:
+        if entry.files is None:
+            kept = tuple(r for r in entry.reasons if not any(_names(r, name) for name in names))
+        elif entry.files:
+            erased = ids | {each.file for each in erasures if each.born > entry.born}
+            kept = entry.reasons if erased.isdisjoint(entry.files) else ()
+        else:
+            continue
+        if kept != entry.reasons:
+            project.store.put(replace(entry, reasons=kept))
+
+
+def _names(reason: str, name: str) -> bool:
+    return name in reason and bool(re.search(rf"(?<!\S){re.escape(name)}[.,]?(?!\S)", reason))
+
+
+def _joined(spans: list[Span]) -> tuple[Span, ...]:
+    joined: list[Span] = []
+    for start, end in spans:
+        is_next = joined and abs(start - joined[-1][1]) < 1000
+        joined.append((round(joined.pop()[0] if is_next else start), round(end)))
+    return tuple(joined)

@@ -20,7 +20,7 @@ from ctx_lsp.core.records import (
 )
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.upkeep import forgetting
+from ctx_lsp.service.upkeep import excluding
 
 
 def by_editor(session: Session, old_uri: str, new_uri: str) -> None:
@@ -29,12 +29,19 @@ def by_editor(session: Session, old_uri: str, new_uri: str) -> None:
     if old is None or new is None:
         return
     project, store = old.project, old.project.store
-    forgetting.erase_renamed_to_excluded(old, new)
+    excluding.hide_renamed(old, new)
     if not project.privacy.is_recording:
         return
     project.save()
     destination = new.path if new.project is project else new.project.absolute(new.path)
     records = [record for record in store.under(old.path) if isinstance(record, ANCHORED)]
+    records = [
+        r
+        for r in records
+        if not new.project.privacy.excludes(
+            new.path + r.paths()[0].removeprefix(old.path), *new.aliases
+        )
+    ]
     paths = {was: destination + was.removeprefix(old.path) for r in records for was in r.paths()}
     for record in records:
         _move(project, record, paths[record.paths()[0]])

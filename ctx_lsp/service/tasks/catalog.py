@@ -65,14 +65,20 @@ def ids_for(name: str) -> Iterator[str]:
     return (natural_id(Task, PROJECT, f"{name}\0{attempt}") for attempt in itertools.count())
 
 
-def _free_id(store: Store, name: str) -> str:
-    return next(id for id in ids_for(name) if id not in store.table(Task))
-
-
-def create(store: Store, name: str, now: float) -> Task:
-    id = _free_id(store, name)
+def create(store: Store, name: str, now: float, is_copy: bool = False) -> Task:
+    """A branch's copy takes an id that no removed task had, since that removal would also take
+    its records, which count as old."""
+    taken = store.table(Task)
+    id = next(
+        id for id in ids_for(name) if id not in taken and not (is_copy and _had_task(store, id))
+    )
     # If the store cannot be read, it may have this task already, and then that one wins.
     return store.put(Task(id=id, name=name, time=now, born=1 if store.read_failure else 0))
+
+
+def _had_task(store: Store, id: str) -> bool:
+    erasures = store.table(Erasure).values()
+    return any(erasure.task == id for erasure in erasures) or bool(store.get(Deleted, id))
 
 
 def unused_name(stem: str, taken: Iterable[str], first: str | None = None) -> str:
@@ -84,8 +90,8 @@ def unused_name(stem: str, taken: Iterable[str], first: str | None = None) -> st
 
 
 def contents(store: Store, parent: str) -> list[Record]:
-    """Oldest first, so that a copy keeps the trail's order."""
-    found: list[Record] = [r for kind in CONTENTS for r in store.table(kind, parent).values()]
+    """Hidden ones too. Oldest first, so that a copy keeps the trail's order."""
+    found: list[Record] = [r for kind in CONTENTS for r in store.all_of(kind, parent)]
     return sorted(found, key=lambda record: record.born)
 
 
@@ -98,12 +104,16 @@ def history(project: Project, task: str) -> list[Record]:
     return [*stops[:-RECENT_STOPS], *files, *edits]
 
 
-def copy_into(store: Store, parent: str, records: Iterable[Record], as_old: bool = False) -> None:
+def copy_into(store: Store, parent: str, records: Iterable[Record], origin: str = "") -> None:
+    """With `origin`, the task that they come from, it is a copy that nobody asked for."""
     for record in records:
         copy = copy_of(record, parent)
-        copy = store.put_as_old(replace(copy, born=record.born)) if as_old else store.put(copy)
+        if origin:
+            store.put_as_old(replace(copy, born=record.born, origin=record.origin or origin))
+        else:
+            store.put(copy)
         if isinstance(record, Snapshot):
-            copy_into(store, copy.id, contents(store, record.id), as_old)
+            copy_into(store, copy.id, contents(store, record.id), origin)
 
 
 def on_screen(project: Project) -> list[Record]:
@@ -126,24 +136,20 @@ def copy(project: Project, source: Task, name: str, for_branch: bool = False) ->
     which another machine may have."""
     store = project.store
     left_out = {record.id for record in history(project, source.id)} if for_branch else set()
-    as_old = for_branch and not _has_past(store, _free_id(store, name))
-    task = store.put(replace(create(store, name, project.host.clock.now()), mode=source.mode))
+    task = create(store, name, project.host.clock.now(), is_copy=for_branch)
+    task = store.put(replace(task, mode=source.mode))
     kept = [record for record in contents(store, source.id) if record.id not in left_out]
-    copy_into(store, task.id, kept, as_old)
+    copy_into(store, task.id, kept, source.id if for_branch else "")
     return task
 
 
-def _has_past(store: Store, id: str) -> bool:
-    """Whether a task with this id was removed before. Copies in its successor must then be born
-    anew, or that removal would take them too."""
-    erasures = store.table(Erasure).values()
-    return any(erasure.task == id for erasure in erasures) or bool(store.get(Deleted, id))
-
-
-def remove(project: Project, task: Task) -> None:
-    for id in list(project.store.table(Snapshot, task.id)):
-        project.store.put(Erasure(id=os.urandom(10).hex(), task=id))
-    project.store.put(Erasure(id=os.urandom(10).hex(), task=task.id, task_born=task.born))
+def erasures_of(task: Task, snapshots: Iterable[str], is_removal: bool) -> list[Erasure]:
+    """The rules that delete a task with all that it owns, wherever that turns up."""
+    named = [(task.id, task.born), *((id, None) for id in snapshots)]
+    return [
+        Erasure(id=os.urandom(10).hex(), task=id, task_born=born, is_removal=is_removal)
+        for id, born in named
+    ]
 
 
 def usage(project: Project) -> Mapping[str, Mapping[str, File]]:

@@ -6,7 +6,8 @@ from typing import Literal
 
 from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.project.home import data_dir
-from ctx_lsp.project.roots import find_checkout, known_folder_around, project_id
+from ctx_lsp.project.roots import find_checkout, known_folder_around
+from ctx_lsp.service.upkeep.stores import name_of_store
 from ctx_lsp.store import recovery
 from ctx_lsp.store.database import Database
 
@@ -23,7 +24,9 @@ def check_stores(folder: Path) -> list[Report]:
     except StoreUnavailable as error:
         return [("error", str(error), _FIX)]
     names = {
-        "project": project_id(find_checkout(known_folder_around(folder, home)), home),
+        "project": name_of_store(
+            find_checkout(known_folder_around(folder, home)), home, lambda _: None
+        ),
         "global": "global",
     }
     return [
@@ -32,9 +35,10 @@ def check_stores(folder: Path) -> list[Report]:
 
 
 def _check(what: str, path: Path) -> list[Report]:
-    if not path.exists():
+    told: list[object] = []
+    database = Database(path, told.append)
+    if not database.exists:
         return [("ok", f"The {what} store has nothing in it yet.", None)]
-    database = Database(path, tell=lambda _: None)
     try:
         database.use(recovery.require_sound, wait=5)
     except StoreUnavailable as error:
@@ -49,4 +53,6 @@ def _check(what: str, path: Path) -> list[Report]:
     if copies and report.exists():
         fix = f"If nothing is missing, delete {', '.join(map(str, copies))}."
         found.append(("warning", report.read_text(encoding="utf-8"), fix))
+    elif told:
+        found.append(("warning", str(told[0]), None))
     return found

@@ -8,27 +8,43 @@ from ctx_lsp.core.activity import DAY
 from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.core.limits import MOST_FILES
 from ctx_lsp.core.places.trail import beyond_cap
-from ctx_lsp.core.records import Anchor, Edit, File, Stop, Tally, Used, Value, natural_id
+from ctx_lsp.core.records import (
+    PROJECT,
+    Anchor,
+    Cap,
+    Edit,
+    File,
+    Stop,
+    Tally,
+    Used,
+    Value,
+    natural_id,
+)
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
 from ctx_lsp.service.tasks import catalog, presence, values
+from ctx_lsp.service.upkeep import excluding, trash
 from ctx_lsp.store import upkeep
 from ctx_lsp.store.store import Store
 
 MOST_LOGGED = 2000
 COUNTS_KEPT = 90 * DAY
 _SLACK = 100  # trimming sorts the table, so it waits until there is something to gain
+_NO_CAP = 2**31
+_LOWER_CAP_WAITS = 7 * DAY
 _QUICK_TO_COPY = 4 * 1024 * 1024
 
 
 def trim(project: Project) -> None:
     """Hold the active task to its caps."""
     store, task = project.store, project.task_id
-    table, cap = store.table(Stop, task), project.settings.trail.max_stops
-    mode_cap = project.mode.max_stops
-    if mode_cap or len(table) > cap + min(_SLACK, cap // 10):
-        in_mode = [stop for stop in table.values() if stop.mode == project.modes.name]
-        for stop in beyond_cap(table.values(), cap) + beyond_cap(in_mode, mode_cap or cap):
+    table = store.table(Stop, task)
+    cap = int(_in_force(project, "trail.max_stops", project.settings.trail.max_stops))
+    mode = project.modes.name
+    mode_cap = int(_in_force(project, f"modes.{mode}.max_stops", project.mode.max_stops or _NO_CAP))
+    if mode_cap < _NO_CAP or len(table) > cap + min(_SLACK, cap // 10):
+        in_mode = [stop for stop in table.values() if stop.mode == mode]
+        for stop in beyond_cap(table.values(), cap) + beyond_cap(in_mode, mode_cap):
             store.drop(stop)
     if len(store.table(File, task)) > MOST_FILES + _SLACK:
         for file in project.files()[MOST_FILES:]:
@@ -53,7 +69,8 @@ def tidy(project: Project) -> None:
     """The daily round."""
     store, now = project.store, project.host.clock.wall()
     in_use = {window.task for window in presence.live_windows(project)}
-    idle_since = now - project.settings.tasks.compact_after_days * DAY
+    days = project.settings.tasks.compact_after_days
+    idle_since = now - _in_force(project, "tasks.compact_after_days", days) * DAY
     for used in list(store.table(Used).values()):
         if used.time < idle_since and not used.compacted and used.task not in in_use:
             _compact(project, used.task)
@@ -66,6 +83,8 @@ def tidy(project: Project) -> None:
         if tally.time < now - COUNTS_KEPT:
             store.drop(tally)
     presence.withdraw_dead(project)
+    trash.discard_expired(project)
+    excluding.erase_due(project)
     project.save()
     upkeep.collect_garbage(store)
 
@@ -77,6 +96,21 @@ def back_up_if_due(store: Store, is_last_chance: bool = False) -> None:
             is_quick = is_last_chance and store.database.path.stat().st_size < _QUICK_TO_COPY
             if upkeep.backup_age(store) > (0 if is_quick else 3600):
                 upkeep.back_up(store)
+
+
+def _in_force(project: Project, setting: str, configured: float) -> float:
+    """A lower limit drops history only once it has stood for a week, since on the way to `1000`
+    an editor may save `1`."""
+    id, now = natural_id(Cap, PROJECT, setting), project.host.clock.wall()
+    known = project.store.table(Cap).get(id)
+    if known and configured < known.value:
+        if known.lowered_to != configured:
+            known = project.store.put(replace(known, time=now, lowered_to=configured))
+        if now - known.time < _LOWER_CAP_WAITS:
+            return known.value
+    if not known or (known.value, known.lowered_to) != (configured, None):
+        project.store.put(Cap(id=id, value=configured))
+    return configured
 
 
 def _compact(project: Project, task: str) -> None:

@@ -72,7 +72,7 @@ class Saver:
     def _save_texts(self, project: Project) -> None:
         with suppress(StoreUnavailable):
             project.save(_LAST_WAIT)
-            while (job := project.texts.staging) and futures.wait([job], 1).done:
+            while (job := project.texts.staging) and futures.wait([job], _LAST_WAIT).done:
                 project.save(_LAST_WAIT)
 
     def _note_work(self, project: Project) -> None:

@@ -19,7 +19,7 @@ from ctx_lsp.core.records import Shared
 from ctx_lsp.sync.crowding import is_crowded
 from ctx_lsp.sync.versions import Version
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 256 * 1024 * 1024
 NAME = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{8}-(?P<checksum>[0-9a-f]{16})\.pack")
 

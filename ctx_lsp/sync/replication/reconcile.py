@@ -49,6 +49,7 @@ def reconcile(
     if any(record.born > (now + _CLOCK_DOUBT) * 1e6 for record in theirs.values()):
         merge.redate_unsent_erasures()
     merge.spare_unseen_work()
+    merge.spare_later_work()
     merge.leave_taken_ids()
     merge.take_theirs()
     merge.fold_namesakes()
@@ -81,7 +82,7 @@ class _Merge:
         `forget` made here. So it takes all that it meets now, and spares our own later work."""
         heard = {*(self._exchanged or ()), *self._theirs}
         before = self._erasures
-        unsent = [e for e in before.all if e.id not in heard and (e.task, e.since) == (None, None)]
+        unsent = [e for e in before.all if e.id not in heard and (e.file or e.is_total)]
         if not unsent:
             return
         for erasure in unsent:
@@ -111,14 +112,33 @@ class _Merge:
                 rival and rival.rank > record.rank and self._is_live(rival)
             ):
                 self._renew(record)
-        # A task that was worked in after everything was forgotten begins again with that work.
-        if any((e.file, e.task, e.since) == (None, None, None) for e in meant.all):
-            newer = (r for r in self._held.values() if type(r) in CONTENTS and not meant.cover(r))
-            removed = Erasures(erasure for erasure in meant.all if erasure.task)
-            for id in {task_of(record, self._held) for record in newer}:
-                task = self.state.get(id)
-                if task and meant.cover(task) and not removed.cover(task):
-                    self._renew(task)
+
+    def spare_later_work(self) -> None:
+        """Forgetting takes what there was at that moment. What was changed here afterwards stays,
+        and a task that was worked in begins again with that work."""
+        forgets = Erasures(
+            e for e in self._erasures.all if e.id not in self._held and not e.is_removal
+        )
+        removals = Erasures(erasure for erasure in self._erasures.all if erasure.is_removal)
+
+        def forgotten_at(record: Record) -> int:
+            erasure, rival = forgets.covering(record), self._theirs.get(record.id)
+            erased = rival.born if isinstance(rival, Deleted) and rival.erased else 0
+            return 0 if removals.cover(record) else max(erasure.born if erasure else 0, erased)
+
+        def own(kinds: tuple[type[Record], ...]) -> list[Record]:
+            found = (self.state[id] for id, r in self._held.items() if isinstance(r, kinds))
+            return sorted(found, key=lambda record: record.born)
+
+        if not forgets.all:
+            return
+        for record in own(CONTENTS):
+            if record.born < forgotten_at(record) < min(record.stamp, record.time * 1000):
+                self._renew(record)
+        latest = {task_of(r, self._held): r.born for r in own(CONTENTS) if self._is_live(r)}
+        for task in own((Task,)):
+            if task.born < forgotten_at(task) < latest.get(task.id, 0):
+                self._renew(task)
 
     def leave_taken_ids(self) -> None:
         """Elsewhere `main` was renamed, keeping its id, and a new `main` was made. Our own `main`
@@ -186,7 +206,7 @@ class _Merge:
         subject = self._held.get(erasure.task or "")
         is_unseen = subject is not None and task_of(subject, self._held) in self._unseen
         is_unseen |= subject is not None and subject.born > (erasure.task_born or subject.born)
-        return erasure.file is not None or (self._exchanged is not None and not is_unseen)
+        return bool(erasure.file or erasure.one) or (self._exchanged is not None and not is_unseen)
 
     def _is_live(self, record: Record) -> bool:
         return not isinstance(record, Deleted) and not self._erasures.cover(record)
@@ -242,7 +262,7 @@ class _Merge:
         return record
 
     def _renew(self, record: Record) -> None:
-        self._update(replace(record, born=next(self._ticks)))
+        self._update(replace(record, born=next(self._ticks), origin=""))
 
 
 def _belonging(record: Record) -> str:

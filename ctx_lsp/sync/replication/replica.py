@@ -16,11 +16,13 @@ from ctx_lsp.core.records import (
     Erasures,
     Record,
     Snapshot,
+    Tally,
     Task,
     natural_id,
 )
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.upkeep import forgetting
+from ctx_lsp.service.recording import journal
+from ctx_lsp.service.upkeep import forgetting, trash
 from ctx_lsp.store import upkeep
 from ctx_lsp.sync import versions
 from ctx_lsp.sync.export import importing
@@ -112,10 +114,13 @@ class Replica:
             isinstance(record, Erasure) or (isinstance(record, Deleted) and record.id in held)
             for record in changes
         )
+        trash.keep_displaced(project, held, changes)
         count = store.merge(changes)
         if must_scrub:
             named = {path for record in held.values() for path in record.paths()}
-            forgetting.erase_mentions_of_files(project, filter(erasures.cover_file, named))
+            news = Erasures(changes)
+            journal.drop_reasons(project, set(filter(news.cover_file, named)))
+            forgetting.take_out_work_time(project, news.all, store.everything(Tally))
             forgetting.scrub(project)
         self.refresh()
         for double in importing.doubles(self.records) if count else ():

@@ -8,8 +8,8 @@ from filelock import FileLock, Timeout
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import Erasures, stable_id
 from ctx_lsp.project.home import user_config_path
+from ctx_lsp.service import dispatch
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.sync import naming
 from ctx_lsp.sync.remotes import REDIS_SCHEMES, open_remote
 from ctx_lsp.sync.replication.replica import Replica
@@ -35,7 +35,7 @@ class Syncer:
         self._url = remote_url(project, url)
         self._folder = naming.folder_for(project, key)
         self._shares_obey: set[str] = set()
-        forgetting.purge(project)
+        dispatch.apply_configuration(project)
         self.replica = Replica(project)
         self.tiers = [self._tier(self._url, is_hot=False)]
         if settings.hot and not url:

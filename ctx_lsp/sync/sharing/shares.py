@@ -180,6 +180,6 @@ def _shelf(owner: str) -> str:
 def _touches(erasure: Erasure, share: Share) -> bool:
     if erasure.born < share.clock:
         return False
-    if subject := erasure.file or erasure.task:
+    if subject := erasure.file or erasure.task or (erasure.one and erasure.one.task):
         return subject in share.subjects
     return (erasure.since or 0) <= share.time

@@ -1,0 +1,23 @@
+"""Records counted by kind, in words."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from ctx_lsp.core.records import KINDS, Local, Record, Task, Used
+
+
+def by_kind(records: Iterable[Record]) -> str:
+    """Such as "1 task, 2 notes, 14 stops", with what the user made first."""
+    kinds = Counter(type(record) for record in records)
+    named = [
+        kind for kind in kinds if kind.held is not Record.held or not issubclass(kind, Local | Used)
+    ]
+    named.sort(key=lambda kind: (kind is not Task, not KINDS[kind].by_hand, KINDS[kind].noun))
+    parts = [counted(kinds.pop(kind), KINDS[kind].noun) for kind in named]
+    if kinds:
+        parts.append(counted(kinds.total(), "other record" if parts else "record"))
+    return ", ".join(parts) or "nothing"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,46 @@
+from ctx_lsp.core.errors import CtxError, InvalidArgument
+from ctx_lsp.core.records import Note, Record, Task, Trashed, kind_of
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.upkeep import trash
+from ctx_lsp.service.wire import Message, Name
+
+
+class Restore(Arguments, frozen=True, kw_only=True):
+    id: Name | None = None
+
+
+class TrashEntry(Message, frozen=True):
+    id: str
+    kind: str
+    name: str
+    time: float
+    expires: float
+    task: str | None = None
+
+
+def _entry(project: Project, entry: Trashed, record: Record) -> TrashEntry:
+    name = record.text if isinstance(record, Note) else getattr(record, "name", "")
+    task = project.store.table(Task).get(record.parent)
+    kind, expires = kind_of(type(record)), entry.time + trash.KEPT
+    return TrashEntry(entry.id, kind, name, entry.time, expires, task.name if task else None)
+
+
+@command("ctx.trash.list")
+def list_trash(_session: Session, project: Project, _: Arguments) -> list[TrashEntry]:
+    """The marks, notes, snapshots and tasks that were removed or replaced in the last seven days,
+    newest first. A note's `name` is its text."""
+    return [_entry(project, entry, entry.record) for entry in trash.entries(project)]
+
+
+@command("ctx.trash.restore", writes=True)
+def restore(_session: Session, project: Project, arguments: Restore) -> TrashEntry:
+    """Bring something back from the trash: by its id or the start of it, or else the latest."""
+    matches = [each for each in trash.entries(project) if each.id.startswith(arguments.id or "")]
+    if arguments.id and len(matches) != 1:
+        count = len(matches) or "no"
+        raise InvalidArgument(f"`id`: the trash has {count} entries with the id {arguments.id!r}.")
+    if not matches:
+        raise CtxError("The trash is empty.")
+    return _entry(project, matches[0], trash.restore(project, matches[0]))

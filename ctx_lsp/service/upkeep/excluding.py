@@ -1,0 +1,161 @@
+"""What becomes of the records of a file that is excluded after the fact.
+
+They are hidden at once, and erased after seven days. So a pattern that is half typed, or taken
+back, costs nothing.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from ctx_lsp.core import counting
+from ctx_lsp.core.activity import DAY
+from ctx_lsp.core.records import (
+    PROJECT,
+    Deleted,
+    Hidden,
+    Purged,
+    Record,
+    Renamed,
+    Trashed,
+    natural_id,
+    stable_id,
+)
+from ctx_lsp.project import uris
+from ctx_lsp.project.config import Configuration
+from ctx_lsp.service.project import Project, ProjectFile
+from ctx_lsp.service.upkeep import forgetting, plans
+from ctx_lsp.store import upkeep
+
+_WAIT = 7 * DAY
+_NO_TEXT = stable_id("\0no text")
+
+
+def apply_rules(project: Project) -> None:
+    """After the settings were read, or have changed. Raises StoreUnavailable."""
+    privacy, store, id = project.settings.privacy, project.store, natural_id(Purged, PROJECT)
+    _hide(project)
+    patterns = [f"{pattern} {project.config.trusted}" for pattern in privacy.exclude]
+    rules = (*map(stable_id, patterns), *([] if privacy.store_text else [_NO_TEXT]))
+    done = store.table(Purged).get(id)
+    if rules != (done.rules if done else ()) and not store.read_failure:
+        _take_stock(project)
+        if not (privacy.store_text or (done and _NO_TEXT in done.rules)):
+            upkeep.collect_garbage(store, drop_texts=True)
+            forgetting.scrub(project)
+        store.put(Purged(id=id, rules=rules))
+        project.save()
+    erase_due(project)
+
+
+def follow(project: Project) -> None:
+    """At each look outside: take in what other processes have hidden, and files that came back."""
+    hidden = project.store.table(Hidden).values()
+    for entry in [
+        each for each in hidden if each.cause == "rename" and project.is_on_disk(each.path)
+    ]:
+        _lift(project, entry)
+    if project.privacy.take_hidden(frozenset(entry.path for entry in hidden)):
+        _hide(project)
+
+
+def hide_renamed(old: ProjectFile, new: ProjectFile) -> None:
+    """What is stored under the old name is a trace of a file that is now excluded."""
+    project, excludes = old.project, new.project.config.exclusions.matches
+    records = [*project.store.under(old.path), *project.store.all_of(Trashed)]
+    paths = {path for record in records for path in record.paths()[:1]}
+    inside = (path for path in paths if uris.relative(path, old.path) is not None)
+    is_excluded = any(map(excludes, (new.path, *new.aliases)))
+    _add(
+        project,
+        {
+            p: "rename"
+            for p in inside
+            if is_excluded or excludes(new.path + p.removeprefix(old.path))
+        },
+    )
+
+
+def hidden_paths(project: Project) -> set[str]:
+    return set(filter(project.privacy.excludes, _stored_paths(project)))
+
+
+def erase_due(project: Project) -> None:
+    """A project's file may be a stranger's, so until it is trusted its patterns only hide."""
+    since, excludes = project.host.clock.wall() - _WAIT, project.config.exclusions.matches
+    waiting = (each for each in project.store.table(Hidden).values() if each.time < since)
+    due = {
+        each.path
+        for each in waiting
+        if each.cause == "rename" or (each.cause != "untrusted pattern" and excludes(each.path))
+    }
+    if due:
+        forgetting.carry_out(project, plans.for_files(project, due))
+
+
+def _hide(project: Project) -> None:
+    has_rules = project.settings.privacy.exclude or project.store.table(Hidden)
+    project.store.hide(project.privacy.hides if has_rules else None)
+
+
+def _take_stock(project: Project) -> None:
+    excludes, cause_of = project.config.exclusions.matches, _causes(project.config)
+    causes = {path: cause_of(path) for path in _stored_paths(project) if excludes(path)}
+    for entry in list(project.store.table(Hidden).values()):
+        # Only a window has an editor's patterns, and a faulty file may have lost some.
+        is_ours = entry.cause != "rename" and (
+            project.host.editor or entry.cause != "editor's pattern"
+        )
+        if is_ours and entry.path not in causes and not project.config.paused:
+            _lift(project, entry)
+    _add(project, causes)
+
+
+def _causes(config: Configuration) -> Callable[[str], str]:
+    users = cache(lambda: config.exclusions_of(Configuration(None).settings.privacy))
+    own = cache(lambda: config.exclusions_of(config.own_privacy()))
+
+    def cause_of(path: str) -> str:
+        if users().matches(path):
+            return "pattern"
+        if own().matches(path):
+            return "editor's pattern"
+        return "pattern" if config.trusted else "untrusted pattern"
+
+    return cause_of
+
+
+def _add(project: Project, causes: dict[str, Any]) -> None:
+    store, now = project.store, project.host.clock.wall()
+    known = {entry.path: entry.cause for entry in store.table(Hidden).values()}
+    for path, cause in causes.items():
+        if known.get(path) != cause:
+            store.put(
+                Hidden(id=natural_id(Hidden, PROJECT, path), time=now, path=path, cause=cause)
+            )
+    follow(project)
+    if new := {path: cause for path, cause in causes.items() if path not in known}:
+        records = (r for r in store.everything(Record) if not new.keys().isdisjoint(r.paths()))
+        project.host.warn(_message(new.values(), [r for r in records if type(r) is not Hidden]))
+
+
+def _message(causes: Iterable[str], records: list[Record]) -> str:
+    listed = list(causes)
+    undo = "renaming back" if "rename" in listed else "taking the pattern back"
+    when = "once you trust the project's file" if "untrusted pattern" in listed else "in seven days"
+    return (
+        f"Hid what is stored about {counting.counted(len(listed), 'excluded file')}: "
+        f"{counting.by_kind(records)}. That is erased {when}, or now by "
+        f"`ctx-lsp forget --excluded`. Until then, {undo} brings it back."
+    )
+
+
+def _lift(project: Project, entry: Hidden) -> None:
+    project.store.put(Deleted(id=entry.id, erased=True, stays=True))
+
+
+def _stored_paths(project: Project) -> set[str]:
+    project.save()
+    store = project.store
+    others: list[Record] = [*store.everything(Trashed), *store.all_of(Renamed)]
+    return store.paths() | {path for record in others for path in record.paths()}

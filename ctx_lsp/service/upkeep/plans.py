@@ -1,0 +1,197 @@
+"""What a request to forget would take. A plan changes nothing, so it serves a dry run too."""
+
+import os
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from ctx_lsp.core.activity import MINUTE
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.places.trail import in_order
+from ctx_lsp.core.records import (
+    CONTENTS,
+    KINDS,
+    Erasure,
+    Erasures,
+    File,
+    Mark,
+    Note,
+    OneRecord,
+    Record,
+    Renamed,
+    Snapshot,
+    Stop,
+    Tally,
+    Task,
+    Trashed,
+    View,
+    stable_id,
+)
+from ctx_lsp.project import uris
+from ctx_lsp.service.places.locator import locate_all
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording import journal
+from ctx_lsp.service.tasks import catalog, presence
+
+_CLOCK_DOUBT = 10 * MINUTE
+
+
+class Plan(NamedTuple):
+    erasures: list[Erasure]
+    stored: list[Record]  # everything, as it was when the plan was made
+    remains: Collection[Record] = ()  # what is put back, as it was before the forgotten time
+    paths: Collection[str] = ()  # this and `task` are names that the log must lose
+    task: str | None = None
+
+    def covered(self) -> list[Record]:
+        rules = Erasures(replace(erasure, born=2**62) for erasure in self.erasures)
+        return list(filter(rules.cover, self.stored))
+
+    def copies_by_hand(self) -> list[str]:
+        """The other tasks that the user copied some of it into, and that keep their copy."""
+        covered = {record.id: record for record in self.covered()}
+        mine = {_sameness(each.held()) for each in covered.values() if not each.held().origin}
+        mine -= {None}
+        tasks = {each.id: each.name for each in self.stored if isinstance(each, Task)}
+        twins = (each for each in self.stored if each.id not in covered and _sameness(each) in mine)
+        return sorted({tasks[each.parent] for each in twins if each.parent in tasks})
+
+
+def for_files(project: Project, paths: Collection[str], former: Iterable[str] = ()) -> Plan:
+    erasures = [_erasure(project, file=stable_id(path)) for path in paths]
+    return Plan(erasures, _stored(project), paths={*paths, *former})
+
+
+async def for_path(project: Project, path: str) -> Plan:
+    """A file or a folder, also under its former names and through links."""
+    real = project.host.disk.real
+    whole = real(project.absolute(path))
+
+    def is_inside(name: str) -> bool:
+        # Only a path outside the project is stored with its links unresolved.
+        spelled = real(name) if name.startswith("/") else project.absolute(name)
+        return uris.relative(spelled, whole) is not None or uris.relative(name, path) is not None
+
+    records = [record.held() for record in _stored(project)]
+    stored = {name for record in records for name in record.paths()}
+    inside = set(filter(is_inside, stored))
+    vanished = {name for name in stored - inside if not project.is_on_disk(name)}
+    strays = [r for r in records if isinstance(r, File | Mark | Note) and r.path in vanished]
+    found = await locate_all(project, strays, lambda record, now: (record.path or "", now.path))
+    moved_in = {was for was, now in found if is_inside(now)}
+    former = (link.was for link in records if isinstance(link, Renamed) and is_inside(link.path))
+    return for_files(project, {path, *inside, *moved_in}, former)
+
+
+def for_task(project: Project, name: str) -> Plan:
+    """Also one that is only in the trash."""
+    stored = _stored(project)
+    tasks = [t for record in stored if isinstance(t := record.held(), Task) and t.name == name]
+    if not tasks:
+        raise InvalidArgument(f"`task`: there is no task called {name!r}.")
+    erasures = [erasure for task in tasks for erasure in _of_task(task, stored)]
+    # Copies that format 1 made have no `origin`, but are known by their birth.
+    own = {r.born: r for t in tasks for r in stored if r.parent == t.id and r.born > t.born}
+    unmarked = (r for r in stored if r.born in own and r is not own[r.born] and not r.origin)
+    copies = [r for r in unmarked if isinstance(r, CONTENTS) and r.time == own[r.born].time]
+    return Plan(erasures + _of_records(project, copies, stored), stored, task=name)
+
+
+def for_record(project: Project, record: Record) -> Plan:
+    """One note, mark, stop, value or the like, with the copies made of it for branches."""
+    stored = _stored(project)
+    copies = (each.held() for each in stored if each.held().origin)
+    family = [
+        record,
+        *(each for each in copies if _sameness(each) == _sameness(record) is not None),
+    ]
+    return Plan(_of_records(project, family, stored), stored)
+
+
+def for_minutes(project: Project, minutes: float) -> Plan:
+    """Snapshots made in that time go too, and so do tasks that are new, empty and not in use."""
+    clock, stored = project.host.clock, _stored(project)
+    since, now = clock.now() - minutes * MINUTE, max(clock.wall(), clock.now())
+    # What is dated far ahead is older work, from a machine whose clock disagrees with this one's.
+    erasure = _erasure(project, since=since, until=now + _CLOCK_DOUBT)
+    held = [record.held() for record in stored]
+    made = (r for r in held if isinstance(r, Snapshot) and since <= r.time <= now + _CLOCK_DOUBT)
+    plan = Plan([erasure, *_of_records(project, made, stored)], stored)
+    covered = plan.covered()
+    remains = _as_before(covered, stored, since)
+    tallies = (each for each in stored if isinstance(each, Tally))
+    remains += [new for old in tallies if (new := journal.without_work(old, since, now)) != old]
+    gone = {record.id for record in covered}
+    left = [*(record for record in stored if record.id not in gone), *remains]
+    in_use = {project.task_id, *(window.task for window in presence.live_windows(project))}
+    in_use |= {each.held().parent for each in left if isinstance(each.held(), CONTENTS)}
+    empty = [t for t in held if isinstance(t, Task) and t.time >= since and t.id not in in_use]
+    erasures = [erasure for task in empty for erasure in _of_task(task, stored)]
+    unused = {task.id for task in empty}
+    return Plan(plan.erasures + erasures, stored, [r for r in remains if r.parent not in unused])
+
+
+def for_all(project: Project) -> Plan:
+    return Plan([_erasure(project)], _stored(project))
+
+
+def _as_before(covered: list[Record], stored: list[Record], since: float) -> list[Record]:
+    """A file that was in use before goes back to its last older stop, and a note that was
+    reworded to its older words."""
+    stops = in_order(each for each in stored if isinstance(each, Stop) and each.time < since)
+    last_stops = {(stop.parent, stop.path): stop for stop in stops}
+    trashed = (each.record for each in stored if isinstance(each, Trashed) and not each.parent)
+    notes = sorted(
+        (r for r in trashed if isinstance(r, Note) and r.time < since), key=lambda r: r.time
+    )
+    wordings = {note.id: note for note in notes}
+    remains: list[Record] = []
+    for record in sorted(covered, key=lambda record: record.born):
+        if isinstance(record, File) and record.first < since:
+            stop = last_stops.get((record.parent, record.path))
+            time, order = (stop.time, stop.born) if stop else (record.first, record.born)
+            view = View(stop.anchor) if stop else None
+            remains.append(
+                replace(record, born=0, time=time, order=order, view=view, other_views=())
+            )
+        elif record.id in wordings:
+            remains.append(replace(wordings[record.id], born=0))
+    return remains
+
+
+def _of_task(task: Task, stored: list[Record]) -> list[Erasure]:
+    snapshots = (
+        each.id for each in stored if isinstance(each, Snapshot) and each.parent == task.id
+    )
+    return catalog.erasures_of(task, snapshots, is_removal=False)
+
+
+def _of_records(project: Project, records: Iterable[Record], stored: list[Record]) -> list[Erasure]:
+    """A snapshot takes its files along."""
+    named = {record.born: OneRecord.of(record) for record in records}.values()
+    snapshots = {
+        each.held().id: each.held() for each in stored if isinstance(each.held(), Snapshot)
+    }
+    parents = [id for id, each in snapshots.items() if any(one.matches(each) for one in named)]
+    return [
+        *(_erasure(project, one=one) for one in named),
+        *(_erasure(project, task=id) for id in parents),
+    ]
+
+
+def _sameness(record: Record) -> object:
+    """What a copy has in common with its source. None if it is no content of a task."""
+    declared = KINDS[type(record)]
+    if not (declared.in_task and record.time):
+        return None
+    return type(record), record.time, record.paths(), *(getattr(record, f) for f in declared.secret)
+
+
+def _erasure(project: Project, **subject: Any) -> Erasure:
+    return Erasure(id=os.urandom(10).hex(), time=project.host.clock.now(), **subject)
+
+
+def _stored(project: Project) -> list[Record]:
+    project.save()
+    return project.store.everything(Record)

@@ -1,0 +1,251 @@
+"""Random notes, marks, tasks, branches, configuration edits and forgets on two synced machines.
+
+Each note and mark holds a word of its own. The model gives every word a fate, and the test holds
+both ways: what nobody asked to erase is still there, and what was forgotten is in no byte.
+"""
+
+import random
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+import pytest
+
+from ctx_lsp.core.errors import CtxError
+from ctx_lsp.core.records import PROJECT, Mark, Note, Task, Trashed
+from ctx_lsp.service.upkeep import excluding, forgetting, plans
+from tests.support.machines import Machine, readable_bytes, sync_all
+from tests.support.seeds import seeds
+
+FILES = ("a.py", "b.py", "docs/c.md")
+SETTINGS = ('privacy.exclude = ["*"]', 'privacy.exclude = ["docs/"]', "trail.max_stops = 1", "", "")
+ODDS = {
+    **dict.fromkeys(("note", "sync"), 12),
+    **dict.fromkeys(("mark", "reword", "switch", "new_branch"), 5),
+    **dict.fromkeys(("remove", "check_out", "configure", "restore"), 3),
+    **dict.fromkeys(("remove_task", "rename_branch", "remake_branch", "forget_note"), 2),
+    **dict.fromkeys(("forget_file", "forget_task", "forget_minutes", "forget_excluded"), 1.5),
+    "forget_all": 0.3,
+}
+# In rising order. "kept" is listed or in a trash; "either" is for what a request leaves open.
+FATES = ("listed", "kept", "either", "gone")
+
+
+@dataclass
+class Word:
+    id: str  # of its record
+    task: str | None  # in which it was made; None once the trash has given it back
+    path: str | None
+    minute: int
+    fate: str = "listed"
+
+    def meet(self, fate):
+        self.fate = max(self.fate, fate, key=FATES.index)
+
+
+def word_of(record):
+    return record.text if isinstance(record, Note) else record.name
+
+
+class World:
+    def __init__(self, machines, chance):
+        self.machines, self.chance = machines, chance
+        self.minute, self.words = 0, {}
+        self.removed, self.forgotten = set(), set()  # tasks
+
+    def step(self):
+        self.minute += 1
+        self.at = self.chance.choice(self.machines)
+        (action,) = self.chance.choices(list(ODDS), list(ODDS.values()))
+        print(self.minute, self.at.root.parent.name, action, end=" ")  # shown on failure
+        with suppress(IndexError, CtxError):  # nothing to choose from, or the file is excluded
+            getattr(self, action)()
+        print()
+
+    def pick(self, *kinds):
+        """One of the active task's records, or of the project's."""
+        with self.at.project() as project:
+            tables = (project.store.table(k, p) for k in kinds for p in (project.task_id, PROJECT))
+            found = [record for table in tables for record in table.values()]
+        chosen = self.chance.choice(sorted(found, key=word_of))
+        print(word_of(chosen), end=" ")
+        return chosen
+
+    def made(self, word):
+        with self.at.project() as project:
+            stored = (*project.store.everything(Note), *project.store.everything(Mark))
+        (record,) = (each for each in stored if word_of(each) == word)
+        self.words[word] = Word(record.id, record.parent, record.path, self.minute)
+
+    def fresh(self):
+        return f"word{self.minute:04}"
+
+    def note(self):
+        path = self.chance.choice([None, *FILES])
+        self.at.do("ctx.note.add", text=self.fresh(), uri=path and self.at.uri(path))
+        self.made(self.fresh())
+
+    def mark(self):
+        scope = self.chance.choice(["task", "project"])
+        self.at.mark(self.fresh(), self.chance.choice(FILES), scope=scope)
+        self.made(self.fresh())
+
+    def displace(self, record):
+        for word in self.words.values():  # also what the other machine has made of it meanwhile
+            if word.id == record.id or word is self.words[word_of(record)]:
+                word.meet("kept")
+
+    def reword(self):
+        self.displace(note := self.pick(Note))
+        is_contested = sum(word.id == note.id for word in self.words.values()) > 1
+        self.at.do("ctx.note.edit", id=note.id, text=self.fresh())
+        self.made(self.fresh())
+        if is_contested or note.id in self.removed:
+            self.words[self.fresh()].meet("kept")
+
+    def remove(self):
+        self.displace(record := self.pick(Note, Mark))
+        self.removed.add(record.id)
+        if isinstance(record, Note):
+            self.at.do("ctx.note.remove", id=record.id)
+        else:
+            self.at.do("ctx.mark.remove", name=record.name)
+
+    def restore(self):
+        entry = self.chance.choice(self.at.do("ctx.trash.list"))
+        with self.at.project() as project:
+            parts = project.store.everything(Trashed)
+        self.at.do("ctx.trash.restore", id=entry["id"])
+        for record in (each.record for each in parts if entry["id"] in (each.id, each.parent)):
+            if isinstance(record, Note | Mark):
+                print(word_of(record), end=" ")
+                self.displace(record)
+                self.removed.add(record.id)
+                self.words[word_of(record)].task = None
+
+    def switch(self):
+        is_new = self.chance.random() < 0.4
+        self.at.switch(f"task{self.minute}" if is_new else self.pick(Task).name)
+
+    def remove_task(self):
+        task = self.pick(Task)
+        self.at.do("ctx.task.remove", name=task.name)
+        self.removed.add(task.id)
+
+    def branches(self):
+        return self.at.git("for-each-ref", "--format=%(refname:short)", "refs/heads").split()
+
+    def new_branch(self):
+        self.at.git("switch", "-c", f"branch{self.minute}")
+
+    def check_out(self):
+        self.at.git("switch", self.chance.choice(self.branches()))
+
+    def rename_branch(self):
+        self.at.git("branch", "-m", self.chance.choice(self.branches()), f"renamed{self.minute}")
+
+    def remake_branch(self):
+        name = self.chance.choice(self.branches())
+        for words in (["switch", "--detach"], ["branch", "-D", name], ["switch", "-c", name]):
+            self.at.git(*words)
+
+    def configure(self):
+        self.at.configure(self.chance.choice(SETTINGS))
+
+    def sync(self):
+        self.at.sync()
+
+    def lose(self, is_gone):
+        gone = [text for text, word in self.words.items() if is_gone(word)]
+        for text in gone:
+            self.words[text].meet("gone")
+        stored = self.at.stored_bytes()
+        assert [text for text in gone if text.encode() in stored] == []
+
+    def forget_note(self):
+        note = self.pick(Note)
+        with self.at.project() as project:
+            forgetting.carry_out(project, plans.for_record(project, note))
+        for word in self.words.values():
+            if word.id == note.id or word.id == self.words[note.text].id:
+                word.meet("either")  # its other wordings
+        if (word := self.words[note.text]).task is not None:
+            self.lose(lambda each: each is word)
+
+    def forget_file(self):
+        path = self.chance.choice([*FILES, "docs"])
+        self.at.do("ctx.forget", uri=self.at.uri(path))
+        self.lose(lambda word: (word.path or "").startswith(path))
+
+    def forget_excluded(self):
+        with self.at.project() as project:
+            paths = excluding.hidden_paths(project)
+        self.at.do("ctx.forget", excluded=True)
+        self.lose(lambda word: word.path in paths)
+
+    def forget_task(self):
+        task = self.pick(Task)
+        self.at.do("ctx.forget", task=task.name)
+        has_namesake = task.id in self.removed | self.forgotten
+        self.forgotten.add(task.id)
+        for word in self.words.values():
+            if word.task is None or (word.task == task.id and has_namesake):
+                word.meet("either")
+        self.lose(lambda word: word.task == task.id and not has_namesake)
+
+    def forget_minutes(self):
+        minutes = self.chance.randint(1, 8)
+        self.at.do("ctx.forget", minutes=minutes + 0.5)
+        self.lose(lambda word: word.minute >= self.minute - minutes)
+
+    def forget_all(self):
+        with self.at.project() as project:
+            self.forgotten.update(project.store.table(Task))
+        self.at.do("ctx.forget", all=True)
+        self.lose(lambda _: True)
+
+
+def words_on(machine):
+    """Those that are listed in some task, and those in the trash."""
+    with machine.project() as project:
+        store = project.store
+        parents = PROJECT, *store.table(Task)
+        listed = [r for k in (Note, Mark) for p in parents for r in store.table(k, p).values()]
+        trashed = [each.record for each in store.everything(Trashed)]
+    return set(map(word_of, listed)), {word_of(r) for r in trashed if isinstance(r, Note | Mark)}
+
+
+@pytest.mark.parametrize("seed", seeds(3))
+def test_only_what_was_forgotten_goes_and_all_of_it(seed, tmp_path, monkeypatch):
+    (remote := tmp_path / "remote").mkdir()
+    laptop, desktop = (Machine(tmp_path / name, remote.as_uri()) for name in ("laptop", "desktop"))
+    laptop.files(*FILES)
+    laptop.commit()
+    sync_all(laptop, desktop.clone(laptop))
+    world, start, began = (
+        World([laptop, desktop], random.Random(seed)),
+        time.time(),
+        time.monotonic(),
+    )
+    monkeypatch.setattr(
+        time, "time", lambda: start + 60 * world.minute + (time.monotonic() - began) / 100
+    )
+    for _ in range(90):
+        world.step()
+    for machine in world.machines:
+        machine.configure("")
+    for _ in range(2):
+        sync_all(laptop, desktop)
+
+    (listed, trashed), (listed_there, trashed_there) = map(words_on, world.machines)
+    assert listed == listed_there
+    stored = laptop.stored_bytes() + desktop.stored_bytes() + readable_bytes(remote)
+    for text, word in world.words.items():
+        if word.task in world.removed:
+            word.meet("kept")
+        if word.fate == "listed":
+            assert text in listed, word
+        elif word.fate == "kept":
+            assert text in listed | trashed | trashed_there, word
+        elif word.fate == "gone":
+            assert text.encode() not in stored, word

@@ -1,10 +1,15 @@
-"""Editor-neutral layouts: trees of rows and columns whose leaves are groups of tabs."""
+"""Editor-neutral layouts: pages, each a tree of rows and columns whose leaves are groups of tabs.
 
-from collections.abc import Callable, Iterator
+Files and folders are only keys here: hashes in the store, and paths in a window's own screen.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from ctx_lsp.core.records import Pane, Tab
+from ctx_lsp.core.records import Layout, Pane, Tab
+
+EMPTY = Layout(id="", shown=Pane("group"))
 
 
 def groups(pane: Pane) -> Iterator[Pane]:
@@ -20,67 +25,246 @@ def map_groups(pane: Pane, change: Callable[[Pane], Pane]) -> Pane:
     return replace(pane, children=tuple(map_groups(child, change) for child in pane.children))
 
 
+def front(group: Pane) -> str | None:
+    return group.tabs[group.active].file if 0 <= group.active < len(group.tabs) else None
+
+
+def pages(layout: Layout) -> list[Pane]:
+    """In their order, the shown one among them."""
+    return [*layout.pages[: layout.page], layout.shown, *layout.pages[layout.page :]]
+
+
+def with_pages(layout: Layout, panes: Sequence[Pane], shown: int) -> Layout:
+    others = (*panes[:shown], *panes[shown + 1 :])
+    return replace(layout, shown=panes[shown], pages=others, page=shown)
+
+
+def all_groups(layout: Layout) -> list[Pane]:
+    """The shown page's first."""
+    return [group for page in (layout.shown, *layout.pages) for group in groups(page)]
+
+
+def change_groups(layout: Layout, change: Callable[[Pane], Pane]) -> Layout:
+    """In the order of `all_groups`."""
+    shown, *others = (map_groups(page, change) for page in (layout.shown, *layout.pages))
+    return replace(layout, shown=shown, pages=tuple(others))
+
+
+def files(layout: Layout) -> list[str]:
+    tabs = (tab.file for group in all_groups(layout) for tab in group.tabs)
+    return list(dict.fromkeys((*layout.buffers, *tabs)))
+
+
+def fronts(layout: Layout) -> list[str]:
+    return [file for group in all_groups(layout) if (file := front(group)) is not None]
+
+
+def folders(layout: Layout) -> set[str]:
+    of_pages = {page.page_folder for page in pages(layout)}
+    return {key for key in of_pages | {g.folder for g in all_groups(layout)} if key is not None}
+
+
+def focused(layout: Layout) -> Pane:
+    return max(groups(layout.shown), key=lambda group: group.focused, default=EMPTY.shown)
+
+
+def is_split(layout: Layout) -> bool:
+    return len(all_groups(layout)) > 1
+
+
+def shape(layout: Layout) -> object:
+    """Which files are in sight, and where. Sizes, focus and ids are no part of it."""
+
+    def of(pane: Pane) -> object:
+        return pane.kind, front(pane), list(map(of, pane.children))
+
+    return list(map(of, pages(layout)))
+
+
 def prune(pane: Pane, keep: Callable[[Tab], bool]) -> Pane | None:
     """Without the other tabs and the panes that this leaves empty; the rest share the room."""
     if pane.kind == "group":
         tabs = tuple(filter(keep, pane.tabs))
-        active = sum(map(keep, pane.tabs[: pane.active]))
+        active = sum(map(keep, pane.tabs[: max(pane.active, 0)]))
         return replace(pane, tabs=tabs, active=min(active, len(tabs) - 1)) if tabs else None
     children = [kept for child in pane.children if (kept := prune(child, keep))]
     if len(children) < 2:
-        return replace(children[0], size=pane.size) if children else None
+        return _in_place_of(pane, children[0]) if children else None
     total = sum(child.size for child in children)
     shares = (replace(child, size=round(child.size / total, 4) or 0.0001) for child in children)
     return replace(pane, children=tuple(shares))
 
 
-def with_hidden_tabs(shown: Pane, stored: Pane) -> Pane:
-    """For an editor that shows one file a group: each group gets back the order, the pins and the
-    background tabs of the stored group that it stands for."""
-    new, old = list(groups(shown)), list(groups(stored))
-    if len(new) == len(old):
-        heirs = list(range(len(old)))
-    else:
-        heirs = [next((i for i, heir in enumerate(new) if _overlap(heir, was)), 0) for was in old]
-    visible = {tab.file for group in new for tab in group.tabs}
-    numbers = iter(range(len(new)))
+def relabel(
+    layout: Layout,
+    file: Callable[[str], str | None],
+    folder: Callable[[str], str | None] = lambda key: key,
+) -> Layout:
+    """With other keys, and without the files and folders that get none. It may come out empty."""
 
-    def merged(group: Pane) -> Pane:
-        number, own = next(numbers), {tab.file: tab for tab in group.tabs}
-        tabs: dict[str, Tab] = {}
-        for tab in (
-            t for was, heir in zip(old, heirs, strict=True) if heir == number for t in was.tabs
-        ):
-            if tab.file in own:
-                tabs[tab.file] = replace(own[tab.file], pinned=tab.pinned)
-            elif tab.file not in visible:
-                tabs[tab.file] = replace(tab, view=None)
-        tabs |= {file: tab for file, tab in own.items() if file not in tabs}
-        active = list(tabs).index(group.tabs[group.active].file)
-        return replace(group, tabs=tuple(tabs.values()), active=active)
+    def group(pane: Pane) -> Pane:
+        tabs = tuple(replace(tab, file=file(tab.file) or "") for tab in pane.tabs)
+        return replace(pane, tabs=tabs, folder=pane.folder and folder(pane.folder))
 
-    return map_groups(shown, merged)
+    kept: list[Pane] = []
+    shown = 0
+    for page in pages(layout):
+        if pruned := prune(map_groups(page, group), lambda tab: bool(tab.file)):
+            kept.append(replace(pruned, page_folder=page.page_folder and folder(page.page_folder)))
+        if page is layout.shown:
+            shown = max(len(kept) - 1, 0)
+    buffers = tuple(filter(None, map(file, layout.buffers)))
+    return with_pages(replace(layout, buffers=buffers), kept or [EMPTY.shown], shown)
 
 
-def focus_on(pane: Pane, file: str) -> Pane:
-    """With `file` in front: in a group that has it, else in the focused one."""
+def only(layout: Layout, wanted: Callable[[str], bool]) -> Layout:
+    return relabel(layout, lambda file: file if wanted(file) else None)
 
-    def fitness(group: Pane) -> tuple[bool, bool, bool]:
-        files = [tab.file for tab in group.tabs]
-        return files[group.active] == file, file in files, group.focused
 
-    chosen = max(groups(pane), key=fitness)
+def with_ids(layout: Layout) -> Layout:
+    """Groups that have no id, or another's, get the lowest free number."""
+    taken, seen = {group.id for group in all_groups(layout)}, {""}
+    free = (str(n) for n in range(2 * len(all_groups(layout))) if str(n) not in taken)
 
-    def focused(group: Pane) -> Pane:
+    def named(group: Pane) -> Pane:
+        id = next(free) if group.id in seen else group.id
+        seen.add(id)
+        return group if id == group.id else replace(group, id=id)
+
+    return change_groups(layout, named)
+
+
+def with_ids_from(layout: Layout, earlier: Layout) -> Layout:
+    """For an editor whose groups have no ids: each gets that of the one that it stands for."""
+    old = all_groups(earlier)
+    in_turn = iter(old) if len(old) == len(all_groups(layout)) else None
+
+    def named(group: Pane) -> Pane:
+        alike = in_turn or (was for was in old if _overlap(group, was))
+        return replace(group, id=next(alike, group).id)
+
+    return change_groups(layout, named)
+
+
+def focus_on(layout: Layout, file: str) -> Layout:
+    """With `file` in front and in focus: in a group that has it, else in the focused one."""
+    panes = pages(layout)
+
+    def fitness(found: tuple[int, Pane]) -> tuple[bool, bool, bool, bool]:
+        page, group = found
+        has_it = any(tab.file == file for tab in group.tabs)
+        return front(group) == file, panes[page] is layout.shown, has_it, group.focused
+
+    everywhere = ((page, group) for page, pane in enumerate(panes) for group in groups(pane))
+    page, chosen = max(everywhere, key=fitness)
+
+    def change(group: Pane) -> Pane:
         if group is not chosen:
             return replace(group, focused=False)
-        tabs = list(group.tabs)
-        active = next((i for i, tab in enumerate(tabs) if tab.file == file), len(tabs))
-        pinned = active < len(tabs) and tabs[active].pinned
-        tabs[active : active + 1] = [Tab(file, pinned)]
-        return replace(group, tabs=tuple(tabs), active=active, focused=True)
+        group = with_tabs(group, [Tab(file)])
+        active = [tab.file for tab in group.tabs].index(file)
+        return replace(group, active=active, focused=True)
 
-    return map_groups(pane, focused)
+    panes[page] = map_groups(panes[page], change)
+    return with_pages(layout, panes, page)
+
+
+def with_tabs(group: Pane, tabs: Iterable[Tab]) -> Pane:
+    """With those that it lacks, behind its own."""
+    own = {tab.file: tab for tab in group.tabs}
+    return replace(
+        group, tabs=(*group.tabs, *{t.file: t for t in tabs if t.file not in own}.values())
+    )
+
+
+def with_hidden_tabs(layout: Layout, stored: Layout) -> Layout:
+    """For an editor that shows one file a group: each group gets back the order, the pins and the
+    background tabs of the stored group that it stands for."""
+    new, old = all_groups(layout), all_groups(stored)
+    numbers = {group.id: number for number, group in enumerate(new)}
+    heirs = [
+        numbers.get(was.id, next((n for n, heir in enumerate(new) if _overlap(heir, was)), 0))
+        for was in old
+    ]
+    in_sight = {g.id: set(map(front, groups(page))) for page in pages(layout) for g in groups(page)}
+    order = iter(range(len(new)))
+
+    def merged(group: Pane) -> Pane:
+        number, own = next(order), {tab.file: tab for tab in group.tabs}
+        tabs: dict[str, Tab] = {}
+        for was in (was for was, heir in zip(old, heirs, strict=True) if heir == number):
+            tabs |= {
+                tab.file: Tab(tab.file, tab.pinned)
+                for tab in was.tabs
+                if tab.file in own or tab.file not in in_sight[group.id]
+            }
+        tabs |= {file: tab for file, tab in own.items() if file not in tabs}
+        active = next((index for index, file in enumerate(tabs) if file == front(group)), 0)
+        return replace(group, tabs=tuple(tabs.values()), active=active)
+
+    return change_groups(layout, merged)
+
+
+def with_folders(layout: Layout, stored: Layout) -> Layout:
+    """For an editor that has no working folders: those of the stored pages and groups."""
+    of_groups = {group.id: group.folder for group in all_groups(stored)}
+    layout = change_groups(layout, lambda group: replace(group, folder=of_groups.get(group.id)))
+    return _with_pages_of(
+        layout, stored, lambda new, old: replace(new, page_folder=old.page_folder)
+    )
+
+
+def with_page_names(layout: Layout, stored: Layout) -> Layout:
+    """Where the editor says nothing of a page's name, the stored one."""
+
+    def named(new: Pane, old: Pane) -> Pane:
+        return new if new.page_name is not None else replace(new, page_name=old.page_name)
+
+    return _with_pages_of(layout, stored, named)
+
+
+def graft(screen: Layout, leaving: Collection[str], coming: Layout) -> Layout:
+    """One root's files give way to `coming`, and the other roots' stay where they are. `coming`
+    gets the first split that the leaving files had to themselves, or else joins a group."""
+    own = [g for g in groups(screen.shown) if g.tabs and all(t.file in leaving for t in g.tabs)]
+    shared = (group for group in groups(screen.shown) if front(group) in leaving)
+    chosen = own[0] if own else next(shared, focused(screen))
+    # They are marked, since a file may both leave and come.
+    arrivals = relabel(coming, lambda file: f"\0{file}")
+
+    def change(group: Pane) -> Pane:
+        if group is not chosen:
+            return group
+        if own:
+            return _in_place_of(group, arrivals.shown)
+        group = with_tabs(group, (tab for each in groups(arrivals.shown) for tab in each.tabs))
+        heir = front(focused(arrivals))
+        if heir and front(group) in leaving:
+            return replace(group, active=[tab.file for tab in group.tabs].index(heir))
+        return group
+
+    mixed = replace(
+        screen,
+        shown=map_groups(screen.shown, change),
+        pages=(*screen.pages, *arrivals.pages),
+        buffers=(*screen.buffers, *arrivals.buffers),
+    )
+    return with_ids(relabel(mixed, lambda file: None if file in leaving else file.lstrip("\0")))
+
+
+def _with_pages_of(layout: Layout, stored: Layout, merge: Callable[[Pane, Pane], Pane]) -> Layout:
+    """Merges each page with the stored one that has a group in common with it."""
+    by_group = {group.id: page for page in pages(stored) for group in groups(page)}
+
+    def merged(page: Pane) -> Pane:
+        old = next((by_group[group.id] for group in groups(page) if group.id in by_group), None)
+        return merge(page, old) if old else page
+
+    return replace(layout, shown=merged(layout.shown), pages=tuple(map(merged, layout.pages)))
+
+
+def _in_place_of(old: Pane, new: Pane) -> Pane:
+    return replace(new, size=old.size, page_folder=old.page_folder, page_name=old.page_name)
 
 
 def _overlap(one: Pane, other: Pane) -> bool:

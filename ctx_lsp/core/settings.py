@@ -26,7 +26,8 @@ class EditorSettings(Section, frozen=True, rename="camel"):
 
 class Restore(Section, frozen=True):
     on_start: Annotated[
-        Literal["offer", "always", "never"], Meta(description="Whether to restore at start-up.")
+        Literal["offer", "bare", "always", "never"],
+        Meta(description="Whether to restore at start-up. `bare`: if started with no file."),
     ] = "offer"
     max_files: Annotated[int, Meta(ge=1, le=500, description="Most files to reopen.")] = 30
 

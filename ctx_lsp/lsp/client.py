@@ -14,7 +14,7 @@ from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.places.text import Encoding
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.service.editor import Abilities
-from ctx_lsp.service.wire import LayoutOrder, Place, parse
+from ctx_lsp.service.wire import LayoutOrder, Place, Range, parse
 
 Runner = Callable[[Callable[[], None]], None]
 
@@ -38,11 +38,13 @@ class Client:
         except InvalidArgument as error:
             self.tell(f"The capability experimental.ctx is ignored: {error}")
 
-    def show(self, place: Place) -> None:
+    def show(self, place: Place, group: str = "") -> None:
         # Helix obeys without advertising it, and without `takeFocus` editors open a split.
-        at = types.Position(place.position.line, place.position.character)
-        params = types.ShowDocumentParams(place.uri, take_focus=True, selection=types.Range(at, at))
-        self._expect(self._server.window_show_document(params), _ANSWER_SECONDS, lambda _: None)
+        at = msgspec.to_builtins(Range(place.position, place.position))
+        params = {"uri": place.uri, "takeFocus": True, "selection": at}
+        params |= {"group": group} if group else {}
+        answer = self._server.protocol.send_request(types.WINDOW_SHOW_DOCUMENT, params)
+        self._expect(answer, _ANSWER_SECONDS, lambda _: None)
 
     def apply_layout(self, order: LayoutOrder, then: Callable[[], None]) -> None:
         answer = self._server.protocol.send_request("ctx/applyLayout", msgspec.to_builtins(order))

@@ -52,6 +52,8 @@ def make_converter() -> Converter:
         types.ResponseErrorMessage,
         lambda reply: {"jsonrpc": reply.jsonrpc, "id": reply.id, "error": reply.error},
     )
+    # It is sent as plain JSON: the stock type has no room for our `group`.
+    converter.register_unstructure_hook(types.ShowDocumentParams, dict)
     return converter
 
 

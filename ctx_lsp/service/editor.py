@@ -1,10 +1,12 @@
 """What the service needs of an editor."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Annotated, Protocol
+
+from msgspec import Meta
 
 from ctx_lsp.core.places.text import Encoding
-from ctx_lsp.service.wire import LayoutOrder, Message, Place
+from ctx_lsp.service.wire import Errand, LayoutOrder, Message, Place
 
 
 class Abilities(Message, frozen=True):
@@ -13,6 +15,10 @@ class Abilities(Message, frozen=True):
     cursor: bool = False
     layout: bool = False
     tabs: bool = False
+    screen: bool = False
+    folders: bool = False
+    window: Annotated[str, Meta(max_length=200)] = ""
+    errand: Errand | None = None
 
 
 class Editor(Protocol):
@@ -21,7 +27,8 @@ class Editor(Protocol):
     encoding: Encoding
     plugin: Abilities | None
 
-    def show(self, place: Place) -> None: ...
+    def show(self, place: Place, group: str = "") -> None:
+        """In the group with that id, or else where the editor likes."""
 
     def apply_layout(self, order: LayoutOrder, then: Callable[[], None]) -> None:
         """`then` runs on the answer, or when none has come in time."""

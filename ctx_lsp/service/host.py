@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.core.places.text import Encoding
+from ctx_lsp.core.records import stable_id
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.project.background import GRACE, Background
 from ctx_lsp.project.disk import Disk
@@ -22,6 +23,9 @@ class Host:
         self.warn: Callable[[str], None] = lambda message: warn(blank(message))
         self.encoding: Encoding = editor.encoding if editor else "utf-32"
         self.abilities = (editor and editor.plugin) or Abilities()
+        # The same under the window's next server, if the editor gave it an identity.
+        self.window = stable_id(self.abilities.window or self.id)
+        self.has_several_roots = False
         self.home = data_path()
         with suppress(StoreUnavailable):  # the stores say so when they are used
             data_dir()
@@ -29,6 +33,9 @@ class Host:
         self.background = Background(editor.soon if editor else None)
         self.disk = Disk(self.warn, GRACE) if editor else Disk(self.warn)
         self.globals = self.open_store("global")
+
+    def note_roots(self, count: int) -> None:
+        self.has_several_roots = count > 1
 
     def open_store(self, name: str) -> Store:
         path, read_wait = self.home / f"{name}.sqlite", 1.5 if self.editor else PATIENCE

@@ -4,9 +4,17 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from ctx_lsp.service.recording import buffers
-from ctx_lsp.service.screens import breakpoints, splits
+from ctx_lsp.service.screens import breakpoints, quickfix
 from ctx_lsp.service.window import Window
-from ctx_lsp.service.wire import CursorReport, FileBreakpoints, LayoutReport, Message, Name, Uri
+from ctx_lsp.service.wire import (
+    CursorReport,
+    FileBreakpoints,
+    LayoutReport,
+    Message,
+    Name,
+    QuickfixList,
+    Uri,
+)
 
 Handle = TypeVar("Handle", bound=Callable[[Window, Any], None])
 
@@ -48,7 +56,12 @@ def _did_move_cursor(window: Window, report: CursorReport) -> None:
 
 @_notification("ctx/didChangeLayout")
 def _did_change_layout(window: Window, report: LayoutReport) -> None:
-    splits.capture(window.session, report)
+    window.report_layout(report)
+
+
+@_notification("ctx/didChangeQuickfix")
+def _did_change_quickfix(window: Window, report: QuickfixList) -> None:
+    quickfix.capture(window.session, report)
 
 
 @_notification("ctx/didCloseFile")

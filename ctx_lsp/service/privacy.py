@@ -1,10 +1,11 @@
 """The one privacy policy: what may be recorded, shown, and sent elsewhere."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from ctx_lsp.core.errors import CtxError
-from ctx_lsp.core.records import Hidden, Record
+from ctx_lsp.core.records import Hidden, Record, stable_id
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.core.settings import Recorded, Settings
 from ctx_lsp.core.switching import Circumstances
@@ -12,6 +13,8 @@ from ctx_lsp.core.switching.collector import mode_signals
 from ctx_lsp.project.config import Configuration
 from ctx_lsp.service.tasks.head import Head
 from ctx_lsp.service.tasks.mode_state import ModeState
+
+Cause = Literal["private", "forgotten"]
 
 _VERDICTS_KEPT = 10_000
 
@@ -23,14 +26,14 @@ class Privacy:
     |---|---|---|---|---|
     | excluded, by a pattern | no | no | no | no |
     | private: entering it calls for a mode that records nothing | no | no | no | no |
-    | unrecorded in this window, until it is opened again | no | yes | no | yes |
+    | unrecorded in this window, until it is closed or resumed | no | yes | no | yes |
 
     `names` are a file's path, then its other spellings, such as a link's.
     """
 
-    def __init__(self, config: Configuration, modes: ModeState, head: Head) -> None:
-        self._config, self._modes, self._head = config, modes, head
-        self._unrecorded: set[str] = set()
+    def __init__(self, config: Configuration, modes: ModeState, head: Head, salt: str = "") -> None:
+        self._config, self._modes, self._head, self._salt = config, modes, head, salt
+        self._unrecorded: dict[str, Cause] = {}
         self._hidden: frozenset[str] = frozenset()  # excluded, perhaps by another window's settings
         self._languages: dict[str, str] = {}  # of open files
         self._judged_by: Settings | None = None
@@ -59,7 +62,7 @@ class Privacy:
 
     def may_show(self, *names: str) -> bool:
         """In a brief, or to an assistant."""
-        is_left_out = names[0] in self._unrecorded or self.excludes(*names)
+        is_left_out = self.is_unrecorded(names[0]) or self.excludes(*names)
         return not is_left_out and not any(
             self._calls_for_silence(name, self._head.branch) for name in names
         )
@@ -84,19 +87,23 @@ class Privacy:
         if self._config.paused:
             raise CtxError("Nothing is recorded until the mistake in the configuration is fixed.")
 
-    def is_unrecorded(self, path: str) -> bool:
-        return path in self._unrecorded
+    @property
+    def unrecorded(self) -> Mapping[str, Cause]:
+        """By a hash of each path, which only this window can match, and so may be stored."""
+        return self._unrecorded
 
-    def note_opened(self, path: str, language: str, is_unrecorded: bool = False) -> None:
-        """A file opened while nothing is recorded stays unrecorded."""
-        self._unrecorded.discard(path)
+    def is_unrecorded(self, path: str) -> bool:
+        return bool(self._unrecorded) and stable_id(self._salt, path) in self._unrecorded
+
+    def why_unrecorded(self, *names: str) -> Cause | Literal["excluded"] | None:
+        if self.is_private(*names):
+            return "excluded"
+        return self._unrecorded.get(stable_id(self._salt, names[0])) if self._unrecorded else None
+
+    def note_opened(self, path: str, language: str) -> None:
         self._languages[path] = language
-        if (
-            is_unrecorded
-            or not self.is_recording
-            or self._calls_for_silence(path, self._head.branch)
-        ):
-            self._unrecorded.add(path)
+        if self._calls_for_silence(path, self._head.branch):
+            self.leave_unrecorded([path], "private")
 
     def note_closed(self, path: str) -> None:
         self._languages.pop(path, None)
@@ -106,8 +113,14 @@ class Privacy:
         before, self._hidden = self._hidden, paths
         return paths != before
 
-    def leave_unrecorded(self, paths: Iterable[str]) -> None:
-        self._unrecorded.update(paths)
+    def leave_unrecorded(self, paths: Iterable[str], cause: Cause = "forgotten") -> None:
+        self._unrecorded |= {stable_id(self._salt, path): cause for path in paths}
+
+    def inherit_unrecorded(self, earlier: Mapping[str, Cause]) -> None:
+        self._unrecorded |= earlier
+
+    def resume(self, path: str) -> None:
+        self._unrecorded.pop(stable_id(self._salt, path), None)
 
     def _calls_for_silence(self, path: str, branch: str | None) -> bool:
         settings = self._config.settings

@@ -75,11 +75,11 @@ class Project:
         self.active = ActiveTask("")
         self.head = Head(self.git, host)
         self.modes = ModeState(self.config)
-        self.privacy = Privacy(self.config, self.modes, self.head)
+        self.privacy = Privacy(self.config, self.modes, self.head, host.abilities.window)
         self.texts = Texts(self.store, self.git, host.background, self.privacy.may_keep_text)
         self.findings = Findings()
         self.searches = Searches(host, self.git)
-        self.screen = ProjectScreen()
+        self.screen = ProjectScreen(host.abilities.errand)
         self.counts = Counts()
         self.obeyed = Obeyed(self.config)
 

@@ -40,6 +40,11 @@ class Session:
         return self._projects
 
     @property
+    def roots(self) -> list[Project]:
+        """The projects, without the one that stands in for a window's lack of a folder."""
+        return [p for p in self._projects if p.git.checkout.root.parent != self.host.home]
+
+    @property
     def project(self) -> Project:
         """The current file's."""
         return self.navigation.project or self._projects[0]
@@ -67,11 +72,14 @@ class Session:
         if known:
             return None
         self._projects.append(project)
+        self.host.note_roots(len(self.roots))
         return project
 
     def remove_project(self, project: Project) -> None:
         self._projects.remove(project)
+        self.host.note_roots(len(self.roots))
         self.navigation.remove_project(project)
+        self.screen.drop(lambda file: file.project is project)
 
     def add_buffer(self, buffer: Buffer) -> None:
         self._buffers[buffer.uri] = buffer

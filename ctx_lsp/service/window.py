@@ -18,7 +18,7 @@ from ctx_lsp.service.places import looking_ahead
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import buffers, renames, tracking
 from ctx_lsp.service.recording.inference import Inference
-from ctx_lsp.service.screens import restoring
+from ctx_lsp.service.screens import keeping, reports, restoring
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, modes, presence, switching
 from ctx_lsp.service.tasks.status import Publisher
@@ -26,7 +26,7 @@ from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.service.upkeep.background_sync import BackgroundSync
 from ctx_lsp.service.upkeep.saving import Saver
 from ctx_lsp.service.upkeep.stores import name_of_store
-from ctx_lsp.service.wire import CursorReport, Position, Range
+from ctx_lsp.service.wire import CursorReport, LayoutReport, Position, Range
 
 TICK = 0.25  # seconds between looks at git, the configuration and the store
 
@@ -55,8 +55,8 @@ class Window:
         for project in session.projects:
             dispatch.apply_configuration(project)
             looking_ahead.begin(project)
-        if eager := [p for p in session.projects if p.settings.restore.on_start == "always"]:
-            restoring.restore(session, eager, "start")
+        if not session.host.abilities.screen:
+            restoring.at_start(session, is_bare=None)
         self.publish()
 
     def receive(self, arrival: float) -> None:
@@ -67,6 +67,9 @@ class Window:
 
     def add_folder(self, uri: str) -> Project | None:
         if project := self._open(uri):
+            project.screen.expect_restore(None)
+            if self.session.host.abilities.screen and not project.screen.visit:
+                project.screen.begin_visit("files")
             self.session.navigation.add_trails([project])
             for buffer in self.session.buffers:
                 buffers.reassign(self.session, buffer)
@@ -80,6 +83,7 @@ class Window:
                 continue
             if len(session.projects) == 1:
                 self._open_loose_project()
+            keeping.leave(session, project)
             session.remove_project(project)
             own = list(project.store.table(Value, project.window_id).values())
             catalog.copy_into(session.projects[0].store, session.projects[0].window_id, own)
@@ -122,6 +126,10 @@ class Window:
         self.look_outside()
         tracking.report(self.session, message, inferred)
         switching.act_on_activity(self.session)
+
+    def report_layout(self, report: LayoutReport) -> None:
+        reports.capture(self.session, report)
+        restoring.at_start(self.session, is_bare=not self.session.screen.files)
 
     def actions(self) -> list[Action]:
         dispatch.catch_up(self.session)
@@ -194,6 +202,7 @@ class Window:
             project.store.refresh(wait=0.2)
             if any(request.mode == PRIVATE for request in presence.switch_requests(project)):
                 self.session.signals.inherit_private()
+            keeping.leave(self.session, project)
         self._saver.save(wait=2)
         for buffer in self.session.buffers:
             buffers.settle(buffer)
@@ -211,11 +220,11 @@ class Window:
         project.config.set_editor_settings(self._settings)
         switching.start(session, project)
         project.store.before_each_write(lambda: forgetting.check_batch(session, project))
-        if presence.ended_in_private(project):
+        if presence.starts_private(project):
             session.signals.inherit_private()
         for each in session.projects:
             modes.update(session, each, trigger="")
-        if project.settings.restore.on_start == "offer":
+        if project.settings.restore.on_start in ("offer", "bare"):
             project.active.offer_restore()
         presence.withdraw_dead(project)
         presence.announce(session, project)

@@ -25,6 +25,8 @@ Uri = Annotated[str, Meta(max_length=16_384)]
 Code = Annotated[str, Meta(max_length=LONGEST_CODE)]
 PlaceStatus = Literal["exact", "similar", "gone", "missing"]
 Reason = Literal["restore", "switch", "start", "branch", "auto", "remote"]
+Errand = Literal["files", "diff", "text", "git"]
+GroupId = Annotated[str, Meta(pattern=r"\A[\w-]{1,32}\Z")]
 
 
 class Message(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True):
@@ -39,6 +41,12 @@ class Position(Message, frozen=True):
 class Range(Message, frozen=True):
     start: Position
     end: Position
+
+
+class FoldView(Message, frozen=True):
+    start: Index
+    end: Index
+    open: bool = False
 
 
 class Place(Message, frozen=True):
@@ -56,6 +64,9 @@ class Place(Message, frozen=True):
     interest: float | None = None
     whole_file: bool = False
     replaced: bool = False
+    left_column: int | None = None
+    folds: list[FoldView] | None = None
+    project: str | None = None
 
     def describe(self) -> str:
         where = f"{self.path.rpartition('/')[2]}:{self.position.line + 1}"
@@ -67,6 +78,17 @@ class RootSettings(Message, frozen=True):
     settings: dict[str, object]
 
 
+class RootStatus(Message, frozen=True):
+    root: str
+    project: str
+    task: str
+
+
+class Unrecorded(Message, frozen=True):
+    uri: str
+    reason: Literal["private", "forgotten", "excluded"]
+
+
 class Status(Message, frozen=True):
     project: str
     task: str
@@ -76,6 +98,10 @@ class Status(Message, frozen=True):
     recording: bool
     restorable: int
     editor_settings: list[RootSettings]
+    root: str
+    roots: list[RootStatus]
+    visitor: bool
+    unrecorded: list[Unrecorded]
     refused: tuple[str, ...] = ()
 
 
@@ -84,6 +110,7 @@ class CursorReport(Message, frozen=True, kw_only=True):
     position: Position
     selection: Range | None = None
     top_line: Index | None = None
+    group: GroupId | None = None
     jump: bool | None = None
     time: Time | None = None
 
@@ -94,6 +121,8 @@ class TabView(Message, frozen=True, kw_only=True):
     position: Position | None = None
     selection: Range | None = None
     top_line: Index | None = None
+    left_column: Index | None = None
+    folds: Annotated[list[FoldView], Meta(max_length=500)] | None = None
 
 
 class Node(Message, frozen=True, kw_only=True):
@@ -103,12 +132,30 @@ class Node(Message, frozen=True, kw_only=True):
     tabs: list[TabView] | None = None
     active: int | None = None
     focused: bool = False
+    id: GroupId | None = None
+    folder: Uri | None = None
+    page_folder: Uri | None = None
+    page_name: Annotated[str, Meta(max_length=LONGEST_NAME)] | None = None
 
 
 class LayoutReport(Message, frozen=True, kw_only=True):
     layout: Node | None = None
     pages: list[Node] | None = None
     page: Index | None = None
+    buffers: list[Uri] | None = None
+
+
+class ListEntry(Message, frozen=True, kw_only=True):
+    uri: Uri
+    position: Position
+    text: Code = ""
+    type: Annotated[str, Meta(max_length=1)] = ""
+
+
+class QuickfixList(Message, frozen=True, kw_only=True):
+    entries: Annotated[list[ListEntry], Meta(max_length=1000)] | None = None
+    current: Index | None = None
+    height: Index | None = None
 
 
 class BreakpointView(Message, frozen=True, kw_only=True):
@@ -129,6 +176,7 @@ class LayoutOrder(LayoutReport, frozen=True, kw_only=True):
     files: list[Place]
     close: list[str]
     breakpoints: list[FileBreakpoints]
+    quickfix: QuickfixList | None = None
 
 
 def parse(raw: object, shape: type[T]) -> T:

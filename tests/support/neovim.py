@@ -22,6 +22,13 @@ from tests.support.terminal import eventually, make_project
 PATIENCE = 60
 # Else Neovim's first Python file costs seconds, spent looking for pynvim.
 NO_PROVIDER = "let g:loaded_python3_provider = 0"
+_SPLITS = """
+    local function named(node)
+      return node[1] == 'leaf' and vim.api.nvim_buf_get_name(vim.api.nvim_win_get_buf(node[2]))
+        or { node[1], vim.tbl_map(named, node[2]) }
+    end
+    return named(vim.fn.winlayout(... > 0 and ... or vim.fn.tabpagenr()))
+"""
 
 
 class NeovimError(Exception):
@@ -157,12 +164,18 @@ class Neovim:
     def splits(self, page=0):
         """A tab page's windows, such as `["row", "a.py", ["col", "b.py", "c.py"]]`."""
 
-        def describe(kind, content):
-            if kind == "leaf":
-                return self._relative(self.eval(f"nvim_buf_get_name(winbufnr({content}))"))
-            return [kind, *(describe(*child) for child in content)]
+        def describe(node):
+            return (
+                self._relative(node)
+                if isinstance(node, str)
+                else [node[0], *map(describe, node[1])]
+            )
 
-        return describe(*self.eval(f"winlayout({page or ''})"))
+        return describe(self.lua(_SPLITS, page))
+
+    def server_process(self):
+        (server,) = self.call("nvim_get_proc_children", self.process.pid)
+        return server
 
     def messages(self):
         return self.eval("execute('messages')")
@@ -179,8 +192,8 @@ class Desk:
         self.home = folder / "nvim-home"
         self.project = make_project(folder / "my café")
 
-    def start(self, *arguments, init=""):
-        nvim = Neovim(self.home, self.project, *arguments, init=init)
+    def start(self, *arguments, init="", folder=None):
+        nvim = Neovim(self.home, folder or self.project, *arguments, init=init)
         nvim.ready()
         return nvim
 

@@ -128,6 +128,22 @@ def test_the_first_format_is_imported_whole(laptop):
     assert laptop.marks() == {"total": ("a.py", 70), "1": ("b.py", 2)}
 
 
+def test_the_second_format_is_imported_whole(laptop):
+    """Nor is this fixture ever regenerated."""
+    path = FIXTURES / "export-v2.json"
+    laptop.ctx("import", path)
+
+    def screens(read):
+        (task,) = read["tasks"]
+        for screen in (task, *task["snapshots"]):
+            del screen["time"]
+        return task
+
+    assert screens(json.loads(export(laptop).read_bytes())) == screens(
+        json.loads(path.read_bytes())
+    )
+
+
 def test_a_file_saved_again_by_hand_reads_the_same():
     clean = (FIXTURES / "export-v1.json").read_bytes()
     text = json.dumps(json.loads(clean), indent="\t", sort_keys=True).replace("\n", "\r\n")
@@ -148,7 +164,7 @@ def deep(levels):
 @pytest.mark.parametrize(
     ("parts", "named"),
     [
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"format": "other"}, "`format`"),
         ({"erasures": []}, "`erasures`"),
         ({"tasks": [{"name": "main", "mode": "debug"}]}, "`mode`"),

@@ -169,7 +169,7 @@ def natural_id(record_type: type[Record], parent: str, key: str = "") -> str:
 def copy_of(record: R, parent: str) -> R:
     """A new record like `record`, under `parent`."""
     field = KINDS[type(record)].key
-    key = record.id if field is None else getattr(record, field, "")
+    key = record.id if field is None else str(getattr(record, field, ""))
     return replace(
         record, id=natural_id(type(record), parent, key), parent=parent, born=0, origin=""
     )

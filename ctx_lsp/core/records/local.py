@@ -30,6 +30,19 @@ class Window(Local, frozen=True, kw_only=True, tag="window"):
 
 
 @kind()
+class WindowState(Local, frozen=True, kw_only=True, tag="window state"):
+    """What a window that has an identity leaves to its next server."""
+
+    identity: str
+    window: str  # the id of this server's Window, which tells whether it was private
+    task: str
+    branch: str  # a hash
+    visitor: bool = False
+    unrecorded: dict[str, Literal["private", "forgotten"]]  # by a hash that only the window knows
+    has_ended: bool = False
+
+
+@kind()
 class SwitchRequest(Local, frozen=True, kw_only=True, tag="summons"):
     """Asks its parent, a window, to switch."""
 

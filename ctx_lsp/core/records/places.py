@@ -18,6 +18,7 @@ class Stop(Placed, frozen=True, kw_only=True, tag="stop"):
 
     edited: bool = False
     mode: str | None = None  # only where the mode limits its own stops
+    group: str = ""  # the id of the split in which it was made
 
 
 class EarlierEdit(Struct, frozen=True, array_like=True):

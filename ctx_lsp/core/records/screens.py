@@ -1,4 +1,9 @@
-"""What is on screen: files with their views, splits, and snapshots of both."""
+"""What is on screen: files with their views, splits, and snapshots of both.
+
+A screen is a Layout with its parent's open files, folders, quickfix entries and breakpoints. The
+Layout names no path. All that is known of a file is in records that carry its path, so forgetting
+or excluding the file leaves nothing of it in any screen.
+"""
 
 from collections.abc import Callable
 from typing import Literal, Self
@@ -6,14 +11,38 @@ from typing import Literal, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ctx_lsp.core.limits import LONGEST_NAME
-from ctx_lsp.core.records.base import Anchor, Record, kind
+from ctx_lsp.core.limits import LONGEST_CODE, LONGEST_NAME
+from ctx_lsp.core.records.base import Anchor, Placed, Record, kind
+
+
+class Fold(Struct, frozen=True, array_like=True):
+    first: Anchor
+    last: Anchor
+    open: bool = False
 
 
 class View(Struct, frozen=True, omit_defaults=True):
+    """What one tab shows. Each part is a place of its own."""
+
     cursor: Anchor
     selected_from: Anchor | None = None
-    lines_above: int | None = None  # between the top of the screen and the cursor
+    lines_above: int | None = None  # format 1's `top`, counted up from the cursor
+    top: Anchor | None = None  # the first visible line
+    left: int = 0  # the first visible column
+    folds: tuple[Fold, ...] | None = None  # None if no editor has said
+    group: str = ""
+
+    def with_anchors(self, change: Callable[[Anchor], Anchor]) -> Self:
+        folds = self.folds and tuple(
+            Fold(change(fold.first), change(fold.last), fold.open) for fold in self.folds
+        )
+        return replace(
+            self,
+            cursor=change(self.cursor),
+            selected_from=self.selected_from and change(self.selected_from),
+            top=self.top and change(self.top),
+            folds=folds,
+        )
 
 
 @kind(key="path", in_task=True, shown=("open", "visits", "edits", "reviewed"))
@@ -27,20 +56,51 @@ class File(Record, frozen=True, kw_only=True, tag="file"):
     visits: int = 0
     edits: int = 0
     reviewed: bool = False
-    view: View | None = None
-    other_views: tuple[View, ...] = ()  # where it is on screen twice
+    view: View | None = None  # where any window was last, a visitor too
+    other_views: tuple[View, ...] = ()  # format 1's `views`, which a Tab names by index
+    views: tuple[View, ...] = ()  # the screen's, one a group, the one last used first
 
     def with_anchors(self, change: Callable[[Anchor], Anchor]) -> Self:
-        def changed(view: View) -> View:
-            other_end = view.selected_from and change(view.selected_from)
-            return View(change(view.cursor), other_end, view.lines_above)
+        return replace(
+            self,
+            view=self.view and self.view.with_anchors(change),
+            other_views=tuple(view.with_anchors(change) for view in self.other_views),
+            views=tuple(view.with_anchors(change) for view in self.views),
+        )
 
-        others = tuple(map(changed, self.other_views))
-        return replace(self, view=self.view and changed(self.view), other_views=others)
+
+@kind(key="path", in_task=True)
+class Folder(Record, frozen=True, kw_only=True, tag="folder"):
+    """The working folder of a page or a group. Its `path` ends in /*, so that whatever forgets or
+    excludes the folder's files takes it too."""
+
+    path: str
+
+
+def folder_path(folder: str) -> str:
+    return f"{folder.rstrip('/')}/*" if folder else "*"
+
+
+def folder_of(path: str) -> str:
+    return path[:-2] or path[:-1]
+
+
+@kind(
+    noun="quickfix place",
+    key="number",
+    in_task=True,
+    longest={"text": LONGEST_CODE, "type": 1},
+    secret=("text",),
+    shown=("text",),
+)
+class QuickfixEntry(Placed, frozen=True, kw_only=True, tag="quickfix"):
+    number: int
+    text: str | None = None  # None if it is the line itself, as a search gives it
+    type: str = ""
 
 
 class Tab(Struct, frozen=True, omit_defaults=True):
-    file: str  # `stable_id(path)`: a layout names no file, so forgetting one need not touch it
+    file: str  # the `stable_id` of its path: the absolute one, if another root has the file
     pinned: bool = False
     view: int | None = None  # an index into the file's `other_views`
 
@@ -52,6 +112,10 @@ class Pane(Struct, frozen=True, omit_defaults=True):
     tabs: tuple[Tab, ...] = ()
     active: int = 0
     focused: bool = False
+    id: str = ""  # of a group
+    folder: str | None = None  # of a group; a `stable_id`, as for a file
+    page_folder: str | None = None  # on the pane that is a whole page
+    page_name: str | None = None  # likewise, if the user gave it one
 
 
 @kind(key="", in_task=True)
@@ -59,6 +123,11 @@ class Layout(Record, frozen=True, kw_only=True, tag="layout"):
     shown: Pane
     pages: tuple[Pane, ...] = ()
     page: int = 0
+    buffers: tuple[str, ...] = ()  # the open files, in the order of an editor that has no tabs
+    entry: int = 0  # the `number` of the quickfix list's current entry
+    list_height: int | None = None  # of that list's window, while it is open
+    order: int = 0  # the store's clock when a window last showed this
+    window: str = ""  # which one
 
 
 @kind(
@@ -70,6 +139,8 @@ class Layout(Record, frozen=True, kw_only=True, tag="layout"):
     shown=("name",),
 )
 class Snapshot(Record, frozen=True, kw_only=True, tag="snapshot"):
-    """The parent of its own File and Layout records."""
+    """The parent of a screen."""
 
     name: str
+    displaced_by: str = ""  # the window that put it out of the task, if it was not saved by hand
+    whole: bool = False  # in format 1, a snapshot had no breakpoints and no quickfix list

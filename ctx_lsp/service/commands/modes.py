@@ -1,18 +1,24 @@
-from ctx_lsp.core.errors import CtxError
+from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.modes import AUTO
 from ctx_lsp.core.switching import Suggestion
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.registry import Arguments, Named, command
+from ctx_lsp.service.screens import keeping, views
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import switching
 from ctx_lsp.service.tasks.status import status
-from ctx_lsp.service.wire import Message, Status
+from ctx_lsp.service.wire import Message, Status, Uri
 
 
 class ModeInfo(Message, frozen=True):
     name: str
     description: str
     active: bool
+
+
+class OfFile(Arguments, frozen=True, kw_only=True):
+    uri: Uri | None = None
 
 
 def _suggestion(project: Project) -> Suggestion:
@@ -41,6 +47,23 @@ def list_modes(session: Session, project: Project, _: Arguments) -> list[ModeInf
     """The modes."""
     active, modes = status(session, project).mode, project.settings.modes
     return [ModeInfo(name, mode.description, name == active) for name, mode in modes.items()]
+
+
+@command("ctx.file.record", needs_editor=True)
+def record(session: Session, _: Project, arguments: OfFile) -> Status:
+    """Record a file again that was private or forgotten, by default the current one."""
+    current = session.cursor or views.in_focus(session)
+    file = session.file(arguments.uri) if arguments.uri else current.file if current else None
+    if file is None:
+        raise InvalidArgument("`uri`: name a file, or put the cursor in one.")
+    project = file.project
+    project.privacy.require_may_keep(file.path, *file.aliases)
+    if not project.privacy.is_recording:
+        raise CtxError(f"The mode {project.modes.name} records nothing.")
+    project.privacy.resume(file.path)
+    tracking.join(session, file)
+    keeping.keep(session, project, is_reshaped=True)
+    return status(session, project)
 
 
 @command("ctx.suggestion.accept", writes=True, needs_editor=True)

@@ -18,10 +18,10 @@ from ctx_lsp.service.places.locator import (
 )
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, Counted, Limited, command
-from ctx_lsp.service.screens import breakpoints
+from ctx_lsp.service.screens import breakpoints, views
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog
-from ctx_lsp.service.wire import FileBreakpoints, Name, Place, Position, Uri
+from ctx_lsp.service.wire import FileBreakpoints, GroupId, Name, Place, Position, Uri
 
 
 class Recent(Limited, frozen=True, kw_only=True):
@@ -30,6 +30,10 @@ class Recent(Limited, frozen=True, kw_only=True):
 
 class InFile(Arguments, frozen=True, kw_only=True):
     uri: Uri
+
+
+class InGroup(InFile, frozen=True, kw_only=True):
+    group: GroupId | None = None
 
 
 class GoTo(InFile, frozen=True, kw_only=True):
@@ -125,15 +129,19 @@ async def current(session: Session, project: Project, _: Arguments) -> Place | N
 
 
 @command("ctx.position")
-async def position(session: Session, project: Project, arguments: InFile) -> Place | None:
-    """Where you last were in a file: in this task, or else in the latest that has been there."""
+async def position(session: Session, project: Project, arguments: InGroup) -> Place | None:
+    """Where you last were in a file: in `group`, this task, or the latest that has been there."""
     wanted = session.file(arguments.uri)
     if wanted is None or wanted.is_excluded:
         return None
-    file = catalog.last_visit(wanted.project, wanted.path)
-    if file is None or (found := await patiently(wanted.project, file)).path != wanted.path:
+    project, path = wanted.project, wanted.path
+    view = views.in_group(wanted, arguments.group) if arguments.group else None
+    if view is None and (file := catalog.last_visit(project, path)):
+        view = views.last_place(file)
+    if view is None:
         return None
-    return place_with_view(found, file.view)
+    found = await patiently(project, File(id="", path=path, view=view))
+    return place_with_view(found, view) if found.path == path else None
 
 
 @command("ctx.breakpoint.list")

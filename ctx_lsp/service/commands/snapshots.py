@@ -1,37 +1,46 @@
 import time
 
+from msgspec.structs import replace
+
+from ctx_lsp.core import layouts
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.core.records import File, Layout, Snapshot, natural_id
-from ctx_lsp.service.project import Project
+from ctx_lsp.core.records import File, Snapshot, stable_id
+from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.registry import Arguments, Named, command
-from ctx_lsp.service.screens import restoring
+from ctx_lsp.service.screens import keeping, restoring, stored
 from ctx_lsp.service.screens.restoring import Restored
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog
+from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Message, Name
 
 
 class Restore(Arguments, frozen=True, kw_only=True):
     snapshot: Name | None = None
+    screen: Name | None = None
+    alone: bool = False
 
 
 class SnapshotInfo(Message, frozen=True):
     name: str
     files: int
     time: float
+    replaced: bool = False  # one that had the name is in the trash
 
 
-def _all(project: Project) -> list[Snapshot]:
-    snapshots = project.store.table(Snapshot, project.task_id).values()
-    return sorted(snapshots, key=lambda snapshot: snapshot.born, reverse=True)
+class ScreenInfo(Message, frozen=True):
+    id: str
+    time: float
+    files: int
+    paths: list[str]  # of those that were in sight
 
 
 def _names(project: Project) -> list[str]:
-    return [snapshot.name for snapshot in _all(project)]
+    return [snapshot.name for snapshot in stored.snapshots(project)]
 
 
 def _require(project: Project, name: str | None, field: str) -> Snapshot:
-    for snapshot in _all(project):
+    for snapshot in stored.snapshots(project):
         if snapshot.name == name:
             return snapshot
     raise InvalidArgument(f"`{field}`: this task has no snapshot called {name!r}.")
@@ -41,51 +50,96 @@ def _info(project: Project, snapshot: Snapshot) -> SnapshotInfo:
     return SnapshotInfo(snapshot.name, len(project.store.table(File, snapshot.id)), snapshot.time)
 
 
-def _empty(project: Project, id: str) -> None:
-    for record in catalog.contents(project.store, id):
-        project.store.delete(record)
+def _wanted(project: Project, arguments: Restore) -> Snapshot | None:
+    if arguments.snapshot is not None:
+        return _require(project, arguments.snapshot, "snapshot")
+    if arguments.screen is None:
+        return None
+    if snapshot := project.store.table(Snapshot, project.task_id).get(arguments.screen):
+        return snapshot
+    raise InvalidArgument("`screen`: this task has no such screen. See ctx.screen.list.")
+
+
+def _restore_snapshot(session: Session, project: Project, snapshot: Snapshot) -> Restored:
+    """Only an editor that tells its whole screen has the other files closed."""
+    is_whole, parent = session.host.abilities.screen, snapshot.id
+    if project.privacy.records("files"):
+        keeping.leave(session, project)
+        stored.bring_back(project, snapshot, closes=is_whole)
+        parent = "" if is_whole or snapshot.displaced_by else parent
+    closing = restoring.closable(session, project) if is_whole else None
+    return restoring.restore(session, [project], "restore", parent or None, closing)
+
+
+def _restore_tasks(session: Session, projects: list[Project], alone: bool) -> Restored:
+    closing: list[ProjectFile] = []
+    for project in projects:
+        found = project.store.table(Snapshot, project.task_id).get(
+            project.active.screen.displaced or ""
+        )
+        if found and project.privacy.records("files"):
+            stored.bring_back(project, found, closes=False)
+        if (
+            session.host.abilities.screen
+            and not project.screen.visit
+            and keeping.has_screen(project)
+        ):
+            own = {file.path for file in project.files() if file.open}
+            closing += [
+                file for file in restoring.closable(session, project) if file.path not in own
+            ]
+    for project in session.projects if alone and any(map(keeping.has_screen, projects)) else ():
+        if project not in projects:
+            keeping.leave(session, project)
+            closing += restoring.closable(session, project)
+            project.screen.begin_visit("files")
+            project.screen.take_quickfix(())
+    return restoring.restore(session, projects, "restore", closing=closing or None)
 
 
 @command("ctx.restore", needs_editor=True)
 async def restore(session: Session, project: Project, arguments: Restore) -> Restored:
-    """Reopen the task's files and layout, or a snapshot's, with the active file last."""
-    if arguments.snapshot is None:
-        projects = [project] if arguments.project else list(session.projects)
-        for each in projects:
-            await restoring.find_files(each)
-        return restoring.restore(session, projects, "restore")
-    await restoring.find_files(project, _require(project, arguments.snapshot, "snapshot").id)
-    snapshot, store = _require(project, arguments.snapshot, "snapshot"), project.store
-    if project.privacy.records("files"):
-        for file in reversed(project.files(snapshot.id)):
-            catalog.reopen(project, project.task_id, file)
-        catalog.copy_into(store, project.task_id, list(store.table(Layout, snapshot.id).values()))
-    restored = restoring.restore(session, [project], "restore", parent=snapshot.id)
-    project.save()
-    return restored
+    """Bring back the task's screen, a `snapshot` or a displaced `screen`, with the active file
+    last. `alone` puts the other roots' files away."""
+    is_one = arguments.project or arguments.alone or _wanted(project, arguments)
+    projects = [project] if is_one else list(session.projects)
+    for each in projects:
+        snapshot = _wanted(each, arguments)
+        await restoring.find_files(each, snapshot.id if snapshot else each.active.screen.displaced)
+    if snapshot := _wanted(project, arguments):
+        restored = _restore_snapshot(session, project, snapshot)
+        project.save()
+        return restored
+    return _restore_tasks(session, projects, arguments.alone)
+
+
+@command("ctx.screen.list")
+def list_screens(_session: Session, project: Project, _: Arguments) -> list[ScreenInfo]:
+    """The task's last ten screens that another displaced, newest first."""
+
+    def info(snapshot: Snapshot) -> ScreenInfo:
+        paths = {stable_id(file.path): file.path for file in project.files(snapshot.id)}
+        layout = stored.layout(project, snapshot.id)
+        in_sight = [paths[id] for id in layouts.fronts(layout) if id in paths] if layout else []
+        return ScreenInfo(snapshot.id, snapshot.time, len(paths), in_sight or [*paths.values()][:1])
+
+    return [each for each in map(info, stored.snapshots(project, displaced=True)) if each.files]
 
 
 @command("ctx.snapshot.save", writes=True)
-def save(_session: Session, project: Project, arguments: Named) -> SnapshotInfo:
-    """Freeze a copy of the task's open files and layout. The default name is the time."""
-    stem, task = (
-        time.strftime("%Y-%m-%d %H:%M", time.localtime(project.host.clock.seconds())),
-        project.task_id,
-    )
+def save(session: Session, project: Project, arguments: Named) -> SnapshotInfo:
+    """Freeze a copy of the screen as it is now. The default name is the time."""
+    stem = time.strftime("%Y-%m-%d %H:%M", time.localtime(project.host.clock.seconds()))
     name = arguments.name or catalog.unused_name(stem, _names(project), first=stem)
-    id = natural_id(Snapshot, task, name)
-    _empty(project, id)
-    snapshot = project.store.put(
-        Snapshot(id=id, parent=task, name=name, time=project.host.clock.now())
-    )
-    catalog.copy_into(project.store, id, catalog.on_screen(project))
-    return _info(project, snapshot)
+    replaces, snapshot = name in _names(project), stored.new_snapshot(project, name)
+    keeping.freeze(session, project, snapshot.id)
+    return replace(_info(project, snapshot), replaced=replaces)
 
 
 @command("ctx.snapshot.list")
 def list_snapshots(_session: Session, project: Project, _: Arguments) -> list[SnapshotInfo]:
     """The task's snapshots, newest first."""
-    return [_info(project, snapshot) for snapshot in _all(project)]
+    return [_info(project, snapshot) for snapshot in stored.snapshots(project)]
 
 
 @command("ctx.snapshot.remove", writes=True, choices=_names)
@@ -93,6 +147,5 @@ def remove(_session: Session, project: Project, arguments: Named) -> SnapshotInf
     """Remove a snapshot."""
     snapshot = _require(project, arguments.name, "name")
     info = _info(project, snapshot)
-    _empty(project, snapshot.id)
-    project.store.delete(snapshot)
+    trash.remove(project, snapshot)
     return info

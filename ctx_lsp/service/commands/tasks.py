@@ -7,11 +7,11 @@ from ctx_lsp.service.places.locator import locate_all
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
 from ctx_lsp.service.registry import Arguments, Named, command
-from ctx_lsp.service.screens import restoring
+from ctx_lsp.service.screens import keeping, restoring
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import catalog, notes, switching
+from ctx_lsp.service.tasks import catalog, notes, presence, switching
 from ctx_lsp.service.tasks.notes import NoteInfo
-from ctx_lsp.service.tasks.status import status
+from ctx_lsp.service.tasks.status import root_uri, status
 from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Message, Name, Place, Status
 
@@ -26,6 +26,7 @@ class Renamed(Named, frozen=True, kw_only=True):
 
 class ListTasks(Arguments, frozen=True, kw_only=True):
     archived: bool = False
+    all_roots: bool = False
 
 
 class TaskInfo(Message, frozen=True):
@@ -35,6 +36,9 @@ class TaskInfo(Message, frozen=True):
     mode: str | None
     files: int
     last_used: float
+    project: str
+    root: str
+    windows: int  # other ones that are in it
 
 
 class TaskContents(Message, frozen=True):
@@ -52,7 +56,15 @@ def _info(project: Project, task: Task) -> TaskInfo:
     files = sum(file.open for file in project.files(task.id))
     last_used = catalog.last_used(project.store, task)
     return TaskInfo(
-        task.name, task.id == project.task_id, task.archived, task.mode, files, last_used
+        task.name,
+        task.id == project.task_id,
+        task.archived,
+        task.mode,
+        files,
+        last_used,
+        project.name,
+        root_uri(project),
+        presence.others_in(project, task.id),
     )
 
 
@@ -80,6 +92,17 @@ def _arrivals(project: Project) -> list[tuple[Switch, Task]]:
     return sorted(arrivals, key=lambda arrival: arrival[0].source != project.active.came_from)
 
 
+def _last_switched(session: Session, project: Project, arguments: Arguments) -> Project:
+    """The root of this window's last switch, unless the caller names one."""
+    own = [
+        (entry.born, index)
+        for index, each in enumerate(() if arguments.project else session.projects)
+        for entry, _ in _arrivals(each)[:1]
+        if entry.source == each.active.came_from
+    ]
+    return session.projects[max(own)[1]] if own else project
+
+
 @command("ctx.task.switch", writes=True, choices=_others)
 def switch(session: Session, project: Project, arguments: SwitchTo) -> Status:
     """Switch to a task. A new one starts clean, or with the open files if `keep` is true."""
@@ -87,9 +110,8 @@ def switch(session: Session, project: Project, arguments: SwitchTo) -> Status:
     task = catalog.find(project.store, arguments.name)
     if task is None:
         task = catalog.create(project.store, arguments.name, project.host.clock.now())
-        catalog.copy_into(
-            project.store, task.id, catalog.on_screen(project) if arguments.keep else ()
-        )
+        if arguments.keep:
+            keeping.freeze(session, project, task.id)
     if task.id == project.task_id and project.host.editor:
         restoring.restore(session, [project], "switch")
     switching.switch_task(session, project, task, "command")
@@ -106,8 +128,9 @@ def new(session: Session, project: Project, arguments: SwitchTo) -> Status:
 
 
 @command("ctx.task.previous", writes=True)
-def previous(session: Session, project: Project, _: Arguments) -> Status:
+def previous(session: Session, project: Project, arguments: Arguments) -> Status:
     """Switch to the task before this one."""
+    project = _last_switched(session, project, arguments)
     for _entry, task in _arrivals(project):
         switching.switch_task(session, project, task, "previous")
         return status(session, project)
@@ -115,8 +138,9 @@ def previous(session: Session, project: Project, _: Arguments) -> Status:
 
 
 @command("ctx.task.undo", writes=True)
-def undo(session: Session, project: Project, _: Arguments) -> Status:
+def undo(session: Session, project: Project, arguments: Arguments) -> Status:
     """Take the last switch back, whatever caused it. It will not be made again by itself."""
+    project = _last_switched(session, project, arguments)
     for entry, task in _arrivals(project):
         if not entry.undone and entry.trigger != "undo":
             left = catalog.require(project, None)
@@ -128,9 +152,14 @@ def undo(session: Session, project: Project, _: Arguments) -> Status:
 
 
 @command("ctx.task.list")
-def list_tasks(_session: Session, project: Project, arguments: ListTasks) -> list[TaskInfo]:
-    """The tasks, last used first. Archived ones are listed if `archived` is true."""
-    return [_info(project, task) for task in catalog.by_last_use(project.store, arguments.archived)]
+def list_tasks(session: Session, project: Project, arguments: ListTasks) -> list[TaskInfo]:
+    """The tasks, last used first: `archived` ones too, and with `allRoots` every root's."""
+    others = [each for each in session.roots if arguments.all_roots and each is not project]
+    return [
+        _info(each, task)
+        for each in (project, *others)
+        for task in catalog.by_last_use(each.store, arguments.archived)
+    ]
 
 
 @command("ctx.task.show")
@@ -183,4 +212,6 @@ def remove(_session: Session, project: Project, arguments: Named) -> TaskInfo:
     task = _inactive(project, arguments.name)
     info = _info(project, task)
     trash.remove(project, task)
+    if info.windows:
+        project.host.warn(f"Another window was in {task.name}, and has left it.")
     return info

@@ -8,6 +8,7 @@ from ctx_lsp.service.places.locator import Location, promptly
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.recording.navigation import StopRef
+from ctx_lsp.service.screens import views
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import Place
 
@@ -16,7 +17,9 @@ _Line = tuple[Project, str, int]
 
 def _cursor_line(session: Session) -> _Line | None:
     cursor = session.cursor
-    return (cursor.file.project, cursor.file.path, cursor.row) if cursor else None
+    if cursor:
+        return cursor.file.project, cursor.file.path, cursor.row
+    return _line_of(shown) if (shown := views.in_focus(session)) else None
 
 
 def _line_of(found: Location) -> _Line:

@@ -21,7 +21,7 @@ from ctx_lsp.service.places.anchoring import FileAnchor, anchor_at
 from ctx_lsp.service.places.findings import Lead
 from ctx_lsp.service.places.lost import Home
 from ctx_lsp.service.project import Project, ProjectFile
-from ctx_lsp.service.wire import Place, PlaceStatus, Position, Range
+from ctx_lsp.service.wire import FoldView, Place, PlaceStatus, Position, Range
 
 Locatable = Placed | File | Note
 R = TypeVar("R", bound=Locatable)
@@ -61,7 +61,8 @@ class Location(NamedTuple):
             preview = self.text.preview(self.line)
             symbol = enclosing_symbol(self.text.lines, self.line, self.path)
         uri = self.project.uri(self.path)
-        return Place(uri, self.path, self.position, self.status, preview, symbol)
+        root = self.project.name if self.project.host.has_several_roots else None
+        return Place(uri, self.path, self.position, self.status, preview, symbol, project=root)
 
     def anchored(self) -> FileAnchor | None:
         return anchor_at(self.file, self.line, lambda _: self.column, self.text)
@@ -320,17 +321,46 @@ async def locations(
             return
 
 
+def as_on_disk(found: Location, anchor: Anchor | None) -> Location:
+    """Just after a checkout, the buffer may still hold the other branch's text."""
+    project, path = found.project, found.path
+    buffer, disk = project.buffers.get(path), project.host.disk
+    if not (anchor and buffer) or buffer.document.has_drafts:
+        return found
+    is_stale = disk.changed_at(project.absolute(path)) != buffer.modified_on_disk
+    text = disk.read(project.absolute(path)) if is_stale else None
+    return Location(project, path, text, *land(project, path, anchor, text)) if text else found
+
+
 def place_with_view(found: Location, view: View | None) -> Place:
-    place = found.place()
-    if view is None or found.text is None:
+    return with_view(found.place(), found, view)
+
+
+def with_view(place: Place, found: Location, view: View | None) -> Place:
+    """`found` is the view's cursor. Its other places are looked for in the same text."""
+    if view is None or (text := found.text) is None:
         return place
-    if view.lines_above is not None:
+
+    def at(anchor: Anchor) -> Location:
+        return Location(
+            found.project, found.path, text, *land(found.project, found.path, anchor, text)
+        )
+
+    if view.top:
+        place = replace(place, top_line=at(view.top).line, left_column=view.left or None)
+    elif view.lines_above is not None:
         place = replace(place, top_line=max(0, found.line - view.lines_above))
     if view.selected_from and found.status != "gone":
-        landing = land(found.project, found.path, view.selected_from, found.text)
-        start = Location(found.project, found.path, found.text, *landing).position
-        place = replace(place, selection=Range(start, place.position))
-    return place
+        place = replace(place, selection=Range(at(view.selected_from).position, place.position))
+    if view.folds is None:
+        return place
+    ends = ((at(fold.first), at(fold.last), fold.open) for fold in view.folds)
+    folds = [
+        FoldView(first.line, last.line, is_open)
+        for first, last, is_open in ends
+        if first.status != "gone" and first.line <= last.line
+    ]
+    return replace(place, folds=folds)
 
 
 def _old_text(project: Project, anchor: Anchor) -> Text | None:

@@ -23,8 +23,8 @@ from ctx_lsp.service.places import looking_ahead, unreadable
 from ctx_lsp.service.places.anchoring import anchor_at
 from ctx_lsp.service.places.locator import has_left, land
 from ctx_lsp.service.project import Buffer, ProjectFile
-from ctx_lsp.service.recording import tracking
-from ctx_lsp.service.screens import restoring
+from ctx_lsp.service.recording import tracking, unrecorded
+from ctx_lsp.service.screens import keeping, restoring
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import Position, Range
 
@@ -48,7 +48,7 @@ def opened(session: Session, uri: str, language: str, source: str) -> None:
     session.add_buffer(buffer)
     if is_repeat:
         return
-    project.privacy.note_opened(file.path, language)
+    unrecorded.note_opened(file, language)
     unreadable.note_equal_to_disk(buffer)
     if not session.host.abilities.layout:
         tracking.join(session, file)
@@ -109,6 +109,7 @@ def closed(session: Session, uri: str) -> None:
     if not session.host.abilities.layout:
         leave(session, buffer.file)
     session.remove_buffer(buffer)
+    unrecorded.note_closed(session, buffer.file)
 
 
 def reassign(session: Session, buffer: Buffer) -> None:
@@ -117,19 +118,22 @@ def reassign(session: Session, buffer: Buffer) -> None:
     session.remove_buffer(buffer)
     new = session.file(buffer.uri) or old
     session.add_buffer(dataclasses.replace(buffer, file=new))
-    new.project.privacy.note_opened(
-        new.path, buffer.language, old.project.privacy.is_unrecorded(old.path)
-    )
+    new.project.privacy.note_opened(new.path, buffer.language)
+    if new != old and old.project.privacy.is_unrecorded(old.path):
+        new.project.privacy.leave_unrecorded([new.path], "private")
 
 
 def leave(session: Session, closed: ProjectFile) -> None:
-    """The user closed the file. One that vanished stays, for when its branch comes back."""
+    """The user closed the file."""
     project, file = closed.project, closed.project.file(closed.path)
     project.active.leave(closed.path)
     if session.cursor and session.cursor.file == closed:
         session.navigation.amend(is_closed=True)
-    if file and file.open and closed.is_recorded and project.is_on_disk(closed.path):
+    is_work = closed.is_recorded and not project.screen.visit
+    if file and file.open and is_work and keeping.may_close(project, closed.path):
         project.store.put(replace(file, open=False))
+    session.screen.drop(lambda shown: shown == closed)
+    unrecorded.note_closed(session, closed)
 
 
 def settle(buffer: Buffer) -> None:
@@ -144,8 +148,6 @@ def reanchor(buffer: Buffer) -> None:
     project, path, document = buffer.file.project, buffer.file.path, buffer.document
     document.rebase()
     looking_ahead.after_change(project, path)
-    if not buffer.file.is_recorded:
-        return
 
     def moved_on(anchor: Anchor) -> Anchor:
         landing = land(project, path, anchor, document.base)
@@ -157,6 +159,9 @@ def reanchor(buffer: Buffer) -> None:
             return anchor
         return document.anchor(landing.line, landing.column)
 
+    project.screen.move_on(path, moved_on)
+    if not buffer.file.is_recorded:
+        return
     tables = [(kind, project.task_id) for kind in ANCHORED]
     tables += [(Mark, PROJECT), (Moved, PROJECT), (Moved, project.task_id)]
     here = [r for key in tables for r in project.store.table(*key).values() if path_of(r) == path]

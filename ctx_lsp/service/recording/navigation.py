@@ -18,6 +18,7 @@ class Cursor(NamedTuple):
     edited: bool = False  # during this stay in the file
     is_closed: bool = False
     awaited: File | None = None  # restored into a buffer that the editor has yet to reload
+    group: str = ""  # the id of its split
 
     @property
     def file(self) -> ProjectFile:

@@ -11,7 +11,6 @@ from ctx_lsp.core.records import (
     PROJECT,
     File,
     Layout,
-    Pane,
     Record,
     Renamed,
     copy_of,
@@ -77,11 +76,6 @@ def _relabel(project: Project, paths: dict[str, str], stored: Iterable[Layout]) 
         project.store.put(Renamed(id=id, time=now, path=path, was=was))
     keys = {stable_id(was): stable_id(path) for was, path in paths.items()}
 
-    def relabelled(group: Pane) -> Pane:
-        tabs = (replace(tab, file=keys.get(tab.file, tab.file)) for tab in group.tabs)
-        return replace(group, tabs=tuple(tabs))
-
     for layout in stored:
-        shown, *pages = (layouts.map_groups(p, relabelled) for p in (layout.shown, *layout.pages))
-        if (new := replace(layout, shown=shown, pages=tuple(pages))) != layout:
-            project.store.put(new)
+        if not keys.keys().isdisjoint(layouts.files(layout)):
+            project.store.put(layouts.relabel(layout, lambda file: keys.get(file, file)))

@@ -4,13 +4,15 @@ import os
 
 from msgspec.structs import replace
 
+from ctx_lsp.core import layouts
 from ctx_lsp.core.places.cursor import Footing, Move, effect_of
-from ctx_lsp.core.records import File, Stop, View, natural_id
+from ctx_lsp.core.records import File, Stop, View
 from ctx_lsp.service.places import edits
 from ctx_lsp.service.places.anchoring import FileAnchor, anchor_of
 from ctx_lsp.service.places.locator import Location, locate_record
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.recording.navigation import Cursor, StopRef
+from ctx_lsp.service.screens import keeping, views
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, modes, presence
 from ctx_lsp.service.wire import CursorReport, Place
@@ -35,12 +37,7 @@ def report(session: Session, message: CursorReport, inferred: bool = False) -> N
     is_repeat = session.host.abilities.layout and not message.jump and cursor and cursor.is_at(at)
     if is_repeat and cursor and not cursor.footing.on_stop:
         return  # it comes with a command, and must not draw a leftover tab into the task
-    other_end = None
-    if (selection := message.selection) and selection.start != selection.end:
-        start = selection.end if selection.start == message.position else selection.start
-        other_end = anchor_of(at.file, start)
-    lines_above = None if message.top_line is None else max(0, at.row - message.top_line)
-    move(session, at, message.jump, other_end, lines_above)
+    move(session, at, message.jump, views.of_report(at, message, message.group or ""))
 
 
 def infer(session: Session, at: FileAnchor) -> None:
@@ -56,20 +53,18 @@ def infer(session: Session, at: FileAnchor) -> None:
 
 def stored_place(session: Session, project: Project) -> File | None:
     """Where the user left off, for as long as this window has gone nowhere of its own."""
-    if project.screen.owns_layout or session.navigation.last_active:
+    if project.active.screen.basis is not None or session.navigation.last_active:
         return None
     return next((file for file in project.files() if file.open and file.view), None)
 
 
 def move(
-    session: Session,
-    at: FileAnchor,
-    jump: bool | None = None,
-    other_end: FileAnchor | None = None,
-    lines_above: int | None = None,
+    session: Session, at: FileAnchor, jump: bool | None = None, view: View | None = None
 ) -> None:
+    """`view` is all that the editor reported, if it was a report."""
     before, project, navigation = session.cursor, at.file.project, session.navigation
-    in_task = _arrive(session, at, other_end, lines_above)
+    group = (view and view.group) or session.screen.group_for(views.key_of(at.file))
+    in_task = _arrive(session, at, replace(view or View(at.anchor), group=group))
     recorded = in_task and project.privacy.records("stops")
     if at.file.is_excluded or not (recorded or session.signals.is_private):
         return
@@ -83,13 +78,18 @@ def move(
     footing = before.footing if before else Footing.OUTSIDE
     from_stop = _lines_from(stop, at) if stop and not footing.on_stop else None
     from_cursor = before.lines_from(at) if before else None
+    if from_cursor and before and before.group not in (group, "") and view and view.group:
+        from_cursor = None  # another split is as far away as another file
     effect = effect_of(Move(from_cursor, from_stop, jump, stop is not None), footing, limit)
     if before and effect == "add origin and stop":
-        _push(session, _new_stop(before.at, before.file.project.privacy.records("stops")))
+        _push(
+            session,
+            _new_stop(before.at, before.group, before.file.project.privacy.records("stops")),
+        )
     if step and stop and effect == "update stop":
-        navigation.back.replace_current(_updated_stop(step, stop, at, recorded))
+        navigation.back.replace_current(_updated_stop(step, stop, at, group, recorded))
     else:
-        _push(session, _new_stop(at, recorded))
+        _push(session, _new_stop(at, group, recorded))
     navigation.amend(footing=Footing.of(in_task, on_stop=True))
 
 
@@ -100,11 +100,13 @@ def jump_to(session: Session, found: Location, index: int | None = None) -> Plac
     found.project.active.stop_looking_at(found.path)
     if index is None:
         move(session, at, jump=not (session.cursor and session.cursor.lines_from(at) == 0))
-    else:
-        session.navigation.back.go_to(index)
-        in_task = _arrive(session, at, is_walk=True)
-        session.navigation.amend(footing=Footing.of(in_task, on_stop=True))
-    show(session, place)
+        show(session, place)
+        return place
+    session.navigation.back.go_to(index)
+    group = _group_of_current_stop(session)
+    in_task = _arrive(session, at, View(at.anchor, group=group), is_walk=True)
+    session.navigation.amend(footing=Footing.of(in_task, on_stop=True))
+    show(session, place, group if session.host.abilities.screen else "")
     return place
 
 
@@ -119,10 +121,10 @@ def look_at(session: Session, found: Location) -> Place:
     return place
 
 
-def show(session: Session, place: Place) -> None:
+def show(session: Session, place: Place, group: str = "") -> None:
     assert session.editor
     session.navigation.echoes.expect(place.path, place.position.line, session.host.clock.steady())
-    session.editor.show(place)
+    session.editor.show(place, group)
 
 
 def edited(session: Session, at: FileAnchor) -> None:
@@ -158,7 +160,7 @@ def edited(session: Session, at: FileAnchor) -> None:
 def join(session: Session, opened: ProjectFile) -> None:
     """The file was opened, which says nothing of the cursor."""
     project, navigation, cursor = opened.project, session.navigation, session.cursor
-    if not (opened.is_recorded and project.privacy.records("files")):
+    if project.screen.visit or not (opened.is_recorded and project.privacy.records("files")):
         return
     known, in_front = project.file(opened.path), stored_place(session, project)
     if navigation.reports_cursor and cursor and cursor.file.project is project:
@@ -167,32 +169,31 @@ def join(session: Session, opened: ProjectFile) -> None:
     is_echo = navigation.echoes.awaits(opened.path)
     if known and known.open and (in_front or is_echo or navigation.reports_cursor):
         return
-    file = known or _new_file(project, opened.path)
+    file = known or catalog.new_file(project, opened.path)
     order = in_front.order - 1 if in_front else project.store.tick()
     project.store.put(replace(file, open=True, order=max(order, file.order)))
 
 
 def keep_open_files(project: Project) -> None:
-    """A file that is open here stays in the task, whichever other window closes it."""
-    entered = project.active.entered if project.privacy.records("files") else ()
+    """A file that is open here stays in the task, whichever other window closes it. A whole screen
+    takes its files back only when it is stored."""
+    is_kept = project.privacy.records("files") and not project.host.abilities.screen
+    entered = project.active.entered if is_kept else ()
     for file in map(project.file, entered):
         if file and not file.open:
             project.store.put(replace(file, open=True))
 
 
-def _arrive(
-    session: Session,
-    at: FileAnchor,
-    other_end: FileAnchor | None = None,
-    lines_above: int | None = None,
-    is_walk: bool = False,
-) -> bool:
+def _arrive(session: Session, at: FileAnchor, view: View, is_walk: bool = False) -> bool:
     """Puts the cursor there and records the visit. Returns whether the file is recorded."""
     before, path, project = session.cursor, at.file.path, at.file.project
     stays = before is not None and before.footing.in_task and before.file == at.file
     if before and before.file != at.file:
         project.active.stop_looking_at(path)
-    session.navigation.place(Cursor(at, edited=bool(stays and before and before.edited)))
+    edited = bool(stays and before and before.edited)
+    session.navigation.place(Cursor(at, edited=edited, group=view.group))
+    if view.group:
+        project.screen.take_cursor(path, views.moved(views.in_group(at.file, view.group), view))
     modes.update(session, project)  # first, since the file may call for a mode that records nothing
     if not at.file.is_recorded:
         session.navigation.amend(footing=Footing.OUTSIDE)
@@ -205,28 +206,52 @@ def _arrive(
     if is_sign and project.settings.tasks.switching != "off" and (task := project.task):
         project.active.detector.enter(path, now, task.name, catalog.usage(project))
     if project.privacy.records("files"):
-        file = project.file(path) or _new_file(project, path)
-        visited = replace(
-            file,
-            open=True,
-            order=project.store.tick(),
-            time=now,
-            first=file.first if file.visits else now,
-            visits=file.visits + (not stays),
-            reviewed=file.reviewed or project.privacy.records("reviewed"),
-            view=View(at.to_store(), other_end and other_end.to_store(), lines_above),
-        )
-        project.store.put(visited)
-        project.active.enter(path)
+        _record_visit(at, view, is_entry=not stays)
     return True
 
 
-def _new_file(project: Project, path: str) -> File:
-    task, now = project.task_id, project.host.clock.now()
-    return File(id=natural_id(File, task, path), parent=task, path=path, time=now, first=now)
+def _record_visit(at: FileAnchor, view: View, is_entry: bool) -> None:
+    """A visitor leaves the file as open or closed as it was, and an open one where it was among
+    the task's files."""
+    path, project = at.file.path, at.file.project
+    file, now = project.file(path) or catalog.new_file(project, path), project.host.clock.now()
+    is_work = project.screen.visit is None
+    visited = replace(
+        file,
+        open=is_work or file.open,
+        order=project.store.tick() if is_work or not file.open else file.order,
+        time=now,
+        first=file.first if file.visits else now,
+        visits=file.visits + is_entry,
+        reviewed=file.reviewed or project.privacy.records("reviewed"),
+        view=replace(view, cursor=at.to_store(), group=""),
+        views=_views_after(project, file, view) if is_work else file.views,
+    )
+    project.store.put(visited)
+    if is_work:
+        project.active.enter(path)
 
 
-def _new_stop(at: FileAnchor, recorded: bool) -> StopRef:
+def _views_after(project: Project, file: File, view: View) -> tuple[View, ...]:
+    """The stored screen's views. An editor that shows another screen, and will never replace this
+    one whole, moves the one that was last used."""
+    if view.group and keeping.continues(project):
+        others = (other for other in file.views if other.group != view.group)
+        return project.screen.views(file.path)[0], *others
+    if file.views and not project.host.abilities.screen:
+        return views.moved(file.views[0], view), *file.views[1:]
+    return file.views
+
+
+def _group_of_current_stop(session: Session) -> str:
+    """The split in which it was made, or the focused one if that is no more."""
+    step, layout = session.navigation.back.current, session.screen.layout
+    made_in = stop.group if step and (stop := step.stop) else ""
+    is_there = any(group.id == made_in for group in layouts.all_groups(layout))
+    return made_in if is_there else layouts.focused(layout).id
+
+
+def _new_stop(at: FileAnchor, group: str, recorded: bool) -> StopRef:
     project = at.file.project
     stop = Stop(
         id=os.urandom(10).hex(),
@@ -235,21 +260,22 @@ def _new_stop(at: FileAnchor, recorded: bool) -> StopRef:
         path=at.file.path,
         anchor=at.to_store() if recorded else at.anchor,
         mode=_limiting_mode(project),
+        group=group,
     )
     if recorded:
         project.store.put(stop)
     return StopRef(project, stop.id, None if recorded else stop)
 
 
-def _updated_stop(step: StopRef, stop: Stop, at: FileAnchor, recorded: bool) -> StopRef:
+def _updated_stop(step: StopRef, stop: Stop, at: FileAnchor, group: str, recorded: bool) -> StopRef:
     """Another window's stop is left as it is, and so is a stored one while nothing is recorded."""
     project = step.project
     mode = stop.mode if stop.mode == _limiting_mode(project) else None
-    stop = replace(stop, path=at.file.path, time=project.host.clock.now(), mode=mode)
+    stop = replace(stop, path=at.file.path, time=project.host.clock.now(), mode=mode, group=group)
     if step.unrecorded:
         return step._replace(unrecorded=replace(stop, anchor=at.anchor))
     if not recorded or presence.is_anothers(project, stop):
-        return _new_stop(at, recorded)
+        return _new_stop(at, group, recorded)
     project.store.put(replace(stop, anchor=at.to_store()))
     return step
 

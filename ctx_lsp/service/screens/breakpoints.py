@@ -19,6 +19,9 @@ def capture(session: Session, report: FileBreakpoints) -> None:
         return
     project, store = file.project, file.project.store
     project.screen.note_breakpoints([file.path])
+    if project.screen.visit:
+        project.screen.visit.hold(report)
+        return
     # Those that did not change keep their records, and with them their age.
     new = {_storable(view) for view in report.breakpoints}
     for old in list(store.table(Breakpoint, project.task_id).values()):

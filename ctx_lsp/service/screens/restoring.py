@@ -1,26 +1,27 @@
-"""Brings a task's or a snapshot's files back on screen."""
+"""Brings a task's or a snapshot's screen back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
-from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
+from ctx_lsp.core import layouts
 from ctx_lsp.core.places.cursor import Footing
-from ctx_lsp.core.records import File
+from ctx_lsp.core.records import File, stable_id
 from ctx_lsp.service.places.locator import (
     Location,
-    land,
+    as_on_disk,
     locate,
     locate_all,
     locate_record,
     place_with_view,
     promptly,
 )
-from ctx_lsp.service.project import Project
+from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.recording import renames, tracking
 from ctx_lsp.service.recording.navigation import Cursor
-from ctx_lsp.service.screens import breakpoints, splits
+from ctx_lsp.service.screens import breakpoints, quickfix, stored, views
+from ctx_lsp.service.screens.arranging import Arrangement, Incoming, Reopened
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import LayoutOrder, Message, Place, Reason
 
@@ -30,27 +31,63 @@ class Restored(Message, frozen=True):
     missing: list[str]
 
 
-class Reopened(NamedTuple):
-    file: File
-    found: Location
-    place: Place
-
-
 def restorable(session: Session, project: Project) -> int:
     """How many files the offer to restore is for; 0 if there is none, or nothing would change."""
     if not project.active.offers_restore:
         return 0
-    on_screen = _on_screen(session, project)
-    present = (file for file in project.files() if file.open and _can_open(project, file))
+    parent, on_screen = (
+        project.active.screen.displaced or project.task_id,
+        _on_screen(session, project),
+    )
+    present = (file for file in project.files(parent) if file.open and _can_open(project, file))
     files = list(islice(present, project.settings.restore.max_files))
-    layout = splits.stored_layout(project, project.task_id)
-    lacks_splits = session.host.abilities.layout and not session.screen.is_split
+    layout = stored.layout(project, parent)
+    lacks_splits = session.host.abilities.layout and not layouts.is_split(session.screen.layout)
     is_worthwhile = (
         any(file.path not in on_screen for file in files)
         or (lacks_splits and layout and layout.shown.kind != "group")
         or (not session.navigation.reports_cursor and tracking.stored_place(session, project))
     )
     return len(files) if is_worthwhile else 0
+
+
+def at_start(session: Session, is_bare: bool | None) -> None:
+    """Does what the start-up calls for. `is_bare` is None until the editor has told its screen."""
+    eager = []
+    for project in session.projects:
+        due, visit = project.screen.due, project.screen.visit
+        wish = project.settings.restore.on_start
+        if due is None or (wish == "bare" and is_bare is None):
+            continue
+        project.screen.expect_restore(None)
+        if due == "branch":
+            show_task(session, project, due)
+        elif (wish == "always" and (visit is None or visit.errand == "files")) or (
+            wish == "bare" and is_bare and visit is None
+        ):
+            eager.append(project)
+    if eager:
+        restore(session, eager, "start")
+
+
+def show_task(
+    session: Session, project: Project, reason: Reason, leaving: Collection[str] = ()
+) -> None:
+    """After a switch, in place of the project's files on screen and the former task's `leaving`.
+    A checkout does not interrupt a diff, a commit message or piped text."""
+    visit = project.screen.visit
+    if not (reason == "branch" and visit and visit.errand != "files"):
+        former = [ProjectFile(project, path) for path in leaving]
+        restore(session, [project], reason, closing=[*former, *closable(session, project)])
+
+
+def closable(session: Session, project: Project) -> list[ProjectFile]:
+    """The files on screen, but not private or excluded ones: no screen would bring those back."""
+    return [
+        file
+        for file in views.on_screen(session, project).values()
+        if project.privacy.why_unrecorded(file.path, *file.aliases) in (None, "forgotten")
+    ]
 
 
 async def find_files(project: Project, parent: str | None = None) -> list[Location]:
@@ -64,32 +101,47 @@ def restore(
     projects: Sequence[Project],
     reason: Reason,
     parent: str | None = None,
-    leaving: Sequence[str] = (),
+    closing: Collection[ProjectFile] | None = None,
 ) -> Restored:
-    """Shows what is known to be there. `parent` is a snapshot of the one project; `leaving` are
-    its files that may be closed."""
-    opened: list[Reopened] = []
+    """Shows what is known to be there. `parent` is a snapshot of the one project. With `closing`,
+    the screen takes the place of another, and those files go unless it has them too."""
     missing: list[Location] = []
-    for project in projects:
-        _gather(project, parent, opened, missing)
-        project.screen.own_layout()
-    opened.sort(key=lambda each: each.file.order)
+    incoming = [Incoming(p, parent or p.task_id, _gather(p, parent, missing)) for p in projects]
+    opened = sorted((each for it in incoming for each in it.files), key=lambda it: it.file.order)
     # One repository's checkout must not take the user out of another's file.
     stays = session.cursor if reason != "restore" and session.project not in projects else None
-    places = [each.place for each in opened]
+    staying = {each.key for each in opened}
+    closed = {key: file for file in closing or () if (key := views.key_of(file)) not in staying}
+    arranged = Arrangement(session, incoming, closed, stays.file if stays else None)
+    if focus := arranged.in_focus():
+        opened = [*(each for each in opened if each.key != focus.key), focus]
+    places = [place_with_view(each.found, each.view) for each in opened]
+    shown = places
     if stays and opened:
-        places.append(locate(stays.file.project, stays.file.path, stays.at.anchor).place())
+        shown = [*places, locate(stays.file.project, stays.file.path, stays.at.anchor).place()]
+    for project in projects:
+        project.active.screen.stand_on(stored.layout(project, project.task_id))
+        project.active.screen.note_displaced(None)
+        if reason != "start":
+            project.screen.end_visit()
     if session.host.abilities.layout:
-        _send_layout(session, projects, reason, parent, opened, places, leaving)
+        order = LayoutOrder(
+            **asdict(arranged.report()),
+            reason=reason,
+            files=shown,
+            close=[file.project.uri(file.path) for file in closed.values()],
+            breakpoints=[each for project in projects for each in breakpoints.to_apply(project)],
+            quickfix=quickfix.to_apply(session, projects, parent, clears=closing is not None),
+        )
+        _send(session, projects, order, arranged)
     else:
-        for place in places:
+        for place in shown:
             tracking.show(session, place)
     if opened and not stays:
         _set_cursor(session, opened[-1].found, opened[-1].file)
     if reason != "restore" and any(found.pending for found in missing):
         _restore_late_finds(session, projects, reason, len(opened))
-    uris = [found.project.uri(found.path) for found in missing]
-    return Restored([each.place for each in opened], uris)
+    return Restored(places, [found.project.uri(found.path) for found in missing])
 
 
 def _restore_late_finds(
@@ -125,48 +177,38 @@ def _can_open(project: Project, file: File) -> bool:
 
 def _on_screen(session: Session, project: Project) -> set[str]:
     """VS Code loads no document for a tab until it is shown, and keeps closed ones for a while."""
-    if session.host.abilities.tabs:
-        return {file.path for file in session.screen.tabs.values() if file.project is project}
+    if session.host.abilities.tabs or session.host.abilities.screen:
+        return {file.path for file in views.on_screen(session, project).values()}
     return set(project.buffers)
 
 
-def _gather(
-    project: Project, parent: str | None, opened: list[Reopened], missing: list[Location]
-) -> None:
-    paths: set[str] = set()
-    for file in project.files(parent):
-        if len(paths) == project.settings.restore.max_files:
+def _gather(project: Project, parent: str | None, missing: list[Location]) -> list[Reopened]:
+    """The latest files, but those that were in sight before any other."""
+    layout = stored.layout(project, parent or project.task_id)
+    in_sight = set(layouts.fronts(layout)) if layout else set()
+    files = [file for file in project.files(parent) if file.open]
+    files[1:] = sorted(files[1:], key=lambda file: stable_id(file.path) not in in_sight)
+    opened: dict[str, Reopened] = {}
+    for file in files:
+        if len(opened) == project.settings.restore.max_files:
             break
-        if not file.open or project.privacy.excludes(file.path):
+        if project.privacy.excludes(file.path):
             continue
         found = promptly(project, file)
         if found.status == "missing" or project.is_left_behind(found.path):
             missing.append(found._replace(path=file.path))
-        elif found.path not in paths:
+        elif found.path not in opened:
             if found.path != file.path and parent is None and project.privacy.records("files"):
                 if not (adopted := renames.adopt(project, file, found.path)):
                     continue
                 file = adopted
-            paths.add(found.path)
-            found = _after_reload(found, file)
-            opened.append(Reopened(file, found, place_with_view(found, file.view)))
-    project.count("restored", len(paths))
-    project.active.note_restored(paths)
-
-
-def _after_reload(found: Location, file: File) -> Location:
-    """Just after a checkout, the buffer may still hold the other branch's text."""
-    project, path = found.project, found.path
-    buffer, disk = project.buffers.get(path), project.host.disk
-    if not (file.view and buffer) or buffer.document.has_drafts:
-        return found
-    is_stale = disk.changed_at(project.absolute(path)) != buffer.modified_on_disk
-    text = disk.read(project.absolute(path)) if is_stale else None
-    return (
-        Location(project, path, text, *land(project, path, file.view.cursor, text))
-        if text
-        else found
-    )
+            view = views.last_place(file)
+            each = Reopened(file, as_on_disk(found, view.cursor if view else None), view)
+            opened[found.path] = each if file.view else each.at(view)
+            project.privacy.resume(found.path)
+    project.count("restored", len(opened))
+    project.active.note_restored(opened)
+    return list(opened.values())
 
 
 def show_again(session: Session, file: File) -> None:
@@ -177,40 +219,22 @@ def show_again(session: Session, file: File) -> None:
         _set_cursor(session, found, file)
 
 
-def _send_layout(
-    session: Session,
-    projects: Sequence[Project],
-    reason: Reason,
-    parent: str | None,
-    opened: list[Reopened],
-    files: list[Place],
-    leaving: Sequence[str],
+def _send(
+    session: Session, projects: Sequence[Project], order: LayoutOrder, arranged: Arrangement
 ) -> None:
-    staying = {place.uri for place in files}
-    order = LayoutOrder(
-        reason=reason,
-        files=files,
-        close=[uri for uri in map(projects[0].uri, leaving) if uri not in staying],
-        breakpoints=[each for project in projects for each in breakpoints.to_apply(project)],
-    )
-    # One repository's switch must not rearrange the tabs of another.
-    others_show = any(
-        _on_screen(session, project) for project in session.projects if project not in projects
-    )
-    if opened and not others_show:
-        project = opened[-1].found.project
-        own = [(each.file, each.place) for each in opened if each.found.project is project]
-        if arranged := splits.arrange(project, parent or project.task_id, own):
-            order = replace(order, layout=arranged.layout, pages=arranged.pages, page=arranged.page)
-
-    unshown = projects if reason in ("branch", "remote") else ()
+    unshown = projects if order.reason in ("branch", "remote") else ()
 
     def answered() -> None:
         session.screen.note_answer()
         for project in unshown:
             project.screen.note_shown_switch()
 
-    session.screen.note_order()
+    for project in projects:
+        project.screen.take_views(arranged.views_of(project))
+        for file in arranged.files.values() if session.host.abilities.screen else ():
+            if file.project is project:
+                project.active.enter(file.path)
+    session.screen.note_order(arranged.layout, arranged.files)
     for project in unshown:
         project.screen.note_unshown_switch()
     assert session.editor
@@ -226,4 +250,5 @@ def _set_cursor(session: Session, found: Location, file: File) -> None:
         on_stop = last.path == found.path and is_near
     is_stale = found.text and found.path in found.project.buffers and found.text.id != at.text.id
     footing = Footing.of(at.file.is_recorded, on_stop)
-    session.navigation.place(Cursor(at, footing, awaited=file if is_stale else None))
+    group = session.screen.group_for(views.key_of(at.file))
+    session.navigation.place(Cursor(at, footing, awaited=file if is_stale else None, group=group))

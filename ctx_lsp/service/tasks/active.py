@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Set
 
 from ctx_lsp.core.switching import TaskDetector
+from ctx_lsp.service.screens.state import TaskScreen
 
 
 class ActiveTask:
@@ -10,6 +11,7 @@ class ActiveTask:
         self.id, self.came_from = id, came_from
         self.is_guess = is_guess  # the store could not be read when the window started
         self.detector = TaskDetector()
+        self.screen = TaskScreen()
         self._entered: set[str] = set()
         self._looked_at: set[str] = set()
         self._restored_unused: set[str] = set()

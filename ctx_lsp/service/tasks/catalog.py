@@ -14,7 +14,6 @@ from ctx_lsp.core.records import (
     Edit,
     Erasure,
     File,
-    Layout,
     Record,
     Snapshot,
     Stop,
@@ -116,19 +115,19 @@ def copy_into(store: Store, parent: str, records: Iterable[Record], origin: str 
             copy_into(store, copy.id, contents(store, record.id), origin)
 
 
-def on_screen(project: Project) -> list[Record]:
-    """The active task's open files and layout."""
-    layout = project.store.table(Layout, project.task_id).values()
-    return [*(file for file in project.files() if file.open), *layout]
+def new_file(project: Project, path: str) -> File:
+    """Not yet stored, and not yet open."""
+    task, now = project.task_id, project.host.clock.now()
+    id = natural_id(File, task, path)
+    return File(id=id, parent=task, path=path, open=False, time=now, first=now)
 
 
 def reopen(project: Project, task: str, file: File) -> None:
     """Make `file`, from elsewhere, the task's latest, without touching the task's counts for it."""
     own = project.store.get(File, natural_id(File, task, file.path)) or copy_of(file, task)
     order = project.store.tick()
-    project.store.put(
-        replace(own, open=True, order=order, view=file.view, other_views=file.other_views)
-    )
+    views = {"view": file.view, "views": file.views, "other_views": file.other_views}
+    project.store.put(replace(own, open=True, order=order, **views))
 
 
 def copy(project: Project, source: Task, name: str, for_branch: bool = False) -> Task:
@@ -136,6 +135,7 @@ def copy(project: Project, source: Task, name: str, for_branch: bool = False) ->
     which another machine may have."""
     store = project.store
     left_out = {record.id for record in history(project, source.id)} if for_branch else set()
+    left_out |= {each.id for each in store.table(Snapshot, source.id).values() if each.displaced_by}
     task = create(store, name, project.host.clock.now(), is_copy=for_branch)
     task = store.put(replace(task, mode=source.mode))
     kept = [record for record in contents(store, source.id) if record.id not in left_out]
@@ -162,7 +162,7 @@ def last_visit(project: Project, path: str) -> File | None:
     """In the active task, or else in the latest that has been there."""
     ids = project.task_id, *(task.id for task in by_last_use(project.store)[:_RIVALS])
     known = (project.store.get(File, natural_id(File, id, path)) for id in ids)
-    return next((file for file in known if file and file.view), None)
+    return next((file for file in known if file and (file.view or file.views)), None)
 
 
 class _LatestFiles(Mapping[str, File]):

@@ -6,6 +6,7 @@ from ctx_lsp.core.records import Record, SwitchRequest, Value, Window, path_of
 from ctx_lsp.project.liveness import is_alive
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import resuming
 
 
 def announce(session: Session, project: Project, is_active: bool = False) -> None:
@@ -28,12 +29,18 @@ def announce(session: Session, project: Project, is_active: bool = False) -> Non
             private=private,
         )
         project.store.put(window)
+    resuming.note(project)
 
 
 def live_windows(project: Project) -> list[Window]:
     """In all of the project's checkouts, the one last used first."""
     windows = sorted(project.store.table(Window).values(), key=lambda w: w.time, reverse=True)
     return [window for window in windows if _is_alive(project, window)]
+
+
+def others_in(project: Project, task: str) -> int:
+    """How many other windows are in a task."""
+    return sum(w.task == task and w.id != project.window_id for w in live_windows(project))
 
 
 def last_used_window(project: Project) -> Window | None:
@@ -47,11 +54,22 @@ def ended_in_private(project: Project) -> list[Window]:
     return [window for window in private if not _is_alive(project, window)]
 
 
+def starts_private(project: Project) -> bool:
+    """A window that is resumed has a mode of its own, and takes over its former record."""
+    state = resuming.earlier_state(project)
+    if not (state and resuming.is_resumed(project, state)):
+        return bool(ended_in_private(project))
+    former = project.store.table(Window).get(state.window)
+    if former and former.private and not _is_alive(project, former):
+        project.store.delete(former)
+    return bool(former and former.private)
+
+
 def inherit_private(session: Session, project: Project) -> None:
     """For a window that could not know at its start that the last one ended in `private`."""
     if project.active.is_guess and not session.signals.has_picked and ended_in_private(project):
         session.signals.inherit_private()
-        project.privacy.leave_unrecorded(project.buffers)
+        project.privacy.leave_unrecorded(project.buffers, "private")
         project.store.take_back(lambda record: path_of(record) is not None)
 
 
@@ -89,6 +107,7 @@ def withdraw(project: Project, window: Window) -> None:
 
 
 def withdraw_dead(project: Project) -> None:
+    resuming.drop_old(project)
     alive = {window.id for window in live_windows(project)}
     for window in [w for w in project.store.table(Window).values() if w.id not in alive]:
         withdraw(project, window)

@@ -7,11 +7,12 @@ from ctx_lsp.core.records import File, Mark, Note, Task, kind_of
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.core.settings import Mode
 from ctx_lsp.service.project import Project
+from ctx_lsp.service.recording import unrecorded
 from ctx_lsp.service.registry import commands
 from ctx_lsp.service.screens import restoring
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import presence, switching, values
-from ctx_lsp.service.wire import RootSettings, Status
+from ctx_lsp.service.wire import RootSettings, RootStatus, Status
 
 _WATCHED = (Mark, Task, Note, File)
 
@@ -51,8 +52,14 @@ def status(session: Session, project: Project) -> Status:
         recording=bool(project.config.mode(mode)[1].record) and not project.config.paused,
         restorable=sum(restoring.restorable(session, each) for each in session.projects),
         editor_settings=[
-            RootSettings(_root(p), values.editor_settings(session, p)) for p in session.projects
+            RootSettings(root_uri(p), values.editor_settings(session, p)) for p in session.projects
         ],
+        root=root_uri(project),
+        roots=[
+            RootStatus(root_uri(p), p.name, p.task.name if p.task else "") for p in session.roots
+        ],
+        visitor=project.screen.visit is not None,
+        unrecorded=unrecorded.listed(session),
         refused=_refused(*project.mode.commands),
     )
 
@@ -72,7 +79,7 @@ def _mode_seen_from_outside(session: Session, project: Project) -> str:
     return PRIVATE if presence.ended_in_private(project) else project.modes.name
 
 
-def _root(project: Project) -> str:
+def root_uri(project: Project) -> str:
     """A workspace folder may lie below the root, and be spelled through a link."""
     if "" not in project.spellings.values() and len(project.spellings) == 1:
         spelling = next(iter(project.spellings))

@@ -9,9 +9,9 @@ from ctx_lsp.core.switching import Suggestion
 from ctx_lsp.service.places import looking_ahead
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
-from ctx_lsp.service.screens import restoring
+from ctx_lsp.service.screens import keeping, restoring
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import branches, catalog, modes, presence
+from ctx_lsp.service.tasks import branches, catalog, modes, presence, resuming
 from ctx_lsp.service.wire import Reason
 
 _REQUEST = "request"  # the trigger of a switch that another process asked for, and has logged
@@ -22,9 +22,27 @@ def start(session: Session, project: Project) -> None:
     project.store.refresh()
     is_blind = bool(project.store.read_failure)
     project.obeyed.take_new_erasures(project.store.table(Erasure).values())
-    project.enter(branches.starting_task(project).id, is_guess=is_blind)
+    project.enter((_resume(project) or branches.starting_task(project)).id, is_guess=is_blind)
     branches.remember(project)
     modes.update(session, project, trigger="")
+
+
+def _resume(project: Project) -> Task | None:
+    """Takes over from the window's last server. Returns the task in which it carries on."""
+    state = resuming.earlier_state(project)
+    project.privacy.inherit_unrecorded(state.unrecorded if state else {})
+    if not (state and resuming.is_resumed(project, state)):
+        project.screen.expect_restore("start")
+        return None
+    if state.visitor and not project.screen.visit:
+        project.screen.begin_visit("files")
+    elif not state.visitor:
+        project.screen.end_visit()
+    task = project.store.table(Task).get(state.task)
+    if task and resuming.is_on_same_branch(project, state):
+        return task
+    project.screen.expect_restore("branch")
+    return None
 
 
 def switch_task(
@@ -34,10 +52,11 @@ def switch_task(
         return
     if trigger != _REQUEST:
         journal.log(project, "switch", "task", task.id, trigger, grounds)
+    keeping.leave(session, project)
     leaving = [file.path for file in project.files() if file.open]
     _enter(session, project, task)
     if session.editor:
-        restoring.restore(session, [project], _REASONS.get(trigger, "switch"), leaving=leaving)
+        restoring.show_task(session, project, _REASONS.get(trigger, "switch"), leaving)
     else:
         presence.request_switch(project, task=task.id)
 
@@ -114,7 +133,7 @@ def follow_others(session: Session, project: Project, can_read_git: bool = True)
     if project.task is None and not store.read_failure:
         for orphan in catalog.contents(store, project.task_id):
             store.delete(orphan)
-        _enter(session, project, branches.starting_task(project))
+        _leave_removed_task(session, project)
     if can_read_git:
         _follow_branch(session, project)
     for request in presence.switch_requests(project):
@@ -126,6 +145,16 @@ def follow_others(session: Session, project: Project, can_read_git: bool = True)
         if request.mode == AUTO or request.mode in project.settings.modes:
             pick_mode(session, project, request.mode)
     modes.update(session, project)
+
+
+def _leave_removed_task(session: Session, project: Project) -> None:
+    """A branch's own task is made anew, and then the tabs stay, as leftovers."""
+    removed, task = project.task_id, branches.starting_task(project)
+    _enter(session, project, task)
+    project.active.screen.stand_on(None)
+    if session.editor and task.id != removed:
+        session.host.warn(f"This window's task was removed. It is now in {task.name}.")
+        restoring.show_task(session, project, "remote")
 
 
 def _follow_branch(session: Session, project: Project) -> None:

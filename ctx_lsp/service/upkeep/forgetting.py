@@ -3,10 +3,13 @@
 import os
 from collections import Counter
 
+from msgspec.structs import replace
+
 from ctx_lsp.core import counting
 from ctx_lsp.core.records import (
     KINDS,
     Erasure,
+    Erasures,
     Hidden,
     OneRecord,
     Record,
@@ -84,6 +87,7 @@ def obey_erasures(session: Session, project: Project) -> None:
 
     forgotten = set(filter(is_forgotten, project.buffers))
     project.privacy.leave_unrecorded(forgotten)
+    _forget_on_screen(session, project, Erasures(new))
     # What was done in a file between its erasure and now is newer, so the erasure would spare it.
     store.take_back(lambda record: _is_recorded(record) and is_forgotten(path_of(record) or ""))
     journal.drop_reasons(project)
@@ -97,6 +101,17 @@ def obey_erasures(session: Session, project: Project) -> None:
         cursor = session.cursor
         if cursor and cursor.file.project is project and not project.file(cursor.file.path):
             session.navigation.happen("file forgotten")
+
+
+def _forget_on_screen(session: Session, project: Project, erasures: Erasures) -> None:
+    """Tabs that have no text yet, working folders and the quickfix list."""
+    shown = *session.screen.files.values(), *session.screen.folders.values()
+    paths = (file.path for file in shown if file.project is project)
+    unloaded = (path for path in paths if path not in project.buffers)
+    project.privacy.leave_unrecorded(filter(erasures.cover_file, unloaded))
+    if entries := project.screen.quickfix:
+        own = (replace(entry, parent=project.task_id) for entry in entries)
+        project.screen.take_quickfix(entry for entry in own if not erasures.cover(entry))
 
 
 def check_batch(session: Session, project: Project) -> None:

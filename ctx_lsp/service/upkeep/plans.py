@@ -153,7 +153,7 @@ def _as_before(covered: list[Record], stored: list[Record], since: float) -> lis
             time, order = (stop.time, stop.born) if stop else (record.first, record.born)
             view = View(stop.anchor) if stop else None
             remains.append(
-                replace(record, born=0, time=time, order=order, view=view, other_views=())
+                replace(record, born=0, time=time, order=order, view=view, other_views=(), views=())
             )
         elif record.id in wordings:
             remains.append(replace(wordings[record.id], born=0))

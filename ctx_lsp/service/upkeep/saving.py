@@ -9,7 +9,7 @@ from ctx_lsp.project.liveness import WindowLock
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal, tracking
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import branches, catalog, presence, values
+from ctx_lsp.service.tasks import branches, catalog, presence, resuming, values
 from ctx_lsp.service.upkeep import forgetting, maintenance
 
 _SAVE_EVERY = 0.45  # seconds
@@ -57,6 +57,7 @@ class Saver:
             self._save_texts(project)
 
     def leave(self, project: Project) -> None:
+        resuming.note(project, has_ended=True)
         if record := project.store.table(Window).get(project.window_id):
             presence.withdraw(project, record)
         self._save_texts(project)

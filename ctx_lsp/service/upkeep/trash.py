@@ -67,6 +67,7 @@ def keep_displaced(project: Project, held: Mapping[str, Record], changes: list[R
     for id, record in held.items():
         is_replaced = id in changed and (type(record), record.time) not in arriving
         is_by_itself = isinstance(record, Mark | Note | Snapshot) and record.parent not in removed
+        is_by_itself &= not (isinstance(record, Snapshot) and record.displaced_by)
         is_erased = getattr(changed.get(id), "erased", False)
         if id in removed or (is_by_itself and is_replaced and not is_erased):
             _keep(project, record, list(_owned(record, by_parent.__getitem__)))

@@ -14,12 +14,12 @@ from msgspec import Meta
 
 from ctx_lsp.core import limits
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.service.wire import Code, Count, Index, Message, Name, broken_field, parse
+from ctx_lsp.service.wire import Code, Count, GroupId, Index, Message, Name, broken_field, parse
 from ctx_lsp.sync.crowding import is_crowded
 from ctx_lsp.sync.versions import TextId, Version
 
 FORMAT = "ctx-lsp"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 64 * 1024 * 1024
 # What a terminal would obey, and half a surrogate pair, which UTF-8 cannot hold.
 _UNPRINTABLE = "[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -47,10 +47,20 @@ class Owned(Entry, frozen=True, kw_only=True):
     owner: Name | None = None
 
 
+class FoldEntry(Entry, frozen=True, kw_only=True):
+    first: AnchorEntry
+    last: AnchorEntry
+    open: bool = False
+
+
 class ViewEntry(Entry, frozen=True, kw_only=True):
     at: AnchorEntry
     selected_from: AnchorEntry | None = None
     lines_above: Index | None = None
+    top: AnchorEntry | None = None
+    left: Index = 0
+    folds: Annotated[list[FoldEntry], _Few] | None = None
+    group: GroupId | None = None
 
 
 class FileEntry(Owned, frozen=True, kw_only=True):
@@ -58,6 +68,7 @@ class FileEntry(Owned, frozen=True, kw_only=True):
     open: bool = True
     view: ViewEntry | None = None
     other_views: Annotated[list[ViewEntry], _Few] = []
+    views: Annotated[list[ViewEntry], _Few] = []
     first_visit: Time | None = None
     visits: Index = 0
     edits: Index = 0
@@ -84,6 +95,12 @@ class BreakpointEntry(PlaceEntry, frozen=True, kw_only=True):
     condition: Code | None = None
     hit_condition: Code | None = None
     log_message: Code | None = None
+
+
+class ListEntry(PlaceEntry, frozen=True, kw_only=True):
+    number: Index
+    text: Code | None = None
+    type: Annotated[str, Meta(max_length=1)] = ""
 
 
 class NoteEntry(Owned, frozen=True, kw_only=True):
@@ -113,18 +130,28 @@ class PaneEntry(Entry, frozen=True, kw_only=True):
     tabs: Annotated[list[TabEntry], _Few] = []
     active: Index = 0
     focused: bool = False
+    id: GroupId | None = None
+    folder: Path | None = None
+    page_folder: Path | None = None
+    page_name: Name | None = None
 
 
 class LayoutEntry(Owned, frozen=True, kw_only=True):
     shown: PaneEntry
     pages: Annotated[list[PaneEntry], _Few] = []
     page: Index = 0
+    buffers: Annotated[list[Path], _Few] = []
+    entry: Index = 0
+    list_height: Index | None = None
 
 
 class SnapshotEntry(Owned, frozen=True, kw_only=True):
     name: Name
     files: Annotated[list[FileEntry], _Many] = []
     layout: LayoutEntry | None = None
+    quickfix: Annotated[list[ListEntry], _Few] = []
+    # A snapshot without these leaves the task's breakpoints and quickfix list as they are.
+    breakpoints: Annotated[list[BreakpointEntry], _Many] | None = None
 
 
 class TaskEntry(SnapshotEntry, frozen=True, kw_only=True):
@@ -132,7 +159,6 @@ class TaskEntry(SnapshotEntry, frozen=True, kw_only=True):
     marks: Annotated[list[MarkEntry], _Many] = []
     notes: Annotated[list[NoteEntry], _Many] = []
     values: Annotated[list[ValueEntry], _Many] = []
-    breakpoints: Annotated[list[BreakpointEntry], _Many] = []
     trail: Annotated[list[StopEntry], _Many] = []
     last_edits: Annotated[list[PlaceEntry], _Many] = []
     snapshots: Annotated[list[SnapshotEntry], _Few] = []
@@ -140,7 +166,7 @@ class TaskEntry(SnapshotEntry, frozen=True, kw_only=True):
 
 class Document(Entry, frozen=True, kw_only=True):
     format: Literal["ctx-lsp"]
-    version: Literal[1]
+    version: Literal[1, 2]
     marks: Annotated[list[MarkEntry], _Many] = []
     values: Annotated[list[ValueEntry], _Many] = []
     tasks: Annotated[list[TaskEntry], _Few] = []

@@ -15,17 +15,20 @@ from ctx_lsp.core.records import (
     Breakpoint,
     Edit,
     File,
+    Folder,
     Layout,
     Mark,
     Note,
     Pane,
     Placed,
+    QuickfixEntry,
     Record,
     Snapshot,
     Stop,
     Task,
     Value,
     View,
+    folder_of,
     stable_id,
 )
 from ctx_lsp.service.project import Project
@@ -71,7 +74,7 @@ class Exporter:
 
     def _document(self, with_source: bool, **parts: Any) -> doc.Document:
         described = versions.describe(self._project, versions.holders(self.written), with_source)
-        return doc.Document(format="ctx-lsp", version=1, versions=described, **parts)
+        return doc.Document(format="ctx-lsp", version=2, versions=described, **parts)
 
     def _stored(self, kind: type[R], parent: str) -> list[R]:
         """Oldest first."""
@@ -95,16 +98,16 @@ class Exporter:
         def own(kind: type[R]) -> list[R]:
             return self._pass(self._stored(kind, task.id))
 
+        by_hand = (each for each in self._stored(Snapshot, task.id) if not each.displaced_by)
         return doc.TaskEntry(
             **self._screenful(task),
             archived=task.archived,
             marks=self._marks(self._stored(Mark, task.id)),
             notes=list(map(self._note, own(Note))),
             values=self._values(self._stored(Value, task.id)),
-            breakpoints=list(map(self._breakpoint, own(Breakpoint))),
             trail=[doc.StopEntry(**self._placed(stop), edited=stop.edited) for stop in own(Stop)],
             last_edits=[doc.PlaceEntry(**self._placed(edit)) for edit in own(Edit)],
-            snapshots=[doc.SnapshotEntry(**self._screenful(each)) for each in own(Snapshot)],
+            snapshots=[doc.SnapshotEntry(**self._screenful(each)) for each in self._pass(by_hand)],
         )
 
     def _screenful(self, parent: Task | Snapshot) -> dict[str, Any]:
@@ -113,9 +116,24 @@ class Exporter:
             files = [replace(file, first=0, visits=0, edits=0) for file in files if file.open]
         files = self._pass(files)
         paths = {stable_id(file.path): file.path for file in files}
+        folders = self._pass(self._stored(Folder, parent.id))
+        paths |= {stable_id(folder.path): folder_of(folder.path) or "." for folder in folders}
         layout = next((self._layout(each, paths) for each in self._stored(Layout, parent.id)), None)
-        entries = list(map(self._file, files))
-        return {"name": parent.name, "files": entries, "layout": layout, **self._owned(parent)}
+        points = list(map(self._breakpoint, self._pass(self._stored(Breakpoint, parent.id))))
+        listed = sorted(self._stored(QuickfixEntry, parent.id), key=lambda entry: entry.number)
+        return {
+            "name": parent.name,
+            "files": list(map(self._file, files)),
+            "layout": layout,
+            "quickfix": list(map(self._list_entry, self._pass(listed))),
+            "breakpoints": points if points or getattr(parent, "whole", False) else None,
+            **self._owned(parent),
+        }
+
+    def _list_entry(self, entry: QuickfixEntry) -> doc.ListEntry:
+        return doc.ListEntry(
+            number=entry.number, text=entry.text, type=entry.type, **self._placed(entry)
+        )
 
     def _file(self, file: File) -> doc.FileEntry:
         return doc.FileEntry(
@@ -123,6 +141,7 @@ class Exporter:
             open=file.open,
             view=_view(file.view) if file.view else None,
             other_views=list(map(_view, file.other_views)),
+            views=list(map(_view, file.views)),
             first_visit=_time(file.first),
             visits=file.visits,
             edits=file.edits,
@@ -137,19 +156,29 @@ class Exporter:
                 size=pane.size,
                 children=list(map(entry, pane.children)),
                 tabs=[
-                    doc.TabEntry(path=paths[tab.file], pinned=tab.pinned, view=tab.view)
+                    doc.TabEntry(path=tab.file, pinned=tab.pinned, view=tab.view)
                     for tab in pane.tabs
                 ],
                 active=pane.active,
                 focused=pane.focused,
+                id=pane.id or None,
+                folder=pane.folder,
+                page_folder=pane.page_folder,
+                page_name=pane.page_name or None,
             )
 
-        panes = layout.shown, *layout.pages
-        kept = [entry(p) for pane in panes if (p := layouts.prune(pane, lambda t: t.file in paths))]
-        if not kept:
+        named = layouts.relabel(layout, paths.get, paths.get)
+        if not layouts.fronts(named):
             return None
-        page = min(layout.page, len(kept) - 1)
-        return doc.LayoutEntry(shown=kept[0], pages=kept[1:], page=page, **self._owned(layout))
+        return doc.LayoutEntry(
+            shown=entry(named.shown),
+            pages=list(map(entry, named.pages)),
+            page=named.page,
+            buffers=list(named.buffers),
+            entry=layout.entry,
+            list_height=layout.list_height,
+            **self._owned(layout),
+        )
 
     def _marks(self, marks: Iterable[Mark]) -> list[doc.MarkEntry]:
         return [
@@ -212,4 +241,16 @@ def _at(anchor: Anchor) -> doc.AnchorEntry:
 
 def _view(view: View) -> doc.ViewEntry:
     other_end = _at(view.selected_from) if view.selected_from else None
-    return doc.ViewEntry(at=_at(view.cursor), selected_from=other_end, lines_above=view.lines_above)
+    folds = [
+        doc.FoldEntry(first=_at(it.first), last=_at(it.last), open=it.open)
+        for it in view.folds or ()
+    ]
+    return doc.ViewEntry(
+        at=_at(view.cursor),
+        selected_from=other_end,
+        lines_above=view.lines_above,
+        top=_at(view.top) if view.top else None,
+        left=view.left,
+        folds=None if view.folds is None else folds,
+        group=view.group or None,
+    )

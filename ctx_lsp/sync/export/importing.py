@@ -192,7 +192,11 @@ class _Merger:
         if isinstance(record, File):
             record = replace(record, order=record.order or self._store.tick())
             if isinstance(held, File):  # only the cursor moves: the tab and its counts are ours
-                views = {"view": record.view or held.view, "other_views": record.other_views}
+                views = {
+                    "view": record.view or held.view,
+                    "views": record.views,
+                    "other_views": record.other_views,
+                }
                 is_open = held.open or record.open
                 order = max(held.order, record.order)
                 return replace(held, open=is_open, time=record.time, order=order, **views)
@@ -234,7 +238,7 @@ def _meaning(record: Record) -> object:
         case Value():
             return record.json
         case Layout():
-            return record.shown, record.pages, record.page
+            return record.shown, record.pages, record.page, record.buffers
         case Note():
             return record.text, record.pinned, record.path
         case Mark():

@@ -17,10 +17,13 @@ from ctx_lsp.core.records import (
     Breakpoint,
     Edit,
     File,
+    Fold,
+    Folder,
     Layout,
     Mark,
     Note,
     Pane,
+    QuickfixEntry,
     Record,
     Snapshot,
     Stop,
@@ -28,9 +31,11 @@ from ctx_lsp.core.records import (
     Value,
     View,
     copy_of,
+    folder_path,
     natural_id,
     stable_id,
 )
+from ctx_lsp.core.secrets import blank
 from ctx_lsp.service.privacy import is_inside
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.tasks import values
@@ -63,7 +68,7 @@ class Reader:
             *self._each(f"{where}.marks", entry.marks, self._mark, id),
             *self._each(f"{where}.notes", entry.notes, self._note, id),
             *self._each(f"{where}.values", entry.values, self._value, id),
-            *self._each(f"{where}.breakpoints", entry.breakpoints, self._breakpoint, id),
+            *self._breakpoints(entry, id, where),
             *self._each(f"{where}.trail", entry.trail, self._stop, id),
             *self._each(f"{where}.lastEdits", entry.last_edits, self._edit, id),
         ]
@@ -71,6 +76,7 @@ class Reader:
             inside = f"{where}.snapshots[{index}]"
             for snapshot in self._one(inside, each, self._snapshot, id):
                 records += [snapshot, *self._screenful(each, snapshot.id, inside)]
+                records += self._breakpoints(each, snapshot.id, inside)
         return records
 
     def time(self, stated: datetime | None) -> float:
@@ -79,9 +85,20 @@ class Reader:
 
     def _screenful(self, entry: doc.SnapshotEntry, parent: str, where: str) -> list[Record]:
         files = self._each(f"{where}.files", entry.files, self._file, parent)[::-1]
+        records = [
+            *files,
+            *self._each(f"{where}.quickfix", entry.quickfix, self._list_entry, parent),
+        ]
         if entry.layout is None:
-            return files
-        return files + self._one(f"{where}.layout", entry.layout, self._layout, parent)
+            return records
+        records += self._one(f"{where}.layout", entry.layout, self._layout, parent)
+        for path in sorted(_folders([entry.layout.shown, *entry.layout.pages])):
+            folder = Folder(id="", path=path, time=self.time(entry.layout.time))
+            records += filter(None, [self._filter.incoming(copy_of(folder, parent))])
+        return records
+
+    def _breakpoints(self, entry: doc.SnapshotEntry, parent: str, where: str) -> list[Record]:
+        return self._each(f"{where}.breakpoints", entry.breakpoints or (), self._breakpoint, parent)
 
     def _each(
         self, where: str, entries: Sequence[E], read: Callable[[E], Record], parent: str
@@ -128,9 +145,20 @@ class Reader:
         return Anchor(at.version or "", line, column, at.hash or "", at.below)
 
     def _file(self, entry: doc.FileEntry) -> File:
+        def at(position: doc.AnchorEntry) -> Anchor:
+            return self._anchor(entry.path, position)
+
         def view(shown: doc.ViewEntry) -> View:
-            other_end = self._anchor(entry.path, end) if (end := shown.selected_from) else None
-            return View(self._anchor(entry.path, shown.at), other_end, shown.lines_above)
+            folds = tuple(Fold(at(it.first), at(it.last), it.open) for it in shown.folds or ())
+            return View(
+                at(shown.at),
+                at(shown.selected_from) if shown.selected_from else None,
+                shown.lines_above,
+                at(shown.top) if shown.top else None,
+                shown.left,
+                None if shown.folds is None else folds,
+                shown.group or "",
+            )
 
         return File(
             path=entry.path,
@@ -141,15 +169,28 @@ class Reader:
             reviewed=entry.reviewed,
             view=view(entry.view) if entry.view else None,
             other_views=tuple(map(view, entry.other_views)),
+            views=tuple(map(view, entry.views)),
             **self._owned(entry),
         )
 
     def _layout(self, entry: doc.LayoutEntry) -> Layout:
         shown, *pages = (_pane(pane, 0) for pane in (entry.shown, *entry.pages))
-        return Layout(shown=shown, pages=tuple(pages), page=entry.page, **self._owned(entry))
+        return Layout(
+            shown=shown,
+            pages=tuple(pages),
+            page=entry.page,
+            buffers=tuple(map(stable_id, entry.buffers)),
+            entry=entry.entry,
+            list_height=entry.list_height,
+            **self._owned(entry),
+        )
+
+    def _list_entry(self, entry: doc.ListEntry) -> QuickfixEntry:
+        placed = self._placed(entry)
+        return QuickfixEntry(number=entry.number, text=entry.text, type=entry.type, **placed)
 
     def _snapshot(self, entry: doc.SnapshotEntry) -> Snapshot:
-        return Snapshot(name=entry.name, **self._owned(entry))
+        return Snapshot(name=entry.name, whole=entry.breakpoints is not None, **self._owned(entry))
 
     def _mark(self, entry: doc.MarkEntry) -> Mark:
         first = self._anchor(entry.path, entry.set_at) if entry.set_at else None
@@ -213,7 +254,23 @@ def _pane(entry: doc.PaneEntry, depth: int) -> Pane:
         _require_inside(tab.path)
     children = tuple(_pane(child, depth + 1) for child in entry.children)
     tabs = tuple(Tab(stable_id(tab.path), tab.pinned, tab.view) for tab in entry.tabs)
-    return Pane(entry.kind, entry.size, children, tabs, entry.active, entry.focused)
+    folder, page_folder = (
+        it and stable_id(_folder(it)) for it in (entry.folder, entry.page_folder)
+    )
+    own = entry.active, entry.focused, entry.id or "", folder, page_folder
+    name = entry.page_name and blank(entry.page_name)
+    return Pane(entry.kind, entry.size, children, tabs, *own, name)
+
+
+def _folders(panes: Sequence[doc.PaneEntry]) -> set[str]:
+    own = {_folder(it) for pane in panes for it in (pane.folder, pane.page_folder) if it}
+    return own.union(*(_folders(pane.children) for pane in panes))
+
+
+def _folder(path: str) -> str:
+    if path != "." and not is_inside(path):
+        raise InvalidArgument("`folder` must lie in the project, and be written like src/web.")
+    return folder_path("" if path == "." else path)
 
 
 def _require_inside(path: str) -> None:

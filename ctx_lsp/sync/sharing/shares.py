@@ -11,6 +11,7 @@ from ctx_lsp.core.records import (
     Erasure,
     Erasures,
     File,
+    Folder,
     Layout,
     Mark,
     Note,
@@ -32,7 +33,7 @@ from ctx_lsp.sync.sharing.keys import Keys, NotForUs
 
 Kind = Literal["task", "value"]
 
-_TASK_KINDS = (File, Layout, Mark, Note, Value)
+_TASK_KINDS = (File, Folder, Layout, Mark, Note, Value)
 
 
 class Share(packs.Packed, frozen=True, kw_only=True):

@@ -1,8 +1,10 @@
 -- Reports the cursor: where it settles, and where it was before each jump.
 local buffers = require('ctx-lsp.buffers')
 local documents = require('ctx-lsp.documents')
+local groups = require('ctx-lsp.groups')
 local server = require('ctx-lsp.server')
 local timer = require('ctx-lsp.timer')
+local views = require('ctx-lsp.views')
 
 local api, fn = vim.api, vim.fn
 local M = {}
@@ -23,37 +25,14 @@ local seen
 ---@type 'paging'|'code'|'debugger'|nil
 local mover
 
-local function selection(buf)
-  local mode = fn.mode()
-  if not mode:find('^[vV\22]') then
-    return nil
-  end
-  local anchor, head = fn.getpos('v'), fn.getpos('.')
-  local forward = anchor[2] < head[2] or (anchor[2] == head[2] and anchor[3] <= head[3])
-  -- Vim's selection includes its last character, and a range does not.
-  local function edge(at, is_last)
-    local line = buffers.line(buf, at[2])
-    local column = is_last and #line or 0
-    if mode ~= 'V' and at[3] <= #line then
-      column = is_last and at[3] + vim.str_utf_end(line, at[3]) or at[3] - 1
-    end
-    return buffers.position(buf, at[2], column)
-  end
-  return { start = edge(anchor, not forward), ['end'] = edge(head, forward) }
-end
-
 local function look()
-  local buf = buffers.in_window(api.nvim_get_current_win())
+  local win = api.nvim_get_current_win()
+  local buf = buffers.in_window(win)
   if not buf then
     return nil
   end
-  local range = selection(buf)
-  local report = {
-    uri = vim.uri_from_bufnr(buf),
-    position = range and range['end'] or buffers.position(buf, unpack(api.nvim_win_get_cursor(0))),
-    selection = range,
-    topLine = fn.line('w0') - 1,
-  }
+  local report = views.glance(win)
+  report.group = groups.id(win)
   return { buf = buf, tick = api.nvim_buf_get_changedtick(buf), report = report }
 end
 
@@ -76,6 +55,7 @@ end
 
 local function same_view(one, other)
   return one.uri == other.uri
+    and one.group == other.group
     and one.topLine == other.topLine
     and vim.deep_equal(one.position, other.position)
     and vim.deep_equal(one.selection, other.selection)
@@ -90,7 +70,9 @@ local function observe()
   if from then
     local distance = from.report.uri ~= now.report.uri and math.huge
       or math.abs(now.report.position.line - from.report.position.line)
-    if distance <= 1 or ((mover == 'paging' or mover == 'code') and distance < math.huge) then
+    if from.report.group ~= now.report.group then
+      M.flush() -- Another window's cursor is no step from this one's.
+    elseif distance <= 1 or ((mover == 'paging' or mover == 'code') and distance < math.huge) then
       -- Steps and pages add up to no jump, but do not undo one that is still to be reported.
       now.report.jump = not from.sent and from.report.jump
     elseif distance == math.huge or from.tick == now.tick then -- Else the origin's text is no more.

@@ -4,8 +4,13 @@ local server = require('ctx-lsp.server')
 
 local M = {}
 
+--- These act on the last switch, whichever project that was in.
+local ANY_PROJECT = { ['ctx.task.undo'] = true, ['ctx.task.previous'] = true }
+
 ---@type string[]
 local roots = {}
+--- The project whose screen is showing: the working folder's, at the start or the last restore.
+local home
 
 local function repository(path)
   return vim.fs.root(path, '.git')
@@ -56,6 +61,7 @@ function M.list()
       end
     end
     roots[1] = roots[1] or working_root()
+    home = working_root()
   end
   return as_folders(roots)
 end
@@ -89,12 +95,29 @@ function M.follow_directory()
   end
 end
 
+--- The former project's files may have been put away.
+function M.restored()
+  if home ~= working_root() then
+    home = working_root()
+    M.follow_directory()
+  end
+end
+
 --- The project that a command means, where there is a choice and no file to tell the server.
 function M.implied()
   if #roots > 1 and not buffers.in_window(vim.api.nvim_get_current_win()) then
     local root = working_root()
     return vim.list_contains(roots, root) and vim.uri_from_fname(root) or nil
   end
+end
+
+--- The arguments that name that project. After `:cd`, a restore means the new one alone.
+function M.arguments_for(command, given)
+  local root = command == 'ctx.restore' and not next(given) and working_root()
+  if root and root ~= home and #roots > 1 and vim.list_contains(roots, root) then
+    return { project = vim.uri_from_fname(root), alone = true }
+  end
+  return { project = not ANY_PROJECT[command] and M.implied() or nil }
 end
 
 return M

@@ -1,5 +1,6 @@
 -- The things that can be picked or completed: the command that lists each, and how one reads.
 -- A list of things in files also gives an item's `place`, and its `remark` for quickfix.
+local status = require('ctx-lsp.status')
 local ui = require('ctx-lsp.ui')
 
 local function current(item)
@@ -95,7 +96,8 @@ return {
     command = 'ctx.task.list',
     key = 'name',
     describe = function(task)
-      return ('%s  (%s)'):format(current(task), ui.count(task.files, 'file'))
+      local root = status.has_several_roots() and ' in ' .. task.project or ''
+      return ('%s  (%s%s)'):format(current(task), ui.count(task.files, 'file'), root)
     end,
   },
   modes = {
@@ -114,6 +116,15 @@ return {
     describe = function(snapshot)
       local time = os.date('%Y-%m-%d %H:%M', math.floor(snapshot.time / 1000))
       return ('%s  (%s, %s)'):format(snapshot.name, ui.count(snapshot.files, 'file'), time)
+    end,
+  },
+  screens = {
+    noun = 'screen',
+    command = 'ctx.screen.list',
+    empty = 'No screen has been displaced',
+    describe = function(screen)
+      local shown = table.concat(screen.paths, ' | ')
+      return ('%s  (%s, %s)'):format(shown, ui.count(screen.files, 'file'), ui.ago(screen.time))
     end,
   },
   notes = {

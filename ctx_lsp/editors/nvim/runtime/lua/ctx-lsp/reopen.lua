@@ -1,11 +1,12 @@
--- Returns a file that was opened or reread to its last position, unless the user asked for a line.
+-- Gives a file that was opened or reread its last view. A line that the user asked for stays.
 local buffers = require('ctx-lsp.buffers')
 local config = require('ctx-lsp.config')
 local cursor = require('ctx-lsp.cursor')
 local documents = require('ctx-lsp.documents')
 local folders = require('ctx-lsp.folders')
+local groups = require('ctx-lsp.groups')
 local server = require('ctx-lsp.server')
-local windows = require('ctx-lsp.windows')
+local views = require('ctx-lsp.views')
 
 local api, fn = vim.api, vim.fn
 local M = {}
@@ -14,8 +15,8 @@ local M = {}
 ---@type table<integer, 'opened'|'restored'|'reread'>
 local due = {}
 --- Windows whose cursor means nothing yet, so must not overwrite the stored one. `state` is the
---- window as it was when the server was asked.
----@type table<integer, {buf: integer, cause: string, state: table?}>
+--- window as it was when the server was asked. One that was `aimed` at a line is due only its folds.
+---@type table<integer, {buf: integer, cause: string, aimed: boolean, state: table?}>
 local waiting = {}
 --- What to do once the current window has its position.
 local postponed = {}
@@ -52,9 +53,9 @@ local function was_aimed(win, buf)
     or is_definition(win)
 end
 
-local function is_waiting(win)
+function M.is_waiting(win)
   local wait = waiting[win]
-  if not wait or buffers.in_window(win) ~= wait.buf then
+  if not wait or wait.aimed or buffers.in_window(win) ~= wait.buf then
     return false
   elseif wait.state then
     return vim.deep_equal(wait.state, state(win))
@@ -63,7 +64,7 @@ local function is_waiting(win)
 end
 
 function cursor.is_waiting()
-  return is_waiting(api.nvim_get_current_win())
+  return M.is_waiting(api.nvim_get_current_win())
 end
 
 --- Runs `action` as soon as the cursor is where the user will see it.
@@ -77,12 +78,19 @@ end
 
 local function finish(win, wait, place)
   if waiting[win] == wait then
-    local typing = win == api.nvim_get_current_win() and not fn.mode():find('^[nc]')
-    local moves = place and is_waiting(win) and not typing
+    local is_current = win == api.nvim_get_current_win()
+    local is_free = place and not (is_current and not fn.mode():find('^[nc]'))
+    local moves = is_free and M.is_waiting(win)
     waiting[win] = nil
     if moves then
-      windows.put_cursor(win, place)
-      cursor.carried()
+      views.put(win, place)
+      if is_current then
+        cursor.carried()
+      end
+    elseif is_free and place.folds and buffers.in_window(win) == wait.buf then
+      if api.nvim_buf_get_changedtick(wait.buf) == wait.state[2] then
+        views.put_folds(win, place.folds)
+      end
     end
     cursor.moved()
   end
@@ -92,34 +100,43 @@ local function finish(win, wait, place)
 end
 
 local function ask(win, wait)
-  if waiting[win] ~= wait or not is_waiting(win) then
+  if waiting[win] ~= wait or buffers.in_window(win) ~= wait.buf then
     return finish(win, wait)
   end
-  if wait.cause == 'opened' then
+  wait.aimed = not M.is_waiting(win)
+  if wait.cause == 'opened' and not wait.aimed then
     folders.adopt(wait.buf)
   end
   if wait.cause ~= 'restored' and not config.get().reopen then
     return finish(win, wait)
   end
   wait.state = state(win)
-  cursor.flush()
+  if not wait.aimed then
+    cursor.flush()
+  end
+  documents.flush()
   documents.open(wait.buf)
-  server.execute('ctx.position', { uri = vim.uri_from_bufnr(wait.buf) }, function(_, place)
+  local view = { uri = vim.uri_from_bufnr(wait.buf), group = groups.id(win) }
+  server.execute('ctx.position', view, function(_, place)
     finish(win, wait, place)
+  end)
+end
+
+local function await(win, buf, cause)
+  local wait = { buf = buf, cause = cause, aimed = line_given }
+  waiting[win] = wait
+  -- Whatever opened the file has yet to place the cursor.
+  vim.schedule(function()
+    ask(win, wait)
   end)
 end
 
 function M.shown(win)
   local buf = buffers.in_window(win)
-  if not (buf and due[buf]) then
-    return
+  if buf and due[buf] then
+    await(win, buf, due[buf])
+    due[buf] = nil
   end
-  local wait = { buf = buf, cause = due[buf] }
-  waiting[win], due[buf] = not line_given and wait or nil, nil
-  -- Whatever opened the file has yet to place the cursor.
-  vim.schedule(function()
-    ask(win, wait)
-  end)
 end
 
 function M.expect(buf, cause)
@@ -128,15 +145,21 @@ end
 
 --- Neovim keeps the line number when a file changes on disk, though the code may have moved.
 function M.reread(buf)
-  local current = api.nvim_get_current_win()
-  local win = api.nvim_win_get_buf(current) == buf and current or fn.win_findbuf(buf)[1]
-  due[buf] = win and 'reread' or 'restored' -- A hidden buffer may yet be shown at a given line.
-  if win then
-    M.shown(win)
+  local wins = vim.tbl_filter(buffers.in_window, fn.win_findbuf(buf))
+  due[buf] = #wins == 0 and 'restored' or nil -- A hidden buffer may yet be shown at a given line.
+  for _, win in ipairs(wins) do
+    await(win, buf, 'reread')
   end
 end
 
---- The server has placed this window's cursor itself.
+--- The server has sent this window's cursor to a line.
+function M.aimed(win)
+  if waiting[win] then
+    waiting[win].aimed = true
+  end
+end
+
+--- The server has given this window its whole view.
 function M.cancel(win)
   waiting[win], due[api.nvim_win_get_buf(win)] = nil, nil
 end

@@ -1,5 +1,6 @@
 -- The one connection. Messages wait, in order, until the server has started.
 local config = require('ctx-lsp.config')
+local groups = require('ctx-lsp.groups')
 local ui = require('ctx-lsp.ui')
 
 local M = {}
@@ -11,7 +12,6 @@ M.running = false
 
 local outbox = {}
 local unanswered = {}
-local has_started = false
 
 --- Neovim 0.11 decodes a null field as nil, and 0.12 as vim.NIL. Users' values stay as they are.
 local function without_nulls(data)
@@ -74,7 +74,7 @@ local function on_init(client)
   -- documents.lua sends the text. Hover is for editors with no plugin, and would take over `K`.
   client.server_capabilities.textDocumentSync = { openClose = false, change = 0 }
   client.server_capabilities.hoverProvider = nil
-  M.client, M.running, has_started = client, true, true
+  M.client, M.running = client, true
   for _, deliver in ipairs(outbox) do
     deliver(client.rpc)
   end
@@ -89,7 +89,7 @@ local function on_exit()
   end
 end
 
----@param session {folders: function, handlers: table, started: function, stopped: function}
+---@param session {errand: string?, folders: function, handlers: table, started: function, stopped: function}
 function M.start(session)
   local options = config.get()
   if vim.fn.executable(tostring(options.cmd[1])) == 0 then
@@ -110,17 +110,22 @@ function M.start(session)
       capabilities = {
         -- What most servers use: plugins warn about a buffer whose clients disagree.
         general = { positionEncodings = { 'utf-16' } },
-        experimental = { ctx = { cursor = true, layout = true } },
+        experimental = {
+          ctx = {
+            cursor = true,
+            layout = true,
+            screen = true,
+            folders = true,
+            window = groups.editor_id,
+            errand = session.errand,
+          },
+        },
       },
       flags = { debounce_text_changes = 0 },
       handlers = handlers,
       -- `:lsp restart` reuses this table, by when the folders may have changed.
       before_init = function(params)
         params.workspaceFolders = session.folders()
-        if has_started then -- The user is in the middle of their work.
-          local never = { restore = { on_start = 'never' } }
-          params.initializationOptions = vim.tbl_deep_extend('force', options.settings, never)
-        end
       end,
       on_init = function(client)
         on_init(client)

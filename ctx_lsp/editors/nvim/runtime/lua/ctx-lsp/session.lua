@@ -1,9 +1,12 @@
 -- Starts the server, and connects Neovim's events and the server's messages to the other modules.
 local arrange = require('ctx-lsp.arrange')
+local breakpoints = require('ctx-lsp.breakpoints')
 local buffers = require('ctx-lsp.buffers')
 local config = require('ctx-lsp.config')
 local cursor = require('ctx-lsp.cursor')
 local documents = require('ctx-lsp.documents')
+local errand = require('ctx-lsp.errand')
+local errorlist = require('ctx-lsp.errorlist')
 local folders = require('ctx-lsp.folders')
 local layout = require('ctx-lsp.layout')
 local pages = require('ctx-lsp.pages')
@@ -14,6 +17,7 @@ local signals = require('ctx-lsp.signals')
 local signs = require('ctx-lsp.signs')
 local status = require('ctx-lsp.status')
 local ui = require('ctx-lsp.ui')
+local views = require('ctx-lsp.views')
 
 local api = vim.api
 local M = {}
@@ -23,6 +27,7 @@ local MAX_RESTARTS = 3
 local QUIT_TIMEOUT = 3000
 
 local group, tried, restarts = nil, false, 0
+local started_for
 
 local function exiting()
   return vim.v.exiting ~= vim.NIL
@@ -55,10 +60,10 @@ local function report()
 end
 
 local function introduce()
-  layout.report()
   documents.open_all()
   signals.check_diff()
   signals.check_dap()
+  layout.report()
   cursor.moved()
 end
 
@@ -69,6 +74,8 @@ local function stopped(crashed, failed)
   documents.reset()
   cursor.reset()
   layout.reset()
+  errorlist.reset()
+  views.reset()
   signals.reset()
   status.update(nil)
   if crashed and restarts < MAX_RESTARTS then
@@ -122,18 +129,27 @@ local function watch_files()
       server.notify('ctx/didCloseFile', { uri = vim.uri_from_bufnr(buf) })
     end
   end)
-  on('DirChanged', folders.follow_directory, { 'global', 'tabpage', 'window' })
+  on('DirChanged', function()
+    if not cursor.paused then
+      report() -- The former project's screen is stored first.
+      folders.follow_directory()
+    end
+  end, { 'global', 'tabpage', 'window' })
   on({ 'BufWinEnter', 'TabEnter' }, signs.refresh_soon)
   on({ 'TextChanged', 'InsertLeave' }, signs.edited)
   function documents.on_reload(buf)
     cursor.flush()
     reopen.reread(buf)
+    breakpoints.reread(buf)
     signs.refresh_soon()
   end
 end
 
 local function watch_screen()
-  vim.on_key(cursor.on_key)
+  vim.on_key(function(key, typed)
+    cursor.on_key(key, typed)
+    layout.changed() -- Folds and breakpoints change with no event.
+  end)
   on({ 'CursorMoved', 'CursorMovedI', 'WinScrolled' }, cursor.moved)
   on('ModeChanged', cursor.moved, { '[vV\22]:n', '*:[vV\22]' })
   on('CmdlineLeave', function()
@@ -143,7 +159,8 @@ local function watch_screen()
   on({ 'FocusLost', 'TermEnter', 'VimSuspend' }, report)
   -- What a session file reopens is not where the user went.
   on('SessionLoadPost', vim.schedule_wrap(cursor.accept))
-  on({ 'BufWinEnter', 'WinEnter', 'WinClosed', 'WinResized' }, layout.changed)
+  on({ 'BufWinEnter', 'WinEnter', 'WinClosed', 'WinResized', 'WinScrolled' }, layout.changed)
+  on({ 'BufAdd', 'BufDelete', 'QuickFixCmdPost' }, layout.changed)
   on(
     { 'DiffUpdated', 'BufWinEnter', 'WinEnter', 'WinClosed' },
     vim.schedule_wrap(signals.check_diff)
@@ -179,11 +196,8 @@ end
 function M.execute(command, arguments, done)
   reopen.when_placed(function()
     report()
-    server.execute(
-      command,
-      vim.tbl_extend('keep', arguments, { project = folders.implied() }),
-      done
-    )
+    local implied = folders.arguments_for(command, arguments)
+    server.execute(command, vim.tbl_extend('keep', arguments, implied), done)
   end)
 end
 
@@ -194,6 +208,7 @@ function M.start()
   end
   tried = true
   server.start({
+    errand = started_for,
     folders = folders.list,
     handlers = HANDLERS,
     stopped = stopped,
@@ -210,6 +225,7 @@ function M.watch()
     return
   end
   group = api.nvim_create_augroup('ctx-lsp', {})
+  started_for = errand.detect()
   vim.tbl_map(ui.warn, select(2, config.get()))
   watch_files()
   watch_screen()

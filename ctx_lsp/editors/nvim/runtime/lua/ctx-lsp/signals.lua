@@ -1,5 +1,6 @@
 -- Reports the events that modes listen for: a debugger at work, and a diff on screen.
 local cursor = require('ctx-lsp.cursor')
+local errand = require('ctx-lsp.errand')
 local server = require('ctx-lsp.server')
 
 local M = {}
@@ -14,10 +15,7 @@ function M.set(name, is_active)
 end
 
 function M.check_diff()
-  local any = vim.iter(vim.api.nvim_tabpage_list_wins(0)):any(function(win)
-    return vim.wo[win].diff
-  end)
-  M.set('diff', any)
+  M.set('diff', errand.shows_diff())
 end
 
 --- Never requires nvim-dap, which would defeat loading it lazily.

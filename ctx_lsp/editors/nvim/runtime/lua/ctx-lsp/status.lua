@@ -10,14 +10,34 @@ local function suggested(suggestion)
   return suggestion.task or suggestion.mode
 end
 
+--- Why the current file is not recorded, though the mode records.
+local function unrecorded(status)
+  local name = vim.api.nvim_buf_get_name(0)
+  local file = vim.iter(status.unrecorded):find(function(each)
+    return vim.uri_to_fname(each.uri) == name
+  end)
+  return file and file.reason
+end
+
+function M.has_several_roots()
+  return M.current ~= nil and #M.current.roots > 1
+end
+
+local function task_name(status)
+  return #status.roots > 1 and status.project .. ': ' .. status.task or status.task
+end
+
 function M.line()
   local status = M.current
   if not status then
     return ''
   end
-  local parts = { status.task }
+  local parts = { task_name(status) }
   if status.mode ~= 'code' then
     table.insert(parts, '[' .. status.mode .. ']')
+  end
+  if unrecorded(status) then
+    table.insert(parts, '[not recorded]')
   end
   if status.suggestion then
     table.insert(parts, '→ ' .. suggested(status.suggestion) .. '?')
@@ -28,7 +48,12 @@ function M.line()
 end
 
 function M.describe(status)
-  local text = ('Task %s, mode %s'):format(status.task, status.mode)
+  local text = ('Task %s, mode %s'):format(task_name(status), status.mode)
+  local reason = unrecorded(status)
+  if reason then
+    local way_out = reason == 'excluded' and '' or ' until :Ctx record'
+    return ('%s; this file is %s, and not recorded%s'):format(text, reason, way_out)
+  end
   return status.recording and text or text .. ', recording nothing'
 end
 

@@ -1,4 +1,4 @@
--- Puts files and cursors into windows, and keeps off the windows that hold anything else.
+-- Puts files into windows, and keeps off the windows that hold anything else.
 local buffers = require('ctx-lsp.buffers')
 local ui = require('ctx-lsp.ui')
 
@@ -29,6 +29,11 @@ local function is_placeholder(win)
     and not buffers.is_throw_away(buf)
 end
 
+--- Whether the focus may be taken from it unasked.
+function M.gives_way(win)
+  return M.is_editing(win) or is_placeholder(win)
+end
+
 --- The window of a tab page in which a file should open. Makes one if need be.
 function M.main(page)
   local current = api.nvim_tabpage_get_win(page)
@@ -46,9 +51,13 @@ function M.main(page)
     end)
 end
 
---- A listed buffer for the file. It is not read until it is shown.
+--- The file's buffer. It is not read until it is shown.
+function M.buffer(uri)
+  return fn.bufadd(fn.fnamemodify(vim.uri_to_fname(uri), ':.')) -- Named as the user would.
+end
+
 function M.list(uri)
-  local buf = fn.bufadd(fn.fnamemodify(vim.uri_to_fname(uri), ':.')) -- Named as the user would.
+  local buf = M.buffer(uri)
   vim.bo[buf].buflisted = true
   return buf
 end
@@ -76,40 +85,6 @@ function M.show(win, buf)
     ui.warn(('%s has a swap file, so it is read-only; see :recover'):format(ui.plain(name)))
   elseif not shown then
     ui.warn(('while opening %s: %s'):format(ui.plain(name), problem))
-  end
-end
-
---- Leaves a selection for `gv`: landing in Visual mode would turn the next key into an edit.
-local function mark_selection(buf, range)
-  local first, last = { buffers.cursor(buf, range.start) }, { buffers.cursor(buf, range['end']) }
-  if first[1] > last[1] or (first[1] == last[1] and first[2] > last[2]) then
-    first, last = last, first
-  end
-  if not vim.deep_equal(first, last) then
-    api.nvim_buf_set_mark(buf, '<', first[1], first[2], {})
-    api.nvim_buf_set_mark(buf, '>', last[1], math.max(last[2] - 1, 0), {})
-  end
-end
-
----@param place {position: table, topLine: integer?, selection: table?}
-function M.put_cursor(win, place)
-  local buf = api.nvim_win_get_buf(win)
-  local row, column = buffers.cursor(buf, place.position)
-  api.nvim_win_call(win, function()
-    local visible = fn.line('w0') <= row and row <= fn.line('w$')
-    api.nvim_win_set_cursor(win, { row, column })
-    if fn.foldclosed(row) ~= -1 then
-      vim.cmd('silent! ' .. row .. 'foldopen!')
-    end
-    local height, top = api.nvim_win_get_height(win), place.topLine
-    if top and top < row and row <= top + height then
-      fn.winrestview({ topline = top + 1 })
-    elseif not visible then
-      fn.winrestview({ topline = math.max(row - math.floor(height / 2), 1) })
-    end
-  end)
-  if place.selection then
-    mark_selection(buf, place.selection)
   end
 end
 

@@ -1,4 +1,4 @@
--- Restoring, and snapshots.
+-- Restoring, displaced screens and snapshots.
 local buffers = require('ctx-lsp.buffers')
 local lists = require('ctx-lsp.lists')
 local request = require('ctx-lsp.request')
@@ -22,6 +22,9 @@ return {
       restore({ snapshot = snapshot })
     end,
   },
+  ['screen'] = request.picked(lists.screens, 'Restore', function(screen, asked)
+    restore(asked:with({ screen = screen.id }))
+  end),
   ['snapshot save'] = {
     run = function(name)
       request.run('ctx.snapshot.save', { name = name }, function(snapshot)

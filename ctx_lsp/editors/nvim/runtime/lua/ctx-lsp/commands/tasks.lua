@@ -17,6 +17,7 @@ end
 
 return {
   ['status'] = plain('ctx.status', status.describe),
+  ['record'] = plain('ctx.file.record', status.describe),
 
   ['task switch'] = named(lists.tasks, 'Switch to', function(name, asked)
     asked:run('ctx.task.switch', { name = name })
@@ -33,8 +34,9 @@ return {
   ['task archive'] = named(lists.tasks, 'Archive', function(name, asked)
     asked:run('ctx.task.archive', { name = name }, 'Archived task ' .. name)
   end),
-  ['task remove'] = named(lists.tasks, 'Remove', function(name, asked, call)
-    local question = ('Remove task %s with its trail, marks and notes?'):format(name)
+  ['task remove'] = named(lists.tasks, 'Remove', function(name, asked, call, task)
+    local in_use = task and task.windows > 0 and ' Another window is in it.' or ''
+    local question = ('Remove task %s with its trail, marks and notes?%s'):format(name, in_use)
     request.confirm(question, call.bang, function()
       asked:run('ctx.task.remove', { name = name }, 'Removed task ' .. name .. request.UNDO)
     end)

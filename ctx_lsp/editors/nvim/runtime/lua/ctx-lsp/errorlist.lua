@@ -1,0 +1,99 @@
+-- The quickfix list, as a part of the task's screen.
+local buffers = require('ctx-lsp.buffers')
+local server = require('ctx-lsp.server')
+local windows = require('ctx-lsp.windows')
+
+local api, fn = vim.api, vim.fn
+local M = {}
+
+local MOST = 1000
+local LONGEST_TEXT = 500
+
+--- The list as the server last heard of it, and the item that each of its entries stands for.
+local reported, items = nil, {}
+
+local function state()
+  local list = fn.getqflist({ id = 0, changedtick = 0, idx = 0, winid = 0 })
+  local height = list.winid ~= 0 and api.nvim_win_get_height(list.winid) or nil
+  return { version = { list.id, list.changedtick }, index = list.idx, height = height }
+end
+
+--- A column counts bytes, and converting it needs the line. In a file that is not loaded it goes
+--- as it is, and comes back as it is.
+local function position(item)
+  local column = math.max(item.col - 1, 0)
+  return api.nvim_buf_is_loaded(item.bufnr) and buffers.position(item.bufnr, item.lnum, column)
+    or { line = item.lnum - 1, character = column }
+end
+
+local function entries()
+  local found = {}
+  items = {}
+  for index, item in ipairs(fn.getqflist()) do
+    if #found < MOST and item.bufnr > 0 and item.lnum > 0 and buffers.is_file(item.bufnr) then
+      table.insert(found, {
+        uri = vim.uri_from_bufnr(item.bufnr),
+        position = position(item),
+        text = fn.strcharpart(item.text, 0, LONGEST_TEXT),
+        type = item.type:match('^%a$'),
+      })
+      items[index] = #found - 1
+    end
+  end
+  return found
+end
+
+--- The entries go once: from then on the server knows better where their code is.
+function M.report()
+  local now = state()
+  if not vim.deep_equal(now, reported) then
+    local is_same = reported and vim.deep_equal(now.version, reported.version)
+    local news = { entries = not is_same and entries() or nil }
+    news.current, news.height, reported = items[now.index], now.height, now
+    server.notify('ctx/didChangeQuickfix', next(news) and news or vim.empty_dict())
+  end
+end
+
+local function to_item(entry)
+  local buf, at = windows.buffer(entry.uri), entry.position
+  local row, column = at.line + 1, at.character
+  if api.nvim_buf_is_loaded(buf) then
+    row, column = buffers.cursor(buf, at)
+  end
+  return { bufnr = buf, lnum = row, col = column + 1, text = entry.text, type = entry.type }
+end
+
+--- As a new list, so that `:colder` leads to the former one.
+function M.set(list)
+  local wanted = vim.tbl_map(to_item, list.entries or {})
+  if #wanted > 0 or fn.getqflist({ size = 0 }).size > 0 then
+    fn.setqflist({}, ' ', { title = 'ctx-lsp', items = wanted })
+    fn.setqflist({}, 'a', { idx = (list.current or 0) + 1 })
+  end
+end
+
+--- Opens or closes the list's window in the current tab page, which keeps its focus.
+function M.show(height)
+  local current, is_open = api.nvim_get_current_win(), state().height ~= nil
+  if height and not is_open then
+    api.nvim_win_call(current, function()
+      vim.cmd('silent! botright copen ' .. height)
+    end)
+  elseif height then
+    api.nvim_win_set_height(fn.getqflist({ winid = 0 }).winid, height)
+  elseif is_open then
+    vim.cmd('silent! cclose')
+  end
+end
+
+--- The list is the one that the server gave.
+function M.accept()
+  entries()
+  reported = state()
+end
+
+function M.reset()
+  reported = nil
+end
+
+return M

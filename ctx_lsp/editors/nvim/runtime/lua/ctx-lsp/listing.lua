@@ -1,0 +1,78 @@
+-- The buffer list: which files are in it, and in what order.
+local buffers = require('ctx-lsp.buffers')
+local windows = require('ctx-lsp.windows')
+
+local api, fn = vim.api, vim.fn
+local M = {}
+
+--- Deleting a buffer closes its windows, so they get an empty one first.
+local function vacate(wins)
+  for _, win in ipairs(wins) do
+    windows.show(win, api.nvim_create_buf(true, false))
+  end
+end
+
+--- Whether making the buffer anew would cost the user nothing.
+local function is_replaceable(buf)
+  local has_history = api.nvim_buf_is_loaded(buf)
+    and not vim.bo[buf].undofile
+    and fn.undotree(buf).seq_last > 0
+  return not (vim.bo[buf].modified or has_history)
+    and buffers.is_file(buf)
+    and vim.iter(fn.win_findbuf(buf)):all(windows.is_editing)
+end
+
+--- The list goes by number, and only a new buffer gets a higher one. Its lettered marks move over.
+local function renumber(buf, uri)
+  local marks = vim.tbl_filter(function(mark)
+    return mark.mark:find('%a') and mark.pos[1] == buf
+  end, vim.list_extend(fn.getmarklist(buf), fn.getmarklist()))
+  vacate(fn.win_findbuf(buf))
+  pcall(vim.cmd, 'silent bwipeout ' .. buf)
+  local new = windows.list(uri)
+  for _, mark in ipairs(marks) do
+    fn.setpos(mark.mark, { new, unpack(mark.pos, 2) })
+  end
+  return new
+end
+
+--- Lists the files in this order. The buffer `fixed` stays as it is.
+function M.add(uris, fixed)
+  local highest = 0
+  for _, uri in ipairs(uris) do
+    local buf = windows.list(uri)
+    if buf < highest and buf ~= fixed and is_replaceable(buf) then
+      buf = renumber(buf, uri)
+    end
+    highest = math.max(highest, buf)
+  end
+end
+
+local function is_blank(buf)
+  return api.nvim_buf_get_name(buf) == ''
+    and vim.bo[buf].buftype == ''
+    and vim.bo[buf].buflisted
+    and api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) <= 1
+    and #fn.win_findbuf(buf) == 0
+end
+
+--- Deletes these files' buffers, and empty ones, unless they are unsaved. The window `main` stays.
+function M.remove(uris, main)
+  local unwanted = {}
+  for _, uri in ipairs(uris) do
+    unwanted[vim.uri_from_fname(vim.uri_to_fname(uri))] = true -- In Neovim's own spelling.
+  end
+  for _, buf in ipairs(api.nvim_list_bufs()) do
+    local goes = api.nvim_buf_is_valid(buf)
+      and not vim.bo[buf].modified
+      and (is_blank(buf) or unwanted[vim.uri_from_bufnr(buf)])
+    if goes then
+      if api.nvim_win_is_valid(main) and api.nvim_win_get_buf(main) == buf then
+        vacate({ main })
+      end
+      pcall(vim.cmd, 'silent bdelete ' .. buf)
+    end
+  end
+end
+
+return M

@@ -1,0 +1,50 @@
+"""Open files that a window does not record, though its mode would: when that begins and ends."""
+
+from collections.abc import Mapping
+
+from ctx_lsp.service.project import ProjectFile
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.wire import Unrecorded
+
+
+def note_opened(file: ProjectFile, language: str) -> None:
+    """Its text has arrived. Only without a whole screen does that mean that the user opened it:
+    editors also send the text anew after a reload."""
+    privacy = file.project.privacy
+    if not file.project.host.abilities.screen:
+        privacy.resume(file.path)
+    privacy.note_opened(file.path, language)
+    _note_shown(file)
+
+
+def note_closed(session: Session, file: ProjectFile) -> None:
+    """Its text has gone, or the user closed it."""
+    if session.host.abilities.screen and file not in session.screen.files.values():
+        file.project.privacy.resume(file.path)
+
+
+def note_screen(session: Session, before: Mapping[str, ProjectFile]) -> None:
+    """A tab may come and go with no text."""
+    now = session.screen.files
+    for key in now.keys() - before.keys() if session.host.abilities.screen else ():
+        if now[key].path not in now[key].project.buffers:
+            _note_shown(now[key])
+    for key in before.keys() - now.keys():
+        note_closed(session, before[key])
+
+
+def listed(session: Session) -> list[Unrecorded]:
+    files = dict.fromkeys((*session.screen.files.values(), *(it.file for it in session.buffers)))
+    return [
+        Unrecorded(file.project.uri(file.path), reason)
+        for file in files
+        if file.project.privacy.is_recording
+        if (reason := file.project.privacy.why_unrecorded(file.path, *file.aliases))
+    ]
+
+
+def _note_shown(file: ProjectFile) -> None:
+    """What is opened while nothing is recorded stays unrecorded, unless the task has it already."""
+    project = file.project
+    if not project.privacy.is_recording and not ((known := project.file(file.path)) and known.open):
+        project.privacy.leave_unrecorded([file.path], "private")

@@ -1,0 +1,204 @@
+"""Lays stored screens out for the editor, around what other roots have on screen."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ctx_lsp.core import layouts
+from ctx_lsp.core.records import File, Folder, Layout, Pane, Tab, View, folder_of, stable_id
+from ctx_lsp.service.places.locator import Location, land, locate, with_view
+from ctx_lsp.service.project import Project, ProjectFile
+from ctx_lsp.service.screens import stored, views
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.wire import LayoutReport, Node, Place, TabView
+
+
+class Reopened(NamedTuple):
+    file: File
+    found: Location
+    view: View | None
+
+    @property
+    def key(self) -> str:
+        return views.key_of(self.found.file)
+
+    def at(self, view: View | None) -> "Reopened":
+        """In another of its views."""
+        found = self.found
+        if view is None or found.text is None:
+            return self
+        landing = land(found.project, found.path, view.cursor, found.text)
+        return Reopened(self.file, Location(found.project, found.path, found.text, *landing), view)
+
+
+class Incoming(NamedTuple):
+    """One project's screen: the task's or a snapshot's, which is its `parent`."""
+
+    project: Project
+    parent: str
+    files: Sequence[Reopened]
+
+
+class Arrangement:
+    """`layout` is None where the editor is to leave its splits as they are."""
+
+    def __init__(
+        self,
+        session: Session,
+        incoming: Sequence[Incoming],
+        closing: Collection[str],
+        stays_in: ProjectFile | None,
+    ) -> None:
+        """`closing` are keys. `stays_in` is another root's file, if the user is at work there."""
+        self._session = session
+        self._reopened = {each.key: each for screen in incoming for each in screen.files}
+        restored = {screen.project for screen in incoming}
+        present = {
+            **session.screen.files,
+            **({views.key_of(stays_in): stays_in} if stays_in else {}),
+        }
+        self._others = {
+            key: file
+            for key, file in present.items()
+            if file.project not in restored and key not in closing
+        }
+        self.files = self._others | {key: each.found.file for key, each in self._reopened.items()}
+        self._folders = dict(session.screen.folders)
+        for project, parent, _ in incoming:
+            for record in project.store.table(Folder, parent).values():
+                folder = ProjectFile(project, record.path)
+                self._folders[views.key_of(folder)] = folder
+        self.layout = self._merged(incoming, closing, stays_in)
+
+    def in_focus(self) -> Reopened | None:
+        """None if the focus is on another root's file."""
+        group = layouts.focused(self.layout or layouts.EMPTY)
+        each = self._reopened.get(layouts.front(group) or "")
+        return each and each.at(self._view(group, group.tabs[group.active]))
+
+    def views_of(self, project: Project) -> dict[str, tuple[View, ...]]:
+        """By path: those that the editor is given."""
+        found: dict[str, tuple[View, ...]] = defaultdict(tuple)
+        for group in layouts.all_groups(self.layout or layouts.EMPTY):
+            for tab in group.tabs:
+                file = self.files[tab.file]
+                if file.project is project and (view := self._view(group, tab)):
+                    found[file.path] += (replace(view, group=group.id),)
+        return found
+
+    def report(self) -> LayoutReport:
+        if self.layout is None:
+            return LayoutReport()
+        return LayoutReport(
+            layout=self._node(self.layout.shown),
+            pages=list(map(self._node, self.layout.pages)),
+            page=self.layout.page,
+            buffers=[self._uri(self.files[key]) for key in layouts.files(self.layout)],
+        )
+
+    def _merged(
+        self, incoming: Sequence[Incoming], closing: Collection[str], stays_in: ProjectFile | None
+    ) -> Layout | None:
+        """A stored layout is taken whole if it has room for what the other roots have in sight.
+        Otherwise it goes in the place of its own root's files."""
+        session = self._session
+        held = [(screen, stored.layout(screen.project, screen.parent)) for screen in incoming]
+        if not (session.host.abilities.screen or any(layout for _, layout in held)):
+            return None
+        held.sort(key=lambda each: max((it.file.order for it in each[0].files), default=0))
+        owners = {key: file.project for key, file in {**session.screen.files, **self.files}.items()}
+        restored = {screen.project for screen in incoming}
+        merged = layouts.only(
+            session.screen.layout, lambda key: owners[key] in restored or key not in closing
+        )
+        focus, others = None, {file.project for file in self._others.values()}
+        for screen, layout in held:
+            coming = self._resolved(screen, layout)
+            in_sight = {key for key in layouts.fronts(merged) if owners[key] in others}
+            if in_sight <= set(layouts.files(coming)):
+                merged = coming
+            else:
+                own = {key for key, owner in owners.items() if owner is screen.project}
+                coming = layouts.only(coming, own.__contains__)
+                merged = layouts.graft(merged, own, coming)
+            focus = layouts.front(layouts.focused(coming)) or focus
+            others.add(screen.project)
+        if not layouts.fronts(merged):
+            return None
+        focus = views.key_of(stays_in) if stays_in else focus
+        return layouts.with_ids(layouts.focus_on(merged, focus) if focus else merged)
+
+    def _resolved(self, screen: Incoming, layout: Layout | None) -> Layout:
+        """With keys for its hashes. An editor that keeps no screen may have gone on since it was
+        stored, and then the file that was visited last has the focus."""
+        project, own = (
+            screen.project,
+            {stable_id(each.file.path): each.key for each in screen.files},
+        )
+        if not own:
+            return layouts.EMPTY
+        files = {stable_id(key): key for key, f in self.files.items() if f.project is not project}
+        folders = {
+            stable_id(folder.path if folder.project is project else key): key
+            for key, folder in self._folders.items()
+        }
+        found = layouts.relabel(layout or layouts.EMPTY, (files | own).get, folders.get)
+        latest = max(screen.files, key=lambda each: each.file.order)
+        if not layouts.fronts(found):
+            by_age = sorted(screen.files, key=lambda each: each.file.first)
+            found = replace(
+                found, shown=Pane("group", tabs=tuple(Tab(each.key) for each in by_age))
+            )
+        if latest.file.order > found.order or not layouts.focused(found).focused:
+            return layouts.focus_on(found, latest.key)
+        return found
+
+    def _view(self, group: Pane, tab: Tab) -> View | None:
+        if (each := self._reopened.get(tab.file)) is None:
+            return views.in_group(self.files[tab.file], group.id)
+        if tab.view is not None and tab.view < len(each.file.other_views):
+            return each.file.other_views[tab.view]
+        return next((view for view in each.file.views if view.group == group.id), each.view)
+
+    def _tab(self, group: Pane, tab: Tab) -> TabView:
+        file, view = self.files[tab.file], self._view(group, tab)
+        if each := self._reopened.get(tab.file):
+            found = each.at(view).found
+        elif view:
+            found = locate(file.project, file.path, view.cursor, whole_file=True)
+        else:
+            return TabView(uri=self._uri(file), pinned=tab.pinned)
+        at = with_view(Place("", "", found.position, found.status), found, view)
+        return TabView(
+            uri=self._uri(file),
+            pinned=tab.pinned,
+            position=at.position,
+            selection=at.selection,
+            top_line=at.top_line,
+            left_column=at.left_column,
+            folds=at.folds,
+        )
+
+    def _node(self, pane: Pane) -> Node:
+        node = Node(kind=pane.kind, size=pane.size, page_folder=self._folder(pane.page_folder))
+        node = replace(node, page_name=pane.page_name or None)
+        if pane.kind != "group":
+            return replace(node, children=list(map(self._node, pane.children)))
+        return replace(
+            node,
+            id=pane.id,
+            tabs=[self._tab(pane, tab) for tab in pane.tabs],
+            active=pane.active,
+            focused=pane.focused,
+            folder=self._folder(pane.folder),
+        )
+
+    def _folder(self, key: str | None) -> str | None:
+        folder = self._folders.get(key or "")
+        return folder.project.uri(folder_of(folder.path)) if folder else None
+
+    @staticmethod
+    def _uri(file: ProjectFile) -> str:
+        return file.project.uri(file.path)

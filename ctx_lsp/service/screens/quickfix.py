@@ -1,0 +1,105 @@
+"""The editor's list of errors or matches, whose entries follow the code as marks do."""
+
+from collections.abc import Sequence
+
+from ctx_lsp.core.records import Anchor, QuickfixEntry
+from ctx_lsp.core.secrets import blank
+from ctx_lsp.service.places.anchoring import anchor_of
+from ctx_lsp.service.places.locator import as_on_disk, locate
+from ctx_lsp.service.project import Project, ProjectFile
+from ctx_lsp.service.screens import keeping, stored
+from ctx_lsp.service.screens.state import ListState
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.wire import ListEntry, Position, QuickfixList
+
+_MOST_FILES_READ = 40  # a search can name hundreds; in the rest, an entry keeps its line number
+
+
+def capture(session: Session, report: QuickfixList) -> None:
+    if session.screen.is_being_changed:
+        return
+    session.screen.take_list_state(ListState(report.current or 0, report.height))
+    entries = _read(session, report.entries or ())
+    for project in session.projects:
+        is_news = report.entries is not None and project.privacy.records("files")
+        if is_news:
+            project.screen.take_quickfix(entry for own, entry in entries if own is project)
+        keeping.keep(session, project)
+        if is_news and keeping.continues(project) and not project.screen.visit:
+            keeping.write_quickfix(project, project.task_id)
+
+
+def to_apply(
+    session: Session, projects: Sequence[Project], parent: str | None, clears: bool
+) -> QuickfixList | None:
+    """The stored list of `projects`, with the other roots' present entries. None if they have
+    none, unless the former list is to go in any case."""
+    state = None
+    for project in projects:
+        entries = project.store.table(QuickfixEntry, parent or project.task_id).values()
+        if entries or clears:
+            project.screen.take_quickfix(entries)
+            layout = stored.layout(project, parent or project.task_id) if entries else None
+            state = ListState(layout.entry, layout.list_height) if layout else state or ListState()
+    if state is None:
+        return None
+    listed = [(p, entry) for p in session.projects for entry in p.screen.quickfix or ()]
+    listed.sort(key=lambda each: each[1].number)
+    shown = [(entry.number, it) for p, entry in listed if (it := _shown(p, entry))]
+    current = max(0, sum(number <= state.current for number, _ in shown) - 1)
+    if session.screen.list_state is not None:
+        session.screen.take_list_state(state)
+    return QuickfixList(entries=[it for _, it in shown], current=current, height=state.height)
+
+
+def _read(session: Session, entries: Sequence[ListEntry]) -> list[tuple[Project, QuickfixEntry]]:
+    files = {uri: session.file(uri) for uri in dict.fromkeys(entry.uri for entry in entries)}
+    wanted = {uri: file for uri, file in files.items() if file and file.is_recorded}
+    closed = [uri for uri, file in wanted.items() if file.path not in file.project.buffers]
+    unread = set(closed[_MOST_FILES_READ:])
+    return [
+        (file.project, _record(file, entry, number, entry.uri not in unread))
+        for number, entry in enumerate(entries)
+        if (file := wanted.get(entry.uri))
+    ]
+
+
+def _record(file: ProjectFile, entry: ListEntry, number: int, reads: bool) -> QuickfixEntry:
+    project, text = file.project, entry.text.encode(errors="replace").decode()
+    at = anchor_of(file, entry.position) if reads else None
+    source = at and project.text(file.path)
+    is_line = at and source and source.raw[at.row].strip() == text.strip()
+    # Unread, it may be the line too, and then only its file could tell whether that is a secret.
+    may_keep = at and project.privacy.may_keep_text(file.path)
+    return QuickfixEntry(
+        id="",
+        time=project.host.clock.now(),
+        number=number,
+        path=file.path,
+        anchor=at.to_store()
+        if at
+        else Anchor("", entry.position.line, entry.position.character, ""),
+        text=blank(text) if may_keep and not is_line else None,
+        type=entry.type,
+    )
+
+
+def _shown(project: Project, entry: QuickfixEntry) -> ListEntry | None:
+    anchor = entry.anchor
+    if project.privacy.excludes(entry.path):
+        return None
+    if not anchor.digest:
+        at = Position(max(anchor.line, 0), anchor.column)
+        is_there = project.is_on_disk(entry.path)
+        return (
+            ListEntry(uri=project.uri(entry.path), position=at, type=entry.type)
+            if is_there
+            else None
+        )
+    found = as_on_disk(locate(project, entry.path, anchor, entry.time, whole_file=True), anchor)
+    if found.text is None:
+        return None
+    text = found.text.raw[found.line] if entry.text is None else entry.text
+    return ListEntry(
+        uri=project.uri(found.path), position=found.position, text=text, type=entry.type
+    )

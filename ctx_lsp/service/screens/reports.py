@@ -1,0 +1,159 @@
+"""Takes in a plugin's report of its screen, and decides when a visitor has begun to work."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from msgspec.structs import replace
+
+from ctx_lsp.core import layouts
+from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.core.limits import DEEPEST_LAYOUT
+from ctx_lsp.core.records import Layout, Pane, Tab, View, folder_path
+from ctx_lsp.core.secrets import blank
+from ctx_lsp.service.project import Project, ProjectFile
+from ctx_lsp.service.recording import tracking, unrecorded
+from ctx_lsp.service.screens import breakpoints, keeping, views
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.wire import LayoutReport, Node, TabView
+
+
+def capture(session: Session, report: LayoutReport) -> None:
+    screen, reader = session.screen, _Reader(session)
+    layout = reader.layout(report)
+    if not session.host.abilities.screen:
+        layout = layouts.with_ids_from(layout, screen.layout)
+    layout = layouts.with_ids(layout)
+    before, is_users = screen.files, screen.is_settled
+    is_reshaped = layouts.shape(layout) != layouts.shape(screen.layout) or before != reader.files
+    screen.take_report(layout, reader.files, reader.folders, report.pages is not None)
+    unrecorded.note_screen(session, before)
+    if screen.is_being_changed:
+        return
+    _take_views(session, layout, reader.tabs)
+    for project in session.projects:
+        own = views.on_screen(session, project)
+        new = [file for key, file in own.items() if is_users and key not in before]
+        if _begins_work(session, project, own, new, is_users):
+            _begin_work(session, project, own.values())
+        elif is_users:
+            for file in new:
+                tracking.join(session, file)
+            keeping.keep(session, project, is_reshaped)
+        else:
+            keeping.note_baseline(session, project)
+
+
+class _Reader:
+    """Turns a report into a layout, and collects what its keys stand for."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._by_uri: dict[str, str] = {}
+        self.files: dict[str, ProjectFile] = {}
+        self.folders: dict[str, ProjectFile] = {}
+        self.tabs: list[dict[str, TabView]] = []  # each group's, in the order of `all_groups`
+
+    def layout(self, report: LayoutReport) -> Layout:
+        shown, *pages = map(
+            self._page, (report.layout or Node(kind="group"), *(report.pages or ()))
+        )
+        buffers = tuple(filter(None, map(self._key, report.buffers or ())))
+        page = min(report.page or 0, len(pages))
+        return Layout(id="", shown=shown, pages=tuple(pages), page=page, buffers=buffers)
+
+    def _page(self, node: Node) -> Pane:
+        name = node.page_name and blank(node.page_name.encode(errors="replace").decode())
+        return replace(
+            self._pane(node, 0), page_folder=self._folder(node.page_folder), page_name=name
+        )
+
+    def _pane(self, node: Node, depth: int) -> Pane:
+        if depth > DEEPEST_LAYOUT:
+            raise InvalidArgument(f"`layout` is more than {DEEPEST_LAYOUT} levels deep.")
+        size = node.size or 1
+        if node.kind != "group":
+            children = tuple(self._pane(child, depth + 1) for child in node.children or ())
+            return Pane(node.kind, size, children)
+        keyed = [(self._key(tab.uri), tab) for tab in node.tabs or ()]
+        self.tabs.append(tabs := {key: tab for key, tab in keyed if key})
+        active = sum(bool(key) for key, _ in keyed[: max(node.active or 0, 0)])
+        return Pane(
+            "group",
+            size,
+            tabs=tuple(Tab(key, tab.pinned) for key, tab in tabs.items()),
+            active=max(0, min(active, len(tabs) - 1)),
+            focused=node.focused,
+            id=node.id or "",
+            folder=self._folder(node.folder),
+        )
+
+    def _key(self, uri: str) -> str:
+        """Empty for what is not a file."""
+        if uri not in self._by_uri:
+            file = self._session.file(uri)
+            self._by_uri[uri] = views.key_of(file) if file else ""
+            if file:
+                self.files[self._by_uri[uri]] = file
+        return self._by_uri[uri]
+
+    def _folder(self, uri: str | None) -> str | None:
+        if not (uri and (found := self._session.file(uri))):
+            return None
+        aliases = tuple(map(folder_path, found.aliases))
+        folder = ProjectFile(found.project, folder_path(found.path), aliases)
+        self.folders[key := views.key_of(folder)] = folder
+        return key
+
+
+def _take_views(session: Session, layout: Layout, tabs: list[dict[str, TabView]]) -> None:
+    groups = layouts.all_groups(layout)
+    homes: dict[str, list[str]] = defaultdict(list)
+    stated: dict[str, list[View]] = defaultdict(list)
+    for group, own in zip(groups, tabs, strict=True):
+        for key, tab in own.items():
+            homes[key].append(group.id)
+            if view := views.of_tab(session.screen.files[key], tab, group.id):
+                stated[key].append(view)
+    ids = {group.id for group in groups}
+    for project in session.projects:
+        held = project.screen.views
+        project.screen.take_views(
+            {
+                file.path: views.reconciled(held(file.path), stated[key], homes[key], ids)
+                for key, file in views.on_screen(session, project).items()
+            }
+        )
+
+
+def _begins_work(
+    session: Session,
+    project: Project,
+    own: Mapping[str, ProjectFile],
+    new: Collection[ProjectFile],
+    is_users: bool,
+) -> bool:
+    """Whether the window now makes the task's screen out of all that it shows."""
+    visit, in_diff = project.screen.visit, "diff" in session.signals.events
+    if not (own and session.host.abilities.screen):
+        return False
+    if visit is None:
+        return project.active.screen.basis is None and not keeping.has_screen(project)
+    if in_diff or not visit.paths:
+        visit.include(file.path for file in own.values())
+    if in_diff:
+        return False
+    # A restore at start-up may have put other files there, and the user gone on to one.
+    entered = own.get(layouts.front(layouts.focused(session.screen.layout)) or "")
+    if is_users and any(file and file.path not in visit.paths for file in (*new, entered)):
+        return True
+    return visit.errand not in ("diff", "git") and not keeping.has_screen(project)
+
+
+def _begin_work(session: Session, project: Project, files: Collection[ProjectFile]) -> None:
+    held = project.screen.visit.breakpoints if project.screen.visit else []
+    project.screen.end_visit()
+    for file in files:
+        tracking.join(session, file)
+    keeping.keep(session, project, is_reshaped=True)
+    for report in held:
+        breakpoints.capture(session, report)

@@ -1,0 +1,99 @@
+"""Views: what one tab in one group shows, and which of a file's views counts where."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from ctx_lsp.core import layouts
+from ctx_lsp.core.records import Anchor, File, Fold, View
+from ctx_lsp.service.places.anchoring import FileAnchor, anchor_at, anchor_of
+from ctx_lsp.service.places.locator import Location, locate
+from ctx_lsp.service.project import Project, ProjectFile
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.wire import CursorReport, TabView
+
+
+def key_of(file: ProjectFile) -> str:
+    """What the window's screen calls it."""
+    return file.project.absolute(file.path)
+
+
+def on_screen(session: Session, project: Project) -> dict[str, ProjectFile]:
+    """The project's files, hidden ones too, by key."""
+    return {key: file for key, file in session.screen.files.items() if file.project is project}
+
+
+def of_report(at: FileAnchor, report: CursorReport | TabView, group: str) -> View:
+    """Without the parts that a move of the cursor leaves as they are."""
+    other_end = None
+    if (selection := report.selection) and selection.start != selection.end:
+        start = selection.end if selection.start == report.position else selection.start
+        other_end = anchor_of(at.file, start)
+    top = None if report.top_line is None else _line(at, report.top_line)
+    return View(at.anchor, other_end and other_end.anchor, top=top, group=group)
+
+
+def of_tab(file: ProjectFile, tab: TabView, group: str) -> View | None:
+    """None if the tab states none, or its file is missing."""
+    if not (tab.position and (at := anchor_of(file, tab.position))):
+        return None
+    if file.is_recorded:
+        at.to_store()
+    if tab.folds is None:
+        before = in_group(file, group)
+        folds = before.folds if before else None
+    else:
+        folds = tuple(Fold(_line(at, it.start), _line(at, it.end), it.open) for it in tab.folds)
+    return replace(of_report(at, tab, group), left=tab.left_column or 0, folds=folds)
+
+
+def in_group(file: ProjectFile, group: str) -> View | None:
+    """The window's own, or else the one that the task's screen has in a group with that id."""
+    stored = file.project.file(file.path)
+    known = *file.project.screen.views(file.path), *(stored.views if stored and stored.open else ())
+    return next((view for view in known if view.group == group), None)
+
+
+def last_place(file: File) -> View | None:
+    """Where any window was last, with the folds that the file last had."""
+    if file.view and file.views:
+        return replace(file.view, folds=file.views[0].folds)
+    return file.view or next(iter(file.views), None)
+
+
+def moved(before: View | None, to: View) -> View:
+    """After a move of the cursor."""
+    return replace(to, left=before.left, folds=before.folds, group=before.group) if before else to
+
+
+def reconciled(
+    held: Sequence[View], stated: Sequence[View], homes: Sequence[str], groups: Collection[str]
+) -> tuple[View, ...]:
+    """A file's views after a report. `homes` are the groups that have a tab of it, among all the
+    `groups`. A tab that is new to its group, and states no view, brought its own along."""
+    views = {view.group: view for view in (*held, *stated)}
+    strays = [group for group in views if group not in homes]
+    for home, stray in zip((home for home in homes if home not in views), strays, strict=False):
+        views[home] = replace(views.pop(stray), group=home)
+    return within(list(views.values()), groups)
+
+
+def within(views: Sequence[View], groups: Collection[str]) -> tuple[View, ...]:
+    """The first for each of these groups. A file that is in none keeps one, for its folds."""
+    first = {view.group: view for view in reversed(views)}
+    kept = tuple(view for view in views if view.group in groups and first[view.group] is view)
+    return kept or tuple(views[:1])
+
+
+def in_focus(session: Session) -> Location | None:
+    """Where the cursor is in what the editor reopened by itself, which it reports as no move."""
+    group = layouts.focused(session.screen.layout)
+    file = session.screen.files.get(layouts.front(group) or "")
+    view = file and in_group(file, group.id)
+    return locate(file.project, file.path, view.cursor, whole_file=True) if file and view else None
+
+
+def _line(near: FileAnchor, row: int) -> Anchor:
+    at = anchor_at(near.file, row, lambda _: 0, near.text)
+    assert at
+    return at.anchor

@@ -138,7 +138,7 @@ class Project:
 
     def count(self, what: str, amount: float = 1) -> None:
         if self.privacy.is_recording:
-            self.counts.add((self.task_id, self.modes.name, what), amount, self.host.clock.now())
+            self.counts.count((self.task_id, self.modes.name, what), amount, self.host.clock.now())
 
     def file(self, path: str) -> File | None:
         return self.store.table(File, self.task_id).get(natural_id(File, self.task_id, path))

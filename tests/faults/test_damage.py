@@ -75,3 +75,20 @@ def test_only_the_owner_can_read_it_and_no_file_is_named_after_the_project(works
         assert "project" not in path.name
         assert path.parent.name == "folders" or not stat.S_IMODE(path.stat().st_mode) & 0o077, path
     assert [path.name for path in workspace.root.iterdir()] == ["a.py"]
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_a_store_that_vanishes_comes_back_and_says_so(workspace, is_open):
+    editor = workspace.editor()
+    editor.run("ctx.note.add", text="backed up")
+    editor.quit()
+    editor = workspace.editor() if is_open else None
+    expected = (
+        ["backed up", editor.run("ctx.note.add", text="since")["text"]] if editor else ["backed up"]
+    )
+    workspace.store.unlink()
+    editor = editor or workspace.editor()
+    assert [note["text"] for note in editor.run("ctx.note.list")] == expected
+    assert "had vanished" in editor.warnings()[0]
+    editor.quit()
+    assert [note["text"] for note in workspace.run("ctx.note.list")] == expected

@@ -1,20 +1,25 @@
 """What one release stored opens whole in every later one.
 
-Each folder in fixtures/stores is a store as a release wrote it, with what that release answered.
-They are never edited. For a new format, run `python -m tests.promises.test_old_stores`.
+Each folder in fixtures/stores is a store as a release wrote it, with what that release answered,
+and fixtures/remotes has the same stores synced. They are never edited.
+For a new format, run `python -m tests.promises.test_old_stores`.
 """
 
 import json
 import shutil
+import sqlite3
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from ctx_lsp.store.schema import MIGRATIONS
-from tests.support.workspace import PLUGIN, Workspace, code, point
+from ctx_lsp.sync.replication import packs
+from tests.support.workspace import PLUGIN, Workspace, code, point, where
 
 STORES = Path(__file__).parents[1] / "fixtures" / "stores"
+REMOTES = STORES.with_name("remotes")
 PROJECT_ID = "0123456789abcdef" * 2
 LISTS = ["trail", "recent", "mark.list", "note.list", "value.list", "snapshot.list", "review.list"]
 
@@ -66,6 +71,42 @@ def test_a_released_store_opens_whole(workspace, version):
     assert within(answers(workspace), then) == then
 
 
+@pytest.mark.parametrize("version", range(1, packs.FORMAT + 1))
+def test_a_released_remote_opens_whole(workspace, tmp_path, version):
+    """It is that version's store, synced. Its log and global values never left."""
+    set_up_project(workspace)
+    remote = shutil.copytree(REMOTES / f"format-{version}", tmp_path / "remote")
+    workspace.cli("sync", "--remote", remote.as_uri(), "--key", "fixture")
+    then, now = (
+        json.loads((STORES / f"format-{version}/answers.json").read_bytes()),
+        answers(workspace),
+    )
+    for task in ("main", "fix 修复"):
+        for name in (
+            "mode",
+            "trail",
+            "recent",
+            "note.list",
+            "snapshot.list",
+            "review.list",
+            "restore",
+        ):
+            assert within(now[task][name], then[task][name]) == then[task][name]
+        assert list(map(where, now[task]["mark.list"])) == list(map(where, then[task]["mark.list"]))
+        kept = [(v["key"], v["value"]) for v in then[task]["value.list"] if v["scope"] != "global"]
+        assert [(v["key"], v["value"]) for v in now[task]["value.list"]] == kept
+
+
+def test_a_process_of_format_1_that_is_still_running_is_turned_away(workspace):
+    """Its first query must fail, and not in a way that it takes for damage and repairs."""
+    open_store(workspace, STORES / "format-1")
+    with closing(sqlite3.connect(workspace.store)) as older:
+        assert older.execute("SELECT seq, clock, generation FROM state").fetchall()
+        workspace.cli("status")
+        with pytest.raises(sqlite3.OperationalError, match=r"^integer overflow"):
+            older.execute("SELECT seq, clock, generation FROM state").fetchall()
+
+
 def use_everything(workspace):
     editor = workspace.editor(plugin=PLUGIN)
     editor.move("a.py", 10)
@@ -113,6 +154,8 @@ if __name__ == "__main__":
         use_everything(writer)
         for store in writer.home.rglob("*.sqlite"):
             shutil.copy(store, fixture)
+        (remote := REMOTES / f"format-{packs.FORMAT}").mkdir()
+        writer.cli("sync", "--remote", remote.as_uri(), "--key", "fixture")
         open_store(reader, fixture)
         (fixture / "answers.json").write_text(json.dumps(answers(reader)) + "\n")
         reader.close()

@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import re
 import sys
 import tomllib
@@ -30,6 +31,59 @@ def test_imports_run_one_way():
             assert package not in LAYERS or LAYERS.get(imported[1], 3) < LAYERS[package], path
         assert imported[0] not in ("pygls", "lsprotocol") or package == "lsp", path
         assert imported[0] not in IMPURE or package != "core", path
+
+
+def modules():
+    """Each module's name, with the package's own modules that it imports."""
+    paths = {
+        ".".join(p.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): p
+        for p in PACKAGE.rglob("*.py")
+    }
+    found = {path: set() for path in paths.values()}
+    for _, imported, path in imports():
+        names = (".".join(imported[:length]) for length in (len(imported), len(imported) - 1))
+        found[path].update([name for name in names if name in paths][:1])
+    return {name: found[path] - {name, "ctx_lsp"} for name, path in paths.items()}
+
+
+def test_there_is_no_import_circle():
+    assert list(graphlib.TopologicalSorter(modules()).static_order())
+
+
+def test_nothing_imports_a_command():
+    """The registry loads them by name."""
+    imported = set().union(*modules().values())
+    assert [name for name in imported if name.startswith("ctx_lsp.service.commands")] == []
+
+
+def test_state_is_written_only_by_its_owner():
+    """`self.x` and `self.x[k]` may be written. `other.x` and `self.other.x` may not."""
+    changing = {
+        "add",
+        "append",
+        "clear",
+        "discard",
+        "extend",
+        "pop",
+        "remove",
+        "setdefault",
+        "update",
+    }
+
+    def written(node):
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            return node
+        is_method = isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+        return node.func.value if is_method and node.func.attr in changing else None
+
+    foreign = []
+    for path in (PACKAGE / "service").rglob("*.py"):
+        for node in filter(None, map(written, ast.walk(ast.parse(path.read_bytes())))):
+            while isinstance(node, ast.Subscript):
+                node = node.value
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
+                foreign.append(f"{path.name}:{node.lineno} {ast.unparse(node)}")
+    assert [write for write in foreign if not write.endswith(".daemon")] == []  # a thread's
 
 
 def test_every_import_is_a_declared_dependency():

@@ -81,3 +81,21 @@ def test_a_restore_aims_at_the_text_that_the_buffer_is_about_to_have(workspace, 
     editor.edit("a.py", pulled)
     assert where(editor.run("ctx.current")) == ("a.py", 70)
     assert editor.trail() == [("a.py", 70), ("b.py", 5)]
+
+
+def test_a_note_moves_on_with_a_save_and_a_rename(workspace):
+    workspace.write("a.py", "one = 1\ntwo = 2\nthree = 3\n")
+    editor = workspace.editor()
+    editor.move("a.py", 1)
+    editor.run("ctx.note.add", text="tied", here=True)
+    for start, end, text in ((0, 3, "result"), (9, 10, "ask_the_server()")):
+        editor.edit("a.py", text, (1, start), (1, end))  # beyond recognition, but for the edits
+    editor.save("a.py", "one = 1\nresult = ask_the_server()\nthree = 3\n")
+    editor.close("a.py")
+    (workspace.root / "a.py").rename(workspace.root / "b.py")
+    rename = {"oldUri": editor.uri("a.py"), "newUri": editor.uri("b.py")}
+    editor.notify("workspace/didRenameFiles", {"files": [rename]})
+    workspace.write("a.py", "another = 0\n")
+    editor.quit()
+    place = workspace.run("ctx.note.list")[0]["place"]
+    assert (place["path"], place["position"]["line"], place["status"]) == ("b.py", 1, "exact")

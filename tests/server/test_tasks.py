@@ -5,7 +5,7 @@ import pytest
 from ctx_lsp.demo.editor import Refused
 from ctx_lsp.service import headless
 from ctx_lsp.service.upkeep import maintenance
-from tests.support.workspace import PLUGIN, code, wait_for, where
+from tests.support.workspace import PLUGIN, Editor, code, wait_for, where
 
 
 def names(editor, **argument):
@@ -297,3 +297,41 @@ def test_an_idle_task_is_compacted_and_comes_back(workspace, editor, monkeypatch
     editor = workspace.editor()
     assert editor.go("ctx.task.switch", name="old") == where(editor.marks()["1"]) == ("c.py", 49)
     assert (len(editor.trail()), editor.go("ctx.back")) == (100, ("b.py", 49))
+
+
+class Undecided(Editor):
+    """Leaves a picker open."""
+
+    def answer(self, request):
+        if request["method"] != "window/showMessageRequest":
+            super().answer(request)
+
+    def choose(self, title):
+        (question,) = (m for m in self.heard if m["method"] == "window/showMessageRequest")
+        self.send({"id": question["id"], "result": {"title": title}})
+
+
+def test_a_late_answer_acts_on_the_project_that_asked(workspace, tmp_path):
+    workspace.files("a.py", "../other/z.py")
+    roots = workspace.root, tmp_path / "other"
+    editor = workspace.editor(*roots, kind=Undecided)
+    for root in roots:
+        editor.run("ctx.task.copy", to="old", project=root.as_uri())
+    editor.move("a.py", 1)
+    editor.run("ctx.task.remove")
+    editor.move((roots[1] / "z.py").as_uri(), 1)
+    editor.choose("old")
+    left = [{t["name"] for t in editor.run("ctx.task.list", project=r.as_uri())} for r in roots]
+    assert left == [{"default"}, {"default", "old"}]
+
+
+def test_a_late_answer_does_nothing_in_another_task(workspace):
+    workspace.files("a.py")
+    editor = workspace.editor(kind=Undecided)
+    editor.mark("1", "a.py", 5)
+    editor.run("ctx.task.copy", to="other")
+    editor.run("ctx.mark.remove")
+    editor.run("ctx.task.switch", name="other")
+    editor.choose("1")
+    assert list(editor.marks()) == ["1"]
+    assert "has left the task default" in editor.warnings()[-1]

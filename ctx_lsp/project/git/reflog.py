@@ -44,6 +44,8 @@ def read_branch(common_dir: Path, name: str) -> Branch:
 
 
 def _upstream(name: str, message: str, config: str) -> str:
+    if message.startswith(("clone:", "commit (initial)")):
+        return name  # a repository's first branch is nobody's namesake
     if not (source := _SOURCE.match(message)):
         return ""
     remote, _, branch = (source[1] or "").partition("/")

@@ -14,7 +14,7 @@ class Counts:
         self._spans: dict[Key, list[Span]] = defaultdict(list)
         self._was_active = False
 
-    def add(self, key: Key, amount: float, now: float) -> None:
+    def count(self, key: Key, amount: float, now: float) -> None:
         self._amounts[key] += amount
         if key[2] == SECONDS:
             self._spans[key].append((now - amount * 1000, now))

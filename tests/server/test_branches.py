@@ -1,0 +1,138 @@
+"""A branch keeps its own task, and git is only read."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.support.machines import Machine, sync_all
+from tests.support.workspace import where
+
+
+@pytest.fixture
+def machine(tmp_path):
+    (tmp_path / "remote").mkdir()
+    made = Machine(tmp_path / "one", (tmp_path / "remote").as_uri())
+    made.files("a.py")
+    made.commit()
+    made.do("ctx.status")
+    yield made
+    made.close()
+
+
+def on(machine, *words):
+    """The task and its notes, after `git switch`."""
+    machine.git("switch", *words)
+    return machine.do("ctx.status")["task"], machine.notes()
+
+
+def start(machine, branch):
+    on(machine, "-c", branch)
+    machine.do("ctx.note.add", text=f"on {branch}")
+    on(machine, "main")
+
+
+def test_a_renamed_branch_keeps_a_task_that_the_user_renamed(machine):
+    start(machine, "x")
+    machine.do("ctx.task.rename", name="x", to="Fix login")
+    for old, new in (("x", "y"), ("y", "z")):
+        machine.git("branch", "-m", old, new)
+    assert on(machine, "z") == ("Fix login", ["on x"])
+    assert "ctx-lsp" not in (machine.root / ".git/config").read_text()
+
+
+def test_a_renamed_branch_keeps_its_task_though_its_old_name_is_used_first(machine):
+    start(machine, "x")
+    machine.git("branch", "-m", "x", "y")
+    assert on(machine, "-c", "x") == ("x", [])
+    assert on(machine, "y") == ("y", ["on x"])
+
+
+def test_a_copy_of_a_branch_and_an_expired_log_take_no_task_away(machine):
+    start(machine, "x")
+    machine.git("branch", "-c", "x", "y")
+    machine.git("reflog", "expire", "--expire=now", "--all")
+    assert (on(machine, "y"), on(machine, "x")) == (("y", []), ("x", ["on x"]))
+
+
+@pytest.mark.parametrize("is_tagged", [True, False])
+def test_the_tags_of_format_1_are_understood(machine, is_tagged):
+    start(machine, "x")
+    as_then = "json_set(json_remove(body, '$.birth', '$.own'), '$.tagged', json('true'))"
+    machine.query(f"UPDATE records SET body = {as_then} WHERE kind = 'start'")
+    machine.git("config", "branch.main.ctx-lsp", "0123")
+    if is_tagged:  # git drops the tag with the branch
+        machine.git("config", "branch.x.ctx-lsp", "0123")
+    assert on(machine, "x") == ("x", ["on x"] if is_tagged else [])
+
+
+def test_a_local_branch_that_is_made_again_disturbs_no_other_machine(machine, tmp_path):
+    start(machine, "fix")
+    other = Machine(tmp_path / "two", machine.remote).clone(machine)
+    sync_all(machine, other)
+    for words, expected in ((["fix"], ["on fix"]), (["fix"], ["on fix"]), (["-c", "fix"], [])):
+        assert on(other, *words)[1] == expected
+        on(other, "main")
+        other.git("branch", "-D", "fix")
+    sync_all(other, machine)
+    assert on(machine, "fix") == ("fix", ["on fix"])
+
+
+def test_a_look_at_another_branchs_task_holds_until_the_next_checkout(machine):
+    start(machine, "feat")
+    machine.switch("feat")
+    assert machine.notes() == ["on feat"]
+    on(machine, "feat")
+    assert on(machine, "main") == ("main", [])
+    machine.switch("by hand")
+    on(machine, "feat")
+    machine.switch("by hand")
+    assert (on(machine, "main")[0], on(machine, "feat")[0]) == ("by hand", "feat")
+
+
+def test_a_partial_clone_is_never_fetched_into(machine, tmp_path):
+    machine.git("mv", "a.py", "b.py")
+    machine.write("b.py", "# new\n" + (machine.root / "b.py").read_text())
+    machine.commit()
+    machine.git("config", "uploadpack.allowFilter", "true")
+    clone = Machine(tmp_path / "two", None)
+    clone.git("clone", "--filter=blob:none", machine.root.as_uri(), ".")
+    clone.git("config", "protocol.file.allow", "always")
+    clone.git("config", "remote.origin.uploadpack", f"touch {tmp_path}/fetched; git-upload-pack")
+    clone.mark("m", "b.py", 7)
+    clone.query("UPDATE records SET body = replace(body, 'b.py', 'a.py')")
+    clone.query(f"UPDATE texts SET git_commit = '{machine.git('rev-parse', 'HEAD^')}'")
+    assert "m" in clone.marks()
+    assert not (tmp_path / "fetched").exists()
+
+
+def test_renames_are_followed_whatever_the_settings_and_with_no_git_of_the_projects(
+    machine, monkeypatch
+):
+    machine.do(
+        "ctx.mark.set", name="m", uri=machine.uri("a.py"), position={"line": 7, "character": 0}
+    )
+    machine.git("mv", "a.py", "b.py")
+    machine.commit()
+    for setting in ("log.showSignature=true", "color.ui=always", "diff.renames=false"):
+        machine.git("config", *setting.split("="))
+    machine.write("git", f"#!/bin/sh\ntouch {machine.root}/ran\n")
+    (machine.root / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", f".{os.pathsep}{machine.root}", prepend=os.pathsep)
+    assert list(map(where, machine.do("ctx.mark.list"))) == [("b.py", 7)]
+    assert not (machine.root / "ran").exists()
+
+
+@pytest.mark.parametrize("case", ["nested", "submodule", "refused"])
+def test_no_text_is_kept_where_git_ignores_it_or_cannot_say(machine, monkeypatch, case):
+    machine.files("svc/local.py")
+    if case == "refused":
+        monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    else:
+        git_dir = machine.root / ("svc/.git" if case == "nested" else ".git/svc")
+        apart = [f"--separate-git-dir={git_dir}"] * (case == "submodule")
+        subprocess.run(["git", "init", "-q", *apart, machine.root / "svc"], check=True)
+        (git_dir / "info/exclude").write_text("local.py\n")
+    machine.mark("m", "svc/local.py", 3)
+    assert machine.marks() == {"m": ("svc/local.py", 3)}
+    assert not machine.query("SELECT id FROM texts")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ctx_lsp.core.places.landing import Landing
 from ctx_lsp.core.relocation import Relocation
 from ctx_lsp.core.relocation.across_files import find_moved, is_doubtful
 from ctx_lsp.core.relocation.passage import Passage, Source
@@ -101,6 +102,13 @@ def test_the_real_function_elsewhere_beats_a_look_alike_in_its_place():
     before = marked(TOTAL, "total")
     assert Relocation(lines_of(before), lines_of(LOOK_ALIKE)).find(0, 0).status == "similar"
     check(before, home=LOOK_ALIKE, b=before)
+
+
+def test_a_definition_that_stayed_is_found_by_its_name_when_its_first_line_was_missed():
+    old, home = source("old", TOTAL, "py"), source("old", LOOK_ALIKE + TOTAL, "py")
+    for missed in (Landing(0, 0, "gone"), Landing(0, 0, "similar")):
+        move = find_moved(Passage(old, 0), 0, (home, missed), [], lambda _: None)
+        assert move == ("old.py", (3, 0, "exact"))
 
 
 def test_lines_that_were_cut_out_of_a_function():

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ctx_lsp.core.places.landing import Landing
-from ctx_lsp.core.relocation.look_alikes import look_alikes
+from ctx_lsp.core.relocation.look_alikes import look_alikes, namesakes
 from ctx_lsp.core.relocation.passage import TELLING, Passage, Source, words_of
 
 # A score is the share that two passages have in common, plus this if their names are the same.
@@ -63,6 +63,8 @@ def find_moved(
         landed = _score(old, Passage(home[0], home[1].line))
         least = max(least, max([landed, *rivals]) + _HOME_ADVANTAGE)
     best = _choose(old, column, others, earlier, _score, least)
+    if not best and home:
+        best = _own_definition(old, column, *home)
     if not best and home and home[1].status == "gone":
         part = _part_that_left(old, home[0])
         if part.rows != old.rows:
@@ -112,6 +114,15 @@ def _score_part(old: Passage, new: Passage) -> float:
 
 def _for_the_name(old: Passage, new: Passage) -> float:
     return _SAME_NAME if old.name and old.name == new.name else 0
+
+
+def _own_definition(old: Passage, column: int, home: Source, landing: Landing) -> Match | None:
+    """A definition that is still in its file, though its first line was not recognised."""
+    if old.line != old.header or any(len(namesakes(old, each)) != 1 for each in (old.source, home)):
+        return None
+    match = next(_matches(old, column, home, _score))
+    is_missed = landing.status == "gone" or Passage(home, landing.line).name != old.name
+    return match if is_missed and match.score >= _ENOUGH else None
 
 
 def _part_that_left(old: Passage, home: Source) -> Passage:

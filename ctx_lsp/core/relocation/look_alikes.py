@@ -19,20 +19,20 @@ _NAME_WITHIN = 12  # words from the start of a line
 
 def look_alikes(old: Passage, column: int, other: Source) -> Iterator[Landing]:
     """In the definitions of the same name, and wherever the passage's words gather."""
-    namesakes = list(islice(_namesakes(old, other), _NAMESAKES))
+    same_name = namesakes(old, other)
     shifts = _shifts(old, other)
     if old.line == old.header:
         text = old.source.lines[old.line]
-        for new in namesakes:
+        for new in same_name:
             now = other.lines[new.line]
             is_same = squeeze(text) == squeeze(now)
             column_now = follow_column(text, now, column)
             yield Landing(new.line, column_now, "exact" if is_same else "similar")
-        taken = {row for new in namesakes for row in new.rows}
+        taken = {row for new in same_name for row in new.rows}
     else:
         taken = set()
-        if len(namesakes) == 1 and old.header is not None:
-            shifts = _apart([*shifts, namesakes[0].line - old.header])
+        if len(same_name) == 1 and old.header is not None:
+            shifts = _apart([*shifts, same_name[0].line - old.header])
     for shift in shifts:
         landing = None if old.line + shift in taken else _align(old, column, other, shift)
         if landing and landing.line not in taken:
@@ -40,13 +40,14 @@ def look_alikes(old: Passage, column: int, other: Source) -> Iterator[Landing]:
             yield landing
 
 
-def _namesakes(old: Passage, other: Source) -> Iterator[Passage]:
-    if old.name and old.name[-1] in other.counts:
-        for row, words in enumerate(other.words):
-            if old.name[-1] in words[:_NAME_WITHIN]:
-                new = Passage(other, row)
-                if new.header == row and new.name == old.name:
-                    yield new
+def namesakes(old: Passage, other: Source) -> list[Passage]:
+    """The definitions with the name of the one that holds the place."""
+    if not old.name or old.name[-1] not in other.counts:
+        return []
+    rows = (row for row, words in enumerate(other.words) if old.name[-1] in words[:_NAME_WITHIN])
+    named = (Passage(other, row) for row in rows)
+    defined = (new for new in named if new.header == new.line and new.name == old.name)
+    return list(islice(defined, _NAMESAKES))
 
 
 def _shifts(old: Passage, other: Source) -> list[int]:

@@ -74,7 +74,8 @@ def find_code(tree: Tree, every: Sequence[LostCode]) -> Iterator[Found | None]:
         texts = {path: text for path in tree.not_ignored(paths) if (text := tree.text(path))}
         home = lost.home and (source(lost.home.path, lost.home.text), lost.home.landing)
         others = [source(*each) for each in texts.items()]
-        move = find_moved(old, lost.column, home, others, earlier) if others else None
+        texts |= {lost.home.path: lost.home.text} if lost.home else {}
+        move = find_moved(old, lost.column, home, others, earlier)
         return Found(move.path, texts[move.path], move.landing) if move else None
 
     return map(find, every, passages, changes, likely)

@@ -261,7 +261,8 @@ class Store:
         erasures = list(self.table(Erasure).values())
         self._erase(list(self._unsaved.values()), erasures)
         if fresh := [erasure for erasure in erasures if erasure.id in self._unsaved]:
-            self._erase(rows.select(connection, "kind != 'deleted'"), fresh)
+            saved = rows.select(connection, "kind != 'deleted'")
+            self._erase([record for record in saved if record.id not in self._unsaved], fresh)
         connection.executemany("DELETE FROM records WHERE id = ?", zip(self._dropped))
         if rows.write(connection, self._unsaved.values(), self.seq + 1) < len(self._unsaved):
             for id in list(self._unsaved):  # some were outranked by what is stored

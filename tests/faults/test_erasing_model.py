@@ -51,7 +51,8 @@ class World:
     def __init__(self, machines, chance):
         self.machines, self.chance = machines, chance
         self.minute, self.words = 0, {}
-        self.removed, self.forgotten = set(), set()  # tasks
+        self.removed, self.forgotten = set(), set()  # ids
+        self.heard = {place: set() for place in (*machines, "remote")}  # the words known as gone
 
     def step(self):
         self.minute += 1
@@ -121,7 +122,11 @@ class World:
                 print(word_of(record), end=" ")
                 self.displace(record)
                 self.removed.add(record.id)
-                self.words[word_of(record)].task = None
+                word = self.words[word_of(record)]
+                # A machine that has not heard of a forget may still bring it back on purpose.
+                word.task, word.fate = None, min(word.fate, "either", key=FATES.index)
+                for heard in self.heard.values():
+                    heard.discard(word_of(record))
 
     def switch(self):
         is_new = self.chance.random() < 0.4
@@ -154,13 +159,19 @@ class World:
 
     def sync(self):
         self.at.sync()
+        self.heard["remote"] |= self.heard[self.at]
+        self.hear(self.heard["remote"])
+
+    def hear(self, gone):
+        self.heard[self.at].update(gone)
+        stored = self.at.stored_bytes()
+        assert [text for text in self.heard[self.at] if text.encode() in stored] == []
 
     def lose(self, is_gone):
         gone = [text for text, word in self.words.items() if is_gone(word)]
         for text in gone:
             self.words[text].meet("gone")
-        stored = self.at.stored_bytes()
-        assert [text for text in gone if text.encode() in stored] == []
+        self.hear(gone)
 
     def forget_note(self):
         note = self.pick(Note)

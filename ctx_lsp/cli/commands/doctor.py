@@ -1,10 +1,10 @@
 import platform
 import re
 import shlex
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
@@ -16,7 +16,7 @@ from ctx_lsp.cli.output import json_option, print_json, printable
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.editors.installer import EDITORS, Finding, installer_for, output_of, server_command
 from ctx_lsp.project.config import Configuration
-from ctx_lsp.project.git import Git
+from ctx_lsp.project.git import Git, program
 from ctx_lsp.project.home import Home, stores_in
 from ctx_lsp.project.roots import find_checkout, find_root
 from ctx_lsp.service.upkeep.health import check_stores
@@ -37,10 +37,16 @@ def _server() -> Finding:
     return Finding("ok", f"ctx-lsp {__version__} starts, on {python}.")
 
 
+def _git_version() -> str | None:
+    with suppress(OSError):
+        return (program.run(find_root(Path.cwd()), "--version") or b"").decode().strip()
+    return None
+
+
 def _git() -> Finding:
-    if shutil.which("git"):
-        return Finding("ok", output_of("git", "--version").strip())
-    message = "git is not on the PATH, so renamed and ignored files are not recognised."
+    if version := _git_version():
+        return Finding("ok", version)
+    message = "git is not on the PATH, so no text is kept, and moved code is found less well."
     return Finding("warning", message, "Install git.")
 
 
@@ -65,11 +71,11 @@ def _install() -> list[Finding]:
 
 def _repository() -> list[Finding]:
     checkout = find_checkout(Path.cwd())
-    if not (checkout.git_dir and shutil.which("git")):
+    if not (checkout.git_dir and _git_version()):
         return []
     if Git(checkout, lambda _: None).run("rev-parse", "--git-dir") is not None:
         return []
-    message = f"git refuses {checkout.root}, so renamed and ignored files are not recognised."
+    message = f"git refuses {checkout.root}, so no text is kept, and moved code is found less well."
     trust = shlex.join(
         ["git", "config", "--global", "--add", "safe.directory", checkout.root.as_posix()]
     )

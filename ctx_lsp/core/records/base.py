@@ -61,6 +61,10 @@ class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="k
         """The ids of the tasks and snapshots that it goes with."""
         return self.id, self.parent
 
+    def is_work_after(self, clock: int) -> bool:
+        """Whether the user worked on it after that time, which is by the store's clock."""
+        return min(self.stamp, self.time * 1000) > clock
+
     def held(self) -> "Record":
         """Itself, or the record that it keeps in the trash."""
         return self

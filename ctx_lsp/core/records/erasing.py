@@ -56,6 +56,8 @@ class Erasure(Record, frozen=True, kw_only=True, tag="erasure"):
         held = record.held()
         if held.born >= self.born or isinstance(record, Deleted | Erasure | Window):
             return False
+        if held is not record and held.is_work_after(self.born):
+            return False  # outside the trash, a sync gives such work a new birth
         if self.file is not None:
             return self.file in record.file_ids()
         if self.task is not None and self.is_removal:

@@ -24,7 +24,7 @@ from ctx_lsp.core.records import (
 from ctx_lsp.project import uris
 from ctx_lsp.project.config import Configuration
 from ctx_lsp.service.project import Project, ProjectFile
-from ctx_lsp.service.upkeep import forgetting, plans
+from ctx_lsp.service.upkeep import forgetting, plans, trash
 from ctx_lsp.store import upkeep
 
 _WAIT = 7 * DAY
@@ -46,6 +46,7 @@ def apply_rules(project: Project) -> None:
         store.put(Purged(id=id, rules=rules))
         project.save()
     erase_due(project)
+    trash.discard_expired(project)
 
 
 def follow(project: Project) -> None:

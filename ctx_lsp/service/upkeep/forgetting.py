@@ -46,7 +46,7 @@ def describe(project: Project, plan: Plan) -> Forgotten:
 
 
 def carry_out(project: Project, plan: Plan) -> None:
-    for record in (*plan.erasures, *plan.remains):
+    for record in (*plan.remains, *plan.erasures):
         project.store.put(record)
     journal.drop_reasons(project, plan.paths, plan.task)
     scrub(project)

@@ -40,7 +40,7 @@ _CLOCK_DOUBT = 10 * MINUTE
 class Plan(NamedTuple):
     erasures: list[Erasure]
     stored: list[Record]  # everything, as it was when the plan was made
-    remains: Collection[Record] = ()  # what is put back, as it was before the forgotten time
+    remains: Collection[Record] = ()  # records as they were before the forgotten time
     paths: Collection[str] = ()  # this and `task` are names that the log must lose
     task: str | None = None
 
@@ -153,10 +153,10 @@ def _as_before(covered: list[Record], stored: list[Record], since: float) -> lis
             time, order = (stop.time, stop.born) if stop else (record.first, record.born)
             view = View(stop.anchor) if stop else None
             remains.append(
-                replace(record, born=0, time=time, order=order, view=view, other_views=(), views=())
+                replace(record, time=time, order=order, view=view, other_views=(), views=())
             )
         elif record.id in wordings:
-            remains.append(replace(wordings[record.id], born=0))
+            remains.append(replace(wordings[record.id], born=record.born))
     return remains
 
 

@@ -115,7 +115,8 @@ class _Merge:
 
     def spare_later_work(self) -> None:
         """Forgetting takes what there was at that moment. What was changed here afterwards stays,
-        and a task that was worked in begins again with that work."""
+        and a task that was worked in begins again with that work. Both are dated by the work, so
+        that a later forget, not heard of yet, still takes them."""
         forgets = Erasures(
             e for e in self._erasures.all if e.id not in self._held and not e.is_removal
         )
@@ -133,12 +134,12 @@ class _Merge:
         if not forgets.all:
             return
         for record in own(CONTENTS):
-            if record.born < forgotten_at(record) < min(record.stamp, record.time * 1000):
-                self._renew(record)
+            if record.born < (at := forgotten_at(record)) and record.is_work_after(at):
+                self._offer(replace(record, born=record.stamp, origin=""))
         latest = {task_of(r, self._held): r.born for r in own(CONTENTS) if self._is_live(r)}
         for task in own((Task,)):
             if task.born < forgotten_at(task) < latest.get(task.id, 0):
-                self._renew(task)
+                self._offer(replace(task, born=latest[task.id], stamp=latest[task.id]))
 
     def leave_taken_ids(self) -> None:
         """Elsewhere `main` was renamed, keeping its id, and a new `main` was made. Our own `main`

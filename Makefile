@@ -40,6 +40,7 @@ bench: .venv/.installed-dev
 	$(if $(TRACES),$(BIN)/python -m tests.bench.traces $(TRACES))
 	$(if $(TRACES),$(BIN)/python -m tests.bench.brief $(TRACES))
 	$(BIN)/python -m tests.bench.sync
+	$(BIN)/python -m tests.bench.search
 	$(BIN)/python -m tests.bench.year
 
 vsix: .venv/.installed-dev

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -12,13 +12,13 @@ from typing import Any
 
 import click
 
-from ctx_lsp.cli.output import json_option, print_json, print_table, printable, say
+from ctx_lsp.cli.output import json_option, print_json, printable, say
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.project import uris
 from ctx_lsp.service import headless
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.wire import Place, Status
+from ctx_lsp.service.wire import Status
 
 
 @contextmanager
@@ -41,14 +41,15 @@ def call(command: str, **argument: object) -> Any:
 
 
 def listing_group(function: Callable[[], None]) -> click.Group:
-    """A group that runs its `list` when it is given no subcommand."""
+    """A group that runs its `list` when it is given no subcommand. More options for that may be
+    added to it."""
 
     @click.group(help=function.__doc__, invoke_without_command=True)
     @json_option
     @click.pass_context
-    def group(context: click.Context, as_json: bool) -> None:
+    def group(context: click.Context, /, **options: object) -> None:
         if context.invoked_subcommand is None:
-            context.invoke(group.commands["list"], as_json=as_json)
+            context.invoke(group.commands["list"], **options)
 
     return group
 
@@ -78,25 +79,6 @@ def cursor_at(where: str) -> dict[str, object]:
         "line": int(line),
         "column": int(column),
     }
-
-
-def local_path(place: Place) -> str:
-    """From the current folder, so that it can be handed to an editor."""
-    path = uris.to_native(uris.from_uri(place.uri) or place.path)
-    return path if place.path.startswith("/") else os.path.relpath(path)
-
-
-def print_places(places: Iterable[Place], empty: str, named: bool = False) -> None:
-    rows = (
-        [
-            *([place.name, place.scope] if named else []),
-            f"{local_path(place)}:{place.position.line + 1}",
-            place.symbol,
-            place.preview if place.status == "exact" else f"({place.status}) {place.preview or ''}",
-        ]
-        for place in places
-    )
-    print_table([*(["mark", "scope"] if named else []), "place", "in", "line"], rows, empty)
 
 
 def print_status(status: Status, as_json: bool) -> None:

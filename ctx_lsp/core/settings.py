@@ -5,7 +5,16 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 AssistantCapability = Literal[
-    "brief", "place", "trail", "recent", "marks", "tasks", "add_note", "set_mark", "switch_task"
+    "brief",
+    "place",
+    "trail",
+    "recent",
+    "marks",
+    "tasks",
+    "search",
+    "add_note",
+    "set_mark",
+    "switch_task",
 ]
 Recorded = Literal["files", "stops", "edits", "reviewed"]
 

@@ -1,4 +1,4 @@
-"""The page's three routes: its files, the stream of changes, and forgetting."""
+"""The page's routes: its files, the stream of changes, searching and forgetting."""
 
 import asyncio
 import json
@@ -11,7 +11,7 @@ import msgspec
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -57,6 +57,14 @@ def create_app(session: Session, prefix: str, is_closing: Callable[[], bool]) ->
     async def events(_: Request) -> Response:
         return StreamingResponse(changes(), media_type="text/event-stream")
 
+    async def search(request: Request) -> Response:
+        try:
+            async with turn:
+                query = request.query_params.get("q", "")[:1000]
+                return JSONResponse(await run_in_threadpool(reader.search, query))
+        except CtxError as error:
+            return PlainTextResponse(str(error), 503)
+
     async def forget(request: Request) -> Response:
         try:
             wish = parse(await _json(request), Forget)
@@ -71,6 +79,7 @@ def create_app(session: Session, prefix: str, is_closing: Callable[[], bool]) ->
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     routes = [
         Route("/events", events),
+        Route("/search", search),
         Route("/forget", forget, methods=["POST"]),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
     ]

@@ -23,10 +23,12 @@ from ctx_lsp.inspector.items import NO_TEXT, Item, item_of
 from ctx_lsp.project import uris
 from ctx_lsp.service import dispatch
 from ctx_lsp.service.places.git_texts import filled
+from ctx_lsp.service.places.search import find
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import presence
 
 GLOBAL = "global"  # the parent, on the page, of the global store's values
+_MOST_FOUND = 100
 
 
 class Reader:
@@ -54,6 +56,20 @@ class Reader:
             for store in stores:
                 store.take_changed()
         return self._items
+
+    def search(self, query: str) -> list[Item]:
+        """The items that `ctx.search` finds, best first, each with where its code is now."""
+        project = self._project
+        found = project.host.background.run(find([project], query, _MOST_FOUND)).result()
+        return [
+            {
+                "id": record.id,
+                "path": blank(result.path),
+                "line": result.position.line + 1,
+                "status": result.status,
+            }
+            for record, result in found
+        ]
 
     def record(self, id: str) -> Record | None:
         return self._records.get(id)

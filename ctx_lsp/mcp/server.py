@@ -30,6 +30,7 @@ def create_server(folder: Path, warn: Callable[[str], None]) -> MCPServer:
         tools.recent_files,
         tools.marks,
         tools.tasks,
+        tools.search,
     )
     for tool in (*reading, tools.add_note, tools.set_mark, tools.switch_task):
         hints = ToolAnnotations(

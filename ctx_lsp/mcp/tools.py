@@ -16,6 +16,7 @@ from ctx_lsp.core.brief.fitting import Format, fit, lean
 from ctx_lsp.core.brief.tokens import estimate
 from ctx_lsp.core.brief.wording import masked, one_line
 from ctx_lsp.core.errors import CtxError, InvalidArgument
+from ctx_lsp.core.records import Task
 from ctx_lsp.core.settings import AssistantCapability
 from ctx_lsp.project import uris
 from ctx_lsp.service import headless
@@ -27,6 +28,7 @@ from ctx_lsp.service.session import Session
 Limit = Annotated[int, Field(ge=1, le=1000, description="The most entries to return.")]
 Line = Annotated[int, Field(ge=1, description="Counts from 1.")]
 Budget = Annotated[int, Field(ge=1, description="The most tokens to return.")]
+_QUERY = Field(description="Words from a line of code, symbol, path, mark or note; or FILE:LINE.")
 _PATH = Field(description="A file in the project, from its root.")
 
 
@@ -82,6 +84,11 @@ class Tools:
             ]
 
         return self._read("tasks", listed)
+
+    def search(self, query: Annotated[str, _QUERY], limit: Limit = 20) -> str:
+        """Where did the user see that? The places where they stopped, their marks and their notes,
+        in every task, that hold all the words. Best first, where the code is now."""
+        return self._read("search", lambda session: _found(session, query, limit))
 
     def add_note(self, text: str, path: Annotated[str | None, _PATH] = None, line: Line = 1) -> str:
         """Leave a note in the task, optionally tied to a line. Later briefs show it."""
@@ -147,6 +154,28 @@ def _allowance(grant: Grant) -> str:
 def _places(session: Session, command: str, **argument: object) -> list[BriefPlace]:
     places = headless.run(session, command, argument)
     return [briefing.brief_place(p) for p in places if session.project.privacy.may_show(p.path)]
+
+
+def _found(session: Session, query: str, limit: int) -> list[object]:
+    """Nothing from a task that is held in a mode that does not allow it."""
+    project = session.project
+    tasks = project.store.table(Task).values()
+    closed = {
+        t.name for t in tasks if t.mode and "search" not in project.config.mode(t.mode)[1].assistant
+    }
+    shown: list[object] = []
+    for result in headless.run(session, "ctx.search", {"query": query, "limit": 5 * limit}):
+        if result.task in closed or (result.path and not project.privacy.may_show(result.path)):
+            continue
+        about = {
+            "kind": result.kind,
+            "note": result.note and masked(result.note),
+            "task": result.task and masked(result.task),
+            "when": f"{datetime.fromtimestamp(result.time / 1000):%Y-%m-%d %H:%M}",
+        }
+        place = msgspec.to_builtins(briefing.brief_place(result)) if result.path else {}
+        shown.append(place | {name: part for name, part in about.items() if part})
+    return shown[:limit]
 
 
 def _place(session: Session, path: str, line: int) -> dict[str, object]:

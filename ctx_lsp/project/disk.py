@@ -12,7 +12,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from ctx_lsp.core.places.text import Text
+from ctx_lsp.core.places.text import MAX_TEXT, Text
 from ctx_lsp.project import uris
 
 T = TypeVar("T")
@@ -31,7 +31,10 @@ class Disk:
     The wait is `least_wait` seconds, and longer on a disk that has shown itself slow but alive.
     """
 
-    def __init__(self, tell: Callable[[str], None], least_wait: float = PATIENCE) -> None:
+    def __init__(
+        self, tell: Callable[[str], None], least_wait: float = PATIENCE, only_lf: bool = False
+    ) -> None:
+        self._only_lf = only_lf  # a lone CR then ends no line, in a file that has LFs
         self._tell, self._least_wait = tell, least_wait
         self._slowest = 0.0  # seconds that recent answers took
         self._jobs: SimpleQueue[_Job | None] | None = None
@@ -81,6 +84,11 @@ class Disk:
         source = self._source(path, found.st_size)
         return None if source is None else self._cache(path, version, Text.of(source))
 
+    def source(self, path: str) -> str | None:
+        """Neither blanked nor kept. None for a file too large to have places with a text."""
+        found = self.stat(path)
+        return self._source(path, found.st_size) if found and found.st_size <= MAX_TEXT else None
+
     def unreadable(self, path: str) -> str | None:
         """A checksum of the file's bytes, if they were not UTF-8 text when last read."""
         return self._unreadable.get(path)
@@ -101,6 +109,8 @@ class Disk:
             with open(uris.to_native(path), "rb") as file:
                 content = file.read(min(size + 1, _LARGEST))
             source = content.decode("utf-8-sig", "replace")
+            if self._only_lf and "\r" in source and "\n" in source:
+                source = source.replace("\r\n", "\n").replace("\r", " ")
             is_damaged = "\0" in source or source.count("\ufffd") > content.count("\ufffd".encode())
             return source, hashlib.sha256(content).hexdigest()[:24] if is_damaged else None
 

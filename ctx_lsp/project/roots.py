@@ -89,6 +89,12 @@ def project_id(checkout: Checkout, home: Path, copy_store: Callable[[str, str], 
     return id
 
 
+def is_known(checkout: Checkout, home: Path) -> bool:
+    """Whether it has an id, and so has been opened."""
+    own = checkout.common_dir and _read_id(checkout.common_dir / _ID_FILE)
+    return bool(own or _read_id(_id_in_home(checkout.root, home)))
+
+
 def known_projects(home: Path) -> dict[str, Path]:
     """The root of each project that has been opened, by its id."""
     known = {file.name: _read_known(home, file.name) for file in home.glob("roots/*")}

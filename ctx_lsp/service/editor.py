@@ -17,6 +17,7 @@ class Abilities(Message, frozen=True):
     tabs: bool = False
     screen: bool = False
     folders: bool = False
+    only_lf: bool = False
     window: Annotated[str, Meta(max_length=200)] = ""
     errand: Errand | None = None
 

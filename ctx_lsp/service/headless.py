@@ -39,7 +39,7 @@ def open_session(
             maintenance.back_up_if_due(store)
     finally:
         session.host.disk.close()
-        for store in session.stores:
+        for store in [*session.stores, *(guest.store for guest in session.guests.projects)]:
             store.close()
 
 

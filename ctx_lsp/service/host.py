@@ -31,7 +31,7 @@ class Host:
             data_dir()
         self._outage_told_until = 0.0
         self.background = Background(editor.soon if editor else None)
-        self.disk = Disk(self.warn, GRACE) if editor else Disk(self.warn)
+        self.disk = Disk(self.warn, GRACE, self.abilities.only_lf) if editor else Disk(self.warn)
         self.globals = self.open_store("global")
 
     def note_roots(self, count: int) -> None:

@@ -8,6 +8,7 @@ from ctx_lsp.project.roots import find_checkout
 from ctx_lsp.service.clock import Clock
 from ctx_lsp.service.editor import Editor
 from ctx_lsp.service.host import Host
+from ctx_lsp.service.places.guests import Guests
 from ctx_lsp.service.project import Buffer, Project, ProjectFile
 from ctx_lsp.service.recording.navigation import Cursor, Navigation
 from ctx_lsp.service.screens.state import WindowScreen
@@ -23,6 +24,7 @@ class Session:
         self.navigation = Navigation(self.host.abilities.cursor)
         self.signals = WindowSignals()
         self.screen: WindowScreen[ProjectFile] = WindowScreen()
+        self.guests = Guests(self.host)
         self.menu: Collection[str] = ()  # the commands in the last menu of code actions
         self._projects: list[Project] = []
         self._buffers: dict[str, Buffer] = {}  # by URI
@@ -88,6 +90,7 @@ class Session:
     def remove_buffer(self, buffer: Buffer) -> None:
         del self._buffers[buffer.uri]
         buffer.file.project.remove_buffer(buffer)
+        self.guests.note_closed(buffer)
 
     def is_open(self, uri: str) -> bool:
         """Under this very spelling."""

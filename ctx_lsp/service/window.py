@@ -38,6 +38,7 @@ class Window:
         self.editor = editor
         self.session = session = Session(editor, editor.tell, clock)
         self._settings = settings
+        self.session.guests.configure(settings)
         self._saver = Saver(session)
         self._sync = BackgroundSync(editor.tell)
         self._publisher = Publisher(session)
@@ -93,6 +94,7 @@ class Window:
 
     def configure(self, settings: object) -> None:
         self._settings = settings
+        self.session.guests.configure(settings)
         for project in self.session.projects:
             project.config.set_editor_settings(settings)
             dispatch.apply_configuration(project)

@@ -73,6 +73,14 @@ class Place(Message, frozen=True):
         return f"{where} in {self.symbol}" if self.symbol else where
 
 
+class SearchResult(Place, frozen=True, kw_only=True):
+    kind: Literal["stop", "mark", "note"]
+    root: str
+    project: str | None = None
+    task: str | None = None
+    note: str | None = None
+
+
 class RootSettings(Message, frozen=True):
     root: str
     settings: dict[str, object]

@@ -40,7 +40,9 @@ def pick(nvim, command, choice):
 
 
 def said(nvim, command):
+    nvim.command("messages clear")
     nvim.ctx(command)
+    nvim.wait_for(lambda: bool(nvim.messages()))
     return nvim.messages().splitlines()[-1]
 
 
@@ -100,6 +102,35 @@ def test_neovim_notes_brief_and_forget(desk):
         assert "tax.py" in brief
         nvim.keys("q", ":Ctx! forget file tax.py<CR>")
         assert "tax.py:4" not in nvim.trail()
+
+
+def test_neovim_says_what_forgetting_takes_and_the_brief_follows(desk):
+    confirm = "function vim.fn.confirm(question) ASKED = question; return ANSWER end"
+    with desk.start("cart.py", init=confirm) as nvim:
+        nvim.visit("tax.py:4", "pay.py:7")
+        nvim.ctx("brief")
+        nvim.wait_for(lambda: nvim.eval("&filetype"), "markdown")
+        nvim.lua("ANSWER = 2")
+        nvim.ctx("forget file tax.py")
+        nvim.wait_for(lambda: "1 stop" in nvim.lua("return ASKED or ''"))
+        assert "tax.py:4" in nvim.trail()
+        assert "tax.py" in str(nvim.eval("getline(1, '$')"))
+        nvim.lua("ANSWER = 1")
+        nvim.ctx("forget file tax.py")
+        nvim.wait_for(lambda: "tax.py" in str(nvim.eval("getline(1, '$')")), False)
+        assert "pay.py" in str(nvim.eval("getline(1, '$')"))
+
+
+def test_neovim_undoes_a_removal_and_asks_for_no_note_in_private(desk):
+    with desk.start("cart.py", init=PICKER + "function vim.ui.input() ASKED = true end") as nvim:
+        nvim.ctx("mark m")
+        assert ":Ctx trash restore" in said(nvim, "mark m")
+        assert ":Ctx trash restore" in said(nvim, "mark remove m")
+        assert pick(nvim, "trash", 0) == ["mark m  [just now]"] * 2
+        assert said(nvim, "trash restore") == "Brought back mark m"
+        nvim.ctx("mode private")
+        assert "private does not allow" in said(nvim, "note add")
+        assert nvim.lua("return ASKED") is None
 
 
 def test_neovim_values_from_lua_and_the_command_line(desk):

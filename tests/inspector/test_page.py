@@ -179,3 +179,16 @@ def test_forgetting_a_value_a_snapshot_a_file_and_a_task(page, editor, workspace
     stored = workspace.stored_bytes()
     words = [b"Lisbon", b"frozen", b"tax", b"takeover", b"cart", b"Porto"]
     assert [word for word in words if word in stored] == [b"Porto"]
+
+
+def test_a_search_finds_a_file_and_line_and_leads_to_the_stop(page, editor, workspace):
+    for line in (5, 66, 20, 50, 80):
+        editor.move("cart.py", line)
+    editor.close("cart.py")
+    workspace.write("cart.py", "# new\n" * 3 + (workspace.root / "cart.py").read_text())
+    page.keyboard.type("/cart.py:67")
+    expect(page.locator(".row").first).to_contain_text("now cart.py:70")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Enter")
+    expect(page.locator("h2", has_text="Trail")).to_be_visible()
+    expect(page.locator(".row.stop:focus")).to_contain_text("cart.py:67")

@@ -23,6 +23,7 @@ CALLS = {
     "recent_files": {},
     "marks": {},
     "tasks": {},
+    "search": {"query": "a_10"},
     "add_note": {"text": "hello"},
     "set_mark": {"name": "new", "path": "a.py", "line": 1},
     "switch_task": {"name": "default"},
@@ -79,7 +80,7 @@ async def test_over_stdio_from_a_subfolder_with_the_editor_open_then_closed(work
     async with Client(server) as client:
         tools = (await client.list_tools()).tools
         assert [tool.name for tool in tools] == list(CALLS)
-        assert [tool.annotations.read_only_hint for tool in tools] == [True] * 6 + [False] * 3
+        assert [tool.annotations.read_only_hint for tool in tools] == [True] * 7 + [False] * 3
         text = await Assistant(client).ask("brief")
         assert RULE in text
         assert "At `src/b.py:21`" in text
@@ -236,3 +237,26 @@ async def test_a_path_that_calls_for_private_is_closed_to_an_assistant(workspace
         await assistant.ask("set_mark", refused=True, name="n", path="hiring/notes.md", line=1)
         assert await assistant.data("marks") == []
         assert "notes" not in await assistant.ask("brief")
+
+
+async def test_search_reaches_other_tasks_but_not_what_is_kept_from_assistants(workspace):
+    workspace.files("a.py", "b.py", "c.py")
+    workspace.configure("modes.quiet.assistant = []")
+    editor = workspace.editor()
+    for task, name in (("one", "a.py"), ("two", "b.py"), ("three", "c.py")):
+        editor.run("ctx.task.switch", name=task)
+        editor.move(name, 77)
+        editor.run("ctx.note.add", text=f"see row 77 of {task}")
+        if task == "two":
+            editor.run("ctx.mode.switch", name="quiet")
+    editor.quit()
+    async with connected(workspace) as assistant:
+        found = await assistant.data("search", query="ROW 77")
+        assert {(each["task"], each.get("path") or each["note"]) for each in found} == {
+            ("one", "a.py"),
+            ("one", "see row 77 of one"),
+            ("three", "c.py"),
+            ("three", "see row 77 of three"),
+        }
+        workspace.configure('modes.code.assistant = ["trail"]')
+        assert "`search`" in await assistant.ask("search", refused=True, query="row")

@@ -3,7 +3,7 @@
 import pytest
 
 from ctx_lsp.demo.editor import Refused
-from tests.support.workspace import PLUGIN, code, point, where
+from tests.support.workspace import PLUGIN, Workspace, code, point, where
 
 
 @pytest.fixture
@@ -168,3 +168,50 @@ def test_another_tasks_file_joins_this_one_only_when_it_is_edited(workspace, plu
     editor.go("ctx.goto", uri=editor.uri("a.py"), task="before")
     editor.edit("a.py", "x", (70, 0))
     assert files() == ["a.py", "b.py"]
+
+
+@pytest.fixture
+def notes(workspace):
+    notes = Workspace(workspace.root.parent / "notes", workspace.home)
+    notes.files("todo.txt")
+    yield notes
+    notes.close()
+
+
+def test_a_mark_in_a_loose_file_is_found_from_any_folder(editor, workspace, notes):
+    todo = str(notes.root / "todo.txt")
+    editor.move("a.py", 3)
+    editor.move(todo, 30)
+    editor.run("ctx.mark.set", name="milk")
+    editor.edit(todo, "edited ", (30, 0))
+    editor.edit(todo, "new\n", (0, 0))
+    assert editor.go("ctx.mark.goto", name="milk") == ("todo.txt", 31)
+    editor.save(todo, "new\n" + code("todo").replace("todo_30", "edited todo_30"))
+    assert editor.trail() == [(todo, 31), ("a.py", 3)]
+    assert [where(mark) for mark in workspace.run("ctx.mark.list")] == [(todo, 31)]
+    assert [where(mark) for mark in notes.run("ctx.mark.list")] == [("todo.txt", 31)]
+
+    (third := workspace.root.parent / "third").mkdir()
+    elsewhere = workspace.editor(third)
+    assert elsewhere.marks() == {}
+    elsewhere.open(todo)
+    elsewhere.run("ctx.mark.rename", name="milk", to="bread")
+    assert list(editor.marks()) == ["bread"]
+    editor.run("ctx.mark.remove", name="bread")
+    assert notes.run("ctx.mark.list") == []
+    editor.run("ctx.trash.restore")
+    assert where(editor.marks()["bread"]) == (todo, 31)
+
+
+def test_forgetting_a_loose_file_reaches_its_marks(editor, workspace, notes):
+    editor.mark("milk", str(notes.root / "todo.txt"), 30)
+    editor.run("ctx.forget", uri=(notes.root / "todo.txt").as_uri())
+    assert b"milk" not in workspace.stored_bytes()
+
+
+def test_library_source_and_slots_stay_with_the_project_that_led_there(editor, notes):
+    notes.files("site-packages/lib.py")
+    editor.mark("m", str(notes.root / "site-packages/lib.py"), 3)
+    editor.mark("1", str(notes.root / "todo.txt"), 3)
+    assert list(editor.marks()) == ["1", "m"]
+    assert notes.run("ctx.mark.list") == notes.run("ctx.search", query="") == []

@@ -1,23 +1,34 @@
 import click
 
-from ctx_lsp.cli.calls import call, cursor_at, listing_group, local_path
+from ctx_lsp.cli.calls import call, cursor_at, listing_group
 from ctx_lsp.cli.output import json_option, print_json, print_table, say
+from ctx_lsp.cli.places import (
+    format_option,
+    local_path,
+    print_vimgrep,
+)
 
 _ID_LENGTH = 6  # any start of an id will do
 
 
+@format_option
 @listing_group
 def command() -> None:
     """Keep notes in the task. A pinned note is a constraint: every brief repeats it."""
 
 
 @command.command("list")
+@format_option
 @json_option
-def list_notes(as_json: bool) -> None:
+def list_notes(form: str, as_json: bool) -> None:
     """List the task's notes, oldest first."""
     notes = call("ctx.note.list")
-    if as_json:
+    if as_json or form == "json":
         print_json(notes)
+        return
+    if form == "vimgrep":
+        tied = [note for note in notes if note.place]
+        print_vimgrep([note.place for note in tied], [note.text for note in tied])
         return
     rows = (
         [

@@ -1,7 +1,12 @@
 import click
 
-from ctx_lsp.cli.calls import call, listing_group, print_places, print_status, when
+from ctx_lsp.cli.calls import call, listing_group, print_status, when
 from ctx_lsp.cli.output import json_option, print_json, print_table, say
+from ctx_lsp.cli.places import (
+    format_option,
+    print_places,
+    print_vimgrep,
+)
 
 
 def _complete(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
@@ -40,12 +45,18 @@ def list_tasks(archived: bool, as_json: bool) -> None:
 
 @command.command()
 @click.argument("name", required=False, shell_complete=_complete)
+@format_option
 @json_option
-def show(name: str | None, as_json: bool) -> None:
+def show(name: str | None, form: str, as_json: bool) -> None:
     """Show a task's open files, marks and notes."""
     task = call("ctx.task.show", name=name)
-    if as_json:
+    if as_json or form == "json":
         print_json(task)
+        return
+    if form == "vimgrep":
+        tied = [note for note in task.notes if note.place]
+        print_vimgrep([*task.files, *task.marks])
+        print_vimgrep([note.place for note in tied], [note.text for note in tied])
         return
     print_places(task.files, f"The task {task.name} has no open files.")
     if task.marks:

@@ -1,7 +1,12 @@
 import click
 
-from ctx_lsp.cli.calls import call, print_places
+from ctx_lsp.cli.calls import call
 from ctx_lsp.cli.output import json_option, print_json
+from ctx_lsp.cli.places import (
+    format_option,
+    print_places,
+    print_vimgrep,
+)
 
 
 @click.command()
@@ -13,11 +18,14 @@ from ctx_lsp.cli.output import json_option, print_json
     show_default=True,
     help="At most this many.",
 )
+@format_option
 @json_option
-def command(limit: int, as_json: bool) -> None:
+def command(limit: int, form: str, as_json: bool) -> None:
     """List the task's stops, newest first."""
     places = call("ctx.trail", limit=limit)
-    if as_json:
+    if as_json or form == "json":
         print_json(places)
+    elif form == "vimgrep":
+        print_vimgrep(places)
     else:
         print_places(places, "No stops yet. Move around in an editor that runs ctx-lsp.")

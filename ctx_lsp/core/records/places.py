@@ -86,6 +86,13 @@ class Note(Record, frozen=True, kw_only=True, tag="note"):
         return replace(self, anchor=self.anchor and change(self.anchor))
 
 
+@kind(key="path")
+class LooseFile(Local, frozen=True, kw_only=True, tag="loose"):
+    """A file outside the project that was marked from it. Its own project keeps the marks."""
+
+    path: str
+
+
 @kind(longest={"was": LONGEST_PATH}, shown=("was",), noun="former name")
 class Renamed(Record, frozen=True, kw_only=True, tag="renamed"):
     """Leads back from a file's new name, for checkouts that still have the old one."""

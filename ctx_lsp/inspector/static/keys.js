@@ -11,6 +11,7 @@ const rowInFocus = () => document.activeElement.closest(".row, .more");
 const moveRow = (by) => step($$("main :is(.row, .more)"), rowInFocus(), by)?.focus();
 const movePage = (by) => step($$("nav a"), $("nav [aria-current]"), by)?.click();
 const forget = () => rowInFocus()?.querySelector(".forget")?.click();
+const follow = () => rowInFocus().querySelector("a.owner").click();
 
 function leaveSearch() {
   $("#search").value = "";
@@ -40,6 +41,7 @@ export function onKey(event) {
   const elsewhere = {
     ...ELSEWHERE,
     ...(rowInFocus() && ON_A_ROW),
+    ...(event.target.matches(".row:has(a.owner)") && { Enter: follow }),
     ...($("#search").value && { Escape: leaveSearch }),
   };
   const action = (event.target === $("#search") ? IN_SEARCH : elsewhere)[event.key];

@@ -4,19 +4,21 @@ import { $, $$, html, keyed } from "./dom.js";
 import { askAboutRecent } from "./forget.js";
 import { onKey } from "./keys.js";
 import * as model from "./model.js";
-import { navigation, scopesPage, searchPage, switchesPage, taskPage } from "./pages.js";
+import { navigation, scopesPage, searchPage, showItem, switchesPage, taskPage } from "./pages.js";
 import { updateClocks } from "./rows.js";
+import { ask } from "./search.js";
 
 const main = $("main");
 let lastFocus = null;
 
 /** Returns the link that is current, and the page. */
 function page(words) {
-  const task = model.byId(location.hash.replace("#task/", ""));
+  const [kind, id] = location.hash.split("/");
+  const task = kind === "#task" ? model.byId(id) : null;
   if (words.length) return ["", searchPage(words)];
   if (task?.kind === "task")
-    return [location.hash, taskPage(task, Math.max(560, Math.min(main.clientWidth, 1500) - 82))];
-  return location.hash === "#switches" ? ["#switches", switchesPage()] : ["#scopes", scopesPage()];
+    return [`#task/${id}`, taskPage(task, Math.max(560, Math.min(main.clientWidth, 1500) - 82))];
+  return kind === "#switches" ? ["#switches", switchesPage()] : ["#scopes", scopesPage()];
 }
 
 function draw() {
@@ -85,10 +87,18 @@ function showLink(isLive) {
   $("#link").className = isLive ? "live" : "stopped";
 }
 
+function search() {
+  ask($("#search").value.trim(), draw);
+  draw();
+}
+
+/** A link may name an item after its page, as in "#task/ID/ITEM". */
 function openPage() {
   $("#search").value = "";
-  draw();
+  search();
   main.scrollTo(0, 0);
+  const [kind, ...rest] = location.hash.split("/");
+  showItem(rest.slice(kind === "#task" ? 1 : 0).join("/"));
 }
 
 const events = new EventSource("events");
@@ -96,16 +106,16 @@ events.onerror = () => showLink(false);
 events.onmessage = (event) => {
   model.apply(JSON.parse(event.data));
   showLink(true);
-  draw();
+  search();
 };
 
 addEventListener("keydown", onKey);
 addEventListener("resize", draw);
 addEventListener("hashchange", openPage);
-$("nav").onclick = (event) => {
+addEventListener("click", (event) => {
   if (event.target.closest("a")?.hash === location.hash) openPage();
-};
-$("#search").oninput = draw;
+});
+$("#search").oninput = search;
 $("#forget-recent").onclick = askAboutRecent;
 $("dialog").addEventListener("asking", noteFocus);
 $("dialog").onclose = () => {
@@ -115,6 +125,6 @@ $("dialog").onclose = () => {
 };
 main.addEventListener("reveal", (event) => {
   draw();
-  keyed(event.detail).focus();
+  keyed(event.detail)?.focus();
 });
 setInterval(() => updateClocks() && draw(), 500);

@@ -49,10 +49,15 @@ export function ownerName(parent) {
   return parent === "global" ? "Global" : "Project";
 }
 
-const SEARCHED =
-  "name path was preview symbol text key value condition log_message trigger reasons".split(" ");
+const SEARCHED = "name path was key value condition log_message text trigger reasons".split(" ");
 
-/** Items that hold every one of `words`, which are in lower case. Newest first. */
+/** Whether it is for the server to find: a place or a note of a task or of the project. */
+function isPlace({ kind, line, parent }) {
+  if (kind === "file") return line && byId(parent)?.kind === "task";
+  return ["stop", "edit", "mark", "note"].includes(kind);
+}
+
+/** The other items that hold every one of `words`, which are in lower case. Newest first. */
 export function search(words) {
   const matches = (item) => {
     const fields = [
@@ -62,6 +67,6 @@ export function search(words) {
     const text = fields.join("\n").toLowerCase();
     return words.every((word) => text.includes(word));
   };
-  const found = [...items.values()].filter((item) => item.kind !== "project" && matches(item));
-  return found.filter(isLive).sort((a, b) => b.time - a.time);
+  const others = [...items.values()].filter((item) => item.kind !== "project" && !isPlace(item));
+  return others.filter((item) => matches(item) && isLive(item)).sort((a, b) => b.time - a.time);
 }

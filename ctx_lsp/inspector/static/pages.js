@@ -5,6 +5,7 @@ import { askAboutEverything } from "./forget.js";
 import { counted, duration } from "./format.js";
 import * as model from "./model.js";
 import { chip, dated, forgetButton, list, reveal, row, when } from "./rows.js";
+import { found } from "./search.js";
 import { timeline } from "./timeline.js";
 
 const { all } = model;
@@ -164,18 +165,50 @@ export function switchesPage() {
   ];
 }
 
+/** The link to the page that lists `item`. */
+function pageOf(item) {
+  if (item.kind === "switch") return "#switches";
+  let owner = item;
+  while (owner && owner.kind !== "task") owner = model.byId(owner.parent);
+  return owner ? `#task/${owner.id}` : "#scopes";
+}
+
+/** Where a place's code is now, if that is not where it is stored. */
+function whereNow(item, now) {
+  if (!now?.path) return null;
+  if (now.status === "missing") return chip("not in this checkout");
+  if (now.status === "gone") return chip("line deleted", "warm");
+  const hasMoved = now.path !== item.path || now.line !== item.line;
+  return hasMoved && chip(`now ${now.path}:${now.line}`, "cool");
+}
+
 export function searchPage(words) {
-  const found = model.search(words);
-  const show = (item) => row(item, html("span.lead", {}, item.kind));
-  const isPassing = (item) => Number(item.kind === "stop" || item.kind === "edit");
+  const { places, problem, isCurrent } = found();
+  const now = new Map(places.map((place) => [place.id, place]));
+  const located = places.map((place) => model.byId(place.id)).filter(Boolean);
+  const others = model.search(words);
+  const show = (item) => {
+    const target = { href: `${pageOf(item)}/${item.id}`, "data-key": `show ${item.id}` };
+    const link = html("a.owner", target, model.ownerName(item.parent));
+    return row(item, html("span.lead", {}, item.kind), [whereNow(item, now.get(item.id)), link]);
+  };
+  const count = located.length + others.length;
+  const nothing = isCurrent ? "Nothing that is stored matches." : "Searching…";
   return [
-    heading(
-      "Search",
-      found.length ? `${counted(found.length, "item")} found.` : "Nothing that is stored matches.",
-    ),
-    [...Map.groupBy(found, (item) => item.parent)].map(([parent, items]) => {
-      items.sort((a, b) => isPassing(a) - isPassing(b));
-      return card(model.ownerName(parent), items.length, list(`search ${parent}`, items, 10, show));
-    }),
+    heading("Search", problem ?? (count ? `${counted(count, "item")} found.` : nothing)),
+    located.length && card("Places and notes", located.length, list("found", located, 30, show)),
+    others.length && card("Other items", others.length, list("others", others, 10, show)),
   ];
+}
+
+/** Has the page that lists the item `id` show it, however far down its list it is. */
+export function showItem(id) {
+  const item = model.byId(id);
+  if (!item || item.kind === "task") return;
+  const shown = model.byId(item.parent)?.kind === "snapshot" ? model.byId(item.parent) : item;
+  const { kind, parent } = shown;
+  const ofTask = `${kind === "stop" ? "trail" : kind} ${parent}`;
+  const key = pageOf(shown) === "#scopes" ? `scope ${parent}` : ofTask;
+  const count = kind === "stop" ? all(kind, parent).indexOf(shown) + 10 : Infinity;
+  reveal(kind === "switch" ? "switches" : key, count, shown.id);
 }

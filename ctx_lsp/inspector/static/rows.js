@@ -127,8 +127,11 @@ export function when(time) {
   return html("time", { "data-ago": time, title: new Date(time).toLocaleString() });
 }
 
-/** `lead` stands before it: its kind among search results, or its time on a timeline. */
-export function row(item, lead) {
+/**
+ * `lead` stands before it: its kind among search results, or its time on a timeline. `more` ends
+ * its first line.
+ */
+export function row(item, lead, more) {
   const [first, under, last] = PARTS[item.kind](item);
   const origin = [item.owner && chip(`from ${item.owner}`), item.untrusted && chip("not trusted")];
   const isTimed = item.time && item.kind !== "value" && lead?.tagName !== "TIME";
@@ -136,7 +139,7 @@ export function row(item, lead) {
     `li.row.${item.kind}`,
     { "data-key": item.id, tabindex: -1 },
     lead,
-    html("div.body", {}, html("div.line", {}, first, origin), under),
+    html("div.body", {}, html("div.line", {}, first, origin, more), under),
     html("div.end", {}, last, isTimed && when(item.time)),
     forgetButton(item),
   );

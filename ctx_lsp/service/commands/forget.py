@@ -2,9 +2,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from ctx_lsp.core.activity import MINUTE
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.project import uris
 from ctx_lsp.service import dispatch
+from ctx_lsp.service.places import loose
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.recording import journal
 from ctx_lsp.service.registry import Arguments, command
@@ -31,23 +33,36 @@ async def forget(session: Session, project: Project, arguments: Forget) -> Forgo
     wishes = arguments.uri, arguments.task, arguments.minutes, arguments.excluded, arguments.all
     if sum(map(bool, wishes)) != 1:
         raise InvalidArgument("Give exactly one of `uri`, `task`, `minutes`, `excluded` and `all`.")
+    in_homes: list[tuple[Project, plans.Plan]] = []  # where the marks of loose files are kept
     if arguments.uri:
         file = _file_of(session, arguments.uri)
         project, plan = file.project, await plans.for_path(file.project, file.path)
+        in_homes = _in_homes(session, file)
     elif arguments.task:
         plan = plans.for_task(project, arguments.task)
     elif arguments.minutes:
         journal.stage_counts(project)
         plan = plans.for_minutes(project, arguments.minutes)
+        since = project.host.clock.now() - arguments.minutes * MINUTE
+        lately = (held for held in loose.known_to(session, project) if held.mark.time >= since)
+        in_homes = [(held.keeper, plans.for_record(held.keeper, held.mark)) for held in lately]
     elif arguments.excluded:
         plan = plans.for_files(project, excluding.hidden_paths(project))
     else:
         plan = plans.for_all(project)
-    described = forgetting.describe(project, plan)
+    described = forgetting.describe(project, plan, *(each for _, each in in_homes))
     if not arguments.dry_run:
-        forgetting.carry_out(project, plan)
+        for owner, each in [(project, plan), *in_homes]:
+            forgetting.carry_out(owner, each)
         dispatch.catch_up(session)
     return described
+
+
+def _in_homes(session: Session, named: ProjectFile) -> list[tuple[Project, plans.Plan]]:
+    known = loose.files_known_to(session, named.project)
+    files = {named, *(file for file in known if uris.relative(file.path, named.path))}
+    homes = filter(None, map(session.guests.home_of, files))
+    return [(home.project, plans.for_files(home.project, [home.path])) for home in homes]
 
 
 def _file_of(session: Session, uri: str) -> ProjectFile:

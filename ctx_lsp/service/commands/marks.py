@@ -4,15 +4,15 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import Mark
-from ctx_lsp.service.places import marks
+from ctx_lsp.service.places import loose, marks
 from ctx_lsp.service.places.jumps import go
-from ctx_lsp.service.places.locator import Location, locate_all, locate_in, locate_record, patiently
+from ctx_lsp.service.places.locator import Location, locate_all, locate_in
+from ctx_lsp.service.places.loose import Held
 from ctx_lsp.service.places.marks import SLOTS, place_of
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, Counted, command
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog
-from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Name, Place, Position, Uri
 
 
@@ -39,12 +39,15 @@ def _names(project: Project) -> list[str]:
     return list(dict.fromkeys(mark.name for mark in marks.newest_first(project)))
 
 
-def _find(session: Session, project: Project, arguments: Named) -> tuple[Project, Mark]:
-    """This project's before another root's."""
+def _find(session: Session, project: Project, arguments: Named) -> Held:
+    """This project's before another root's, and those before a loose file's."""
     name = arguments.name or ""
     for each in (project, *(() if arguments.project else session.projects)):
         if mark := marks.named(each, name, arguments.scope):
-            return each, mark
+            return Held.by(each, mark)
+    for held in loose.known_to(session, project) if arguments.scope != "task" else ():
+        if held.mark.name == name:
+            return held
     if name in SLOTS:
         raise InvalidArgument(f"Slot {name} is empty.")
     raise InvalidArgument(f"`name`: there is no mark called {name!r}.")
@@ -66,7 +69,12 @@ async def _step(session: Session, project: Project, count: int) -> Place | None:
     """`count` is negative for the way back."""
     on_lines = [mark for mark in marks.newest_first(project) if not mark.whole_file]
     located = await locate_all(project, on_lines[::-1], lambda mark, found: (mark, found))
-    stops = {(found.path, found.line): (mark, found) for mark, found in located if found.text}
+    located += await loose.located(loose.known_to(session, project))
+    stops = {
+        (found.path, found.line): (mark, found)
+        for mark, found in located
+        if found.text and not mark.whole_file
+    }
     cursor = session.cursor
     here = (cursor.file.path, cursor.row) if cursor else ("", 0)
     ring = sorted(stops, key=lambda stop: (stop <= here if count > 0 else stop < here, stop))
@@ -84,16 +92,18 @@ def set_mark(session: Session, _: Project, arguments: SetMark) -> Place:
     (mark, found), project = marks.new_at(at, arguments.whole_file), at.file.project
     symbol = None if mark.whole_file else found.place().symbol
     stem = (symbol or mark.path.rpartition("/")[2])[:200]
-    name = arguments.name or catalog.unused_name(stem, _names(project), first=stem)
-    mark, replaced = marks.put(project, mark, name, arguments.scope or marks.default_scope(name))
+    taken = [*_names(project), *(held.mark.name for held in loose.known_to(session, project))]
+    name = arguments.name or catalog.unused_name(stem, taken, first=stem)
+    scope = arguments.scope or marks.default_scope(name)
+    mark, replaced = loose.put(session, at.file, mark, name, scope)
     return replace(place_of(mark, found), replaced=replaced)
 
 
 @command("ctx.mark.goto", needs_editor=True, choices=_names)
 async def goto_mark(session: Session, project: Project, arguments: Named) -> Place:
     """Go to a mark."""
-    project, mark = _find(session, project, arguments)
-    return _go_to(session, mark, await patiently(project, mark))
+    held = _find(session, project, arguments)
+    return _go_to(session, held.mark, await held.locate_patiently())
 
 
 @command("ctx.mark.next", needs_editor=True)
@@ -111,23 +121,23 @@ async def previous_mark(session: Session, project: Project, arguments: Counted) 
 @command("ctx.mark.rename", writes=True, choices=_names)
 def rename_mark(session: Session, project: Project, arguments: Rename) -> Place:
     """Rename a mark. A digit makes it a slot, and a slot that gets a name goes to the project."""
-    project, mark = _find(session, project, arguments)
-    project.privacy.require_sound_settings()
-    replaced = False
+    held = _find(session, project, arguments)
+    held.keeper.privacy.require_sound_settings()
+    mark, found, replaced = held.mark, held.locate(), False
     if mark.name != arguments.to:
         is_same_sort = (mark.name in SLOTS) == (arguments.to in SLOTS)
         scope = marks.scope_of(mark) if is_same_sort else marks.default_scope(arguments.to)
-        project.store.delete(mark)
-        mark, replaced = marks.put(project, mark, arguments.to, scope)
-    return replace(place_of(mark, locate_record(project, mark)), replaced=replaced)
+        mark, replaced = loose.put(session, held.file, mark, arguments.to, scope)
+        held.remove(to_trash=False)
+    return replace(place_of(mark, found), replaced=replaced)
 
 
 @command("ctx.mark.remove", writes=True, choices=_names)
 def remove_mark(session: Session, project: Project, arguments: Named) -> Place:
     """Remove a mark, to the trash."""
-    project, mark = _find(session, project, arguments)
-    trash.remove(project, mark)
-    return place_of(mark, locate_record(project, mark))
+    held = _find(session, project, arguments)
+    held.remove()
+    return place_of(held.mark, held.locate())
 
 
 @command("ctx.mark.list")
@@ -135,7 +145,13 @@ async def list_marks(session: Session, project: Project, arguments: ListMarks) -
     """The task's and the project's marks, by name. With `uri`, those in that file."""
     file = session.file(arguments.uri) if arguments.uri else None
     project = file.project if file else project
-    found = sorted(marks.newest_first(project), key=lambda mark: (mark.name, bool(mark.parent)))
-    if arguments.uri is None:
-        return await locate_all(project, found, place_of)
-    return await locate_in(file, found, place_of) if file else []
+    if file:
+        places = await locate_in(file, marks.newest_first(project), place_of)
+        others = loose.in_files(session, [file])
+    elif arguments.uri is None:
+        places = await locate_all(project, marks.newest_first(project), place_of)
+        others = loose.known_to(session, project)
+    else:
+        return []
+    places += [place_of(mark, found) for mark, found in await loose.located(others)]
+    return sorted(places, key=lambda place: (place.name, place.scope))

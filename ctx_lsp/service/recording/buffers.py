@@ -4,10 +4,12 @@ import dataclasses
 import math
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.core.places.document import Difference, Document, LineColumn
 from ctx_lsp.core.places.text import Encoding, to_column
 from ctx_lsp.core.records import (
@@ -99,6 +101,10 @@ def saved(session: Session, uri: str) -> None:
         buffer.note_equal_to_disk(_modified_on_disk(buffer.file))
         unreadable.note_equal_to_disk(buffer)
         reanchor(buffer)
+        if buffer.file.is_recorded and (home := session.guests.home_of(buffer.file)):
+            reanchor(home.project.buffers[home.path])
+            with suppress(StoreUnavailable):  # it goes with the next change
+                home.project.store.save(wait=0.05)
 
 
 def closed(session: Session, uri: str) -> None:

@@ -34,7 +34,8 @@ class Publisher:
 
     def publish_changes(self) -> None:
         editor = self._session.editor
-        changed = {kind for store in self._session.stores for kind in store.take_changed()}
+        stores = [*self._session.stores, *(each.store for each in self._session.guests.projects)]
+        changed = {kind for store in stores for kind in store.take_changed()}
         kinds = [kind_of(kind) for kind in _WATCHED if kind in changed]
         if kinds and editor and editor.plugin:
             editor.notify("ctx/didChangeRecords", {"kinds": kinds})

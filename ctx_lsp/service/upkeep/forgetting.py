@@ -37,8 +37,8 @@ class Forgotten(Message, frozen=True):
     copies: tuple[str, ...] = ()
 
 
-def describe(project: Project, plan: Plan) -> Forgotten:
-    covered = plan.covered()
+def describe(project: Project, plan: Plan, *elsewhere: Plan) -> Forgotten:
+    covered = [record for each in (plan, *elsewhere) for record in each.covered()]
     kinds = Counter(kind_of(type(record)) for record in covered)
     repositories = copies_of(project.store.database.path.stem, project.host.home)
     copies = (*plan.copies_by_hand(), *map(str, repositories)) if covered else ()

@@ -34,7 +34,7 @@ def remove(project: Project, record: Record) -> None:
     """With all that it owns."""
     store = project.store
     owned = list(_owned(record, lambda parent: catalog.contents(store, parent)))
-    _keep(project, record, owned)
+    keep(project, record, owned)
     if isinstance(record, Task):
         for erasure in catalog.erasures_of(record, store.table(Snapshot, record.id), True):
             store.put(erasure)
@@ -49,7 +49,7 @@ def put(project: Project, record: R) -> R:
     if isinstance(old, Snapshot):
         remove(project, old)
     elif old:
-        _keep(project, old, ())
+        keep(project, old, ())
     return project.store.put(record)
 
 
@@ -70,7 +70,7 @@ def keep_displaced(project: Project, held: Mapping[str, Record], changes: list[R
         is_by_itself &= not (isinstance(record, Snapshot) and record.displaced_by)
         is_erased = getattr(changed.get(id), "erased", False)
         if id in removed or (is_by_itself and is_replaced and not is_erased):
-            _keep(project, record, list(_owned(record, by_parent.__getitem__)))
+            keep(project, record, list(_owned(record, by_parent.__getitem__)))
 
 
 def entries(project: Project) -> list[Trashed]:
@@ -117,7 +117,7 @@ def discard_expired(project: Project) -> None:
         discard(project, entry)
 
 
-def _keep(project: Project, record: Record, owned: Iterable[Record]) -> None:
+def keep(project: Project, record: Record, owned: Iterable[Record] = ()) -> None:
     task = record.id if isinstance(record, Task) else record.parent
     entry, now = os.urandom(10).hex(), project.host.clock.wall()
     project.store.put(Trashed(id=entry, time=now, record=record, task=task))

@@ -62,8 +62,31 @@ local function select(choice)
   end)
 end
 
+--- One search runs at a time. Of the queries typed meanwhile, only the last is worth one.
+local function one_at_a_time(search)
+  local is_busy, waiting = false, nil
+  local function ask(query, done)
+    if is_busy then
+      local passed_over = waiting
+      waiting = { query, done }
+      return passed_over and passed_over[2]({})
+    end
+    is_busy = true
+    search(query, function(items)
+      local next_up = waiting
+      is_busy, waiting = false, nil
+      done(items)
+      if next_up then
+        ask(unpack(next_up))
+      end
+    end)
+  end
+  return ask
+end
+
 ---@return ctx.Rows
 local function as_rows(choice)
+  local search = choice.search and one_at_a_time(choice.search)
   local function rows(items)
     return vim.tbl_map(function(item)
       local shown = { item = item, label = ui.plain(choice.list.describe(item)) }
@@ -74,8 +97,8 @@ local function as_rows(choice)
     prompt = choice.prompt,
     query = choice.query,
     rows = choice.items and rows(choice.items),
-    search = choice.search and function(query, done)
-      choice.search(query, function(items)
+    search = search and function(query, done)
+      search(query, function(items)
         done(rows(items))
       end)
     end,

@@ -2,7 +2,6 @@
 local ctx = require('ctx-lsp')
 local folders = require('ctx-lsp.folders')
 local picker = require('ctx-lsp.picker')
-local status = require('ctx-lsp.status')
 local ui = require('ctx-lsp.ui')
 
 local M = {}
@@ -63,17 +62,13 @@ function Asked:run(command, arguments, outcome)
   M.run(command, self:with(arguments), outcome)
 end
 
-function Asked:has_switched_task()
-  local before, now = self.status, status.current
-  return before and now and before.project == now.project and before.task ~= now.task
+--- For a command that names something of the task's, such as a slot.
+function Asked:in_task(arguments)
+  return vim.tbl_extend('keep', self:with(arguments), { ifTask = self.status and self.status.task })
 end
 
---- For a command that names something of the task's, such as a slot.
 function Asked:run_in_task(command, arguments, outcome)
-  if self:has_switched_task() then
-    return ui.warn(('that was asked in task %s, so nothing was changed'):format(self.status.task))
-  end
-  self:run(command, arguments, outcome)
+  M.run(command, self:in_task(arguments), outcome)
 end
 
 --- Passes on `given`, or else what the user types. Nobody is asked for a text that `command`

@@ -116,6 +116,7 @@ function M.start(session)
             layout = true,
             screen = true,
             folders = true,
+            onlyLf = true,
             window = groups.editor_id,
             errand = session.errand,
           },

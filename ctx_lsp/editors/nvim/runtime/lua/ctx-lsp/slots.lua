@@ -74,19 +74,17 @@ end
 
 ---@param list {buf: integer, lines: string[], asked: ctx.Asked}
 local function write(list)
-  local lines, task = read(list.buf), list.asked.status.task
+  local lines = read(list.buf)
   if #lines > MOST then
     error(('there are only %d slots'):format(MOST), 0)
-  elseif list.asked:has_switched_task() then
-    error(('these are the slots of task %s; :q! leaves them as they were'):format(task), 0)
   end
   local order, added, removed = changes(list.lines, lines)
-  ctx.call('ctx.slot.arrange', list.asked:with({ order = order }))
+  ctx.call('ctx.slot.arrange', list.asked:in_task({ order = order }))
   list.lines = vim.tbl_map(function(name)
     return list.lines[tonumber(name) or 0] or ''
   end, order)
   for _, slot in ipairs(added) do
-    ctx.call('ctx.mark.set', list.asked:with(slot))
+    ctx.call('ctx.mark.set', list.asked:in_task(slot))
     list.lines[tonumber(slot.name)] = lines[tonumber(slot.name)]
   end
   if removed > 0 then
@@ -100,7 +98,7 @@ local function save(list)
     local written, problem = pcall(write, list)
     vim.bo[list.buf].modified = not written
     if not written then
-      ui.warn(problem)
+      ui.warn((problem:gsub('^ctx%-lsp: ', '')))
     end
   end
   return not vim.bo[list.buf].modified

@@ -5,7 +5,7 @@ local request = require('ctx-lsp.request')
 
 local function copies(forgotten)
   local tasks = table.concat(forgotten.copies or {}, ', ')
-  return tasks == '' and '' or (' Tasks copied by hand keep their own copy: %s.'):format(tasks)
+  return tasks == '' and '' or (' Copies made by hand keep theirs: %s.'):format(tasks)
 end
 
 --- Says first what will go, unless `call` has a bang.
@@ -13,7 +13,7 @@ local function forget(arguments, what, call, asked)
   asked = asked or request.here()
   local function erase()
     asked:run('ctx.forget', arguments, function(gone)
-      return ('Forgot %s (%s).'):format(what, gone.summary or gone.records) .. copies(gone)
+      return ('Forgot %s (%s).'):format(what, gone.summary) .. copies(gone)
     end)
   end
   if call.bang then

@@ -1,0 +1,71 @@
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from ctx_lsp.cli.calls import call
+from ctx_lsp.cli.output import say
+from ctx_lsp.cli.places import native_path
+from ctx_lsp.core.errors import CtxError
+from ctx_lsp.service.wire import Place
+
+# Every other editor takes `+LINE FILE`.
+_WITH_COLONS = {"hx", "helix", "subl", "zed", "zeditor"}
+_WITH_GOTO = {"code", "code-insiders", "code-server", "codium", "cursor"}
+
+
+def _complete(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+    names = (mark.name for mark in call("ctx.mark.list"))
+    return [name for name in names if name.startswith(start) and name.isprintable()]
+
+
+def _place(name: str | None) -> Place:
+    if name is None:
+        place: Place | None = call("ctx.current")
+        if place is None:
+            raise CtxError("You have been nowhere in this task yet.")
+        return place
+    marks: list[Place] = [mark for mark in call("ctx.mark.list") if mark.name == name]
+    if not marks:
+        raise CtxError(f"There is no mark called {name!r}. `ctx-lsp mark` lists them.")
+    return marks[-1]  # the task's before the project's
+
+
+def _editor() -> list[str]:
+    setting = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ""
+    try:
+        words = [word.strip('"') for word in shlex.split(setting, posix=os.name != "nt")]
+    except ValueError as error:
+        raise CtxError(f"Cannot read the editor's command {setting!r}: {error}.") from None
+    if not words:
+        raise CtxError("Set EDITOR to the editor that should open it.")
+    if not (program := shutil.which(words[0])):
+        raise CtxError(f"There is no editor {words[0]!r}. Check VISUAL and EDITOR.")
+    return [program, *words[1:]]
+
+
+def _arguments(program: str, place: Place) -> list[str]:
+    path, line = native_path(place), place.position.line + 1
+    with_colons, name = f"{path}:{line}:{place.position.character + 1}", Path(program).stem.lower()
+    if name in _WITH_GOTO:
+        return ["--goto", with_colons]
+    return [with_colons] if name in _WITH_COLONS else [f"+{line}", path]
+
+
+@click.command()
+@click.argument("mark", required=False, shell_complete=_complete)
+def command(mark: str | None) -> None:
+    """Open a mark or slot in $VISUAL or $EDITOR. With none, open where you last were."""
+    editor, place = _editor(), _place(mark)
+    if place.status == "missing":
+        raise CtxError(f"{place.path} does not exist here. It may be on another branch.")
+    if place.status == "gone":
+        say("That line was deleted. This is the nearest.", err=True)
+    line = [*editor, *_arguments(editor[0], place)]
+    if os.name != "nt":
+        os.execv(line[0], line)  # so that the terminal's signals are the editor's alone
+    sys.exit(subprocess.call(line))

@@ -1,0 +1,26 @@
+from typing import Annotated
+
+from msgspec import Meta
+
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.wire import SearchResult
+
+
+class Search(Arguments, frozen=True, kw_only=True):
+    query: Annotated[str, Meta(max_length=1000)]
+    limit: Annotated[int, Meta(ge=0, le=10_000)] = 50
+    all_projects: bool = False
+
+
+@command("ctx.search")
+async def search(session: Session, project: Project, arguments: Search) -> list[SearchResult]:
+    """The stops, marks and notes of every task that hold all the words, in any letter case: best
+    first, and where the code is now. A note that is tied to no place has an empty `path`."""
+    from ctx_lsp.service.places.search import find
+
+    projects = [project] if arguments.project else list(session.projects)
+    if arguments.all_projects:
+        projects = [*session.projects, *await session.guests.all_but(session.projects)]
+    return [result for _, result in await find(projects, arguments.query, arguments.limit)]

@@ -1,0 +1,57 @@
+"""The projects on this machine, by how much they are used."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from ctx_lsp.core.errors import StoreUnavailable
+from ctx_lsp.core.records import File, Mark, Note, Stop, kind_of
+from ctx_lsp.project.roots import known_projects
+from ctx_lsp.service.wire import Message
+from ctx_lsp.store.database import Database, Tell
+
+_DAY = 86_400_000_000  # by the store's clock
+_HALF_LIFE = 14  # days
+_SIGNS = [kind_of(kind) for kind in (Stop, File, Mark, Note)]
+
+
+class ProjectInfo(Message, frozen=True):
+    name: str
+    path: str
+    last_used: float
+
+
+def most_used_first(home: Path, tell: Tell) -> list[ProjectInfo]:
+    """Those whose folder is still there, and of which something is stored."""
+    days = {
+        root: counts
+        for id, root in known_projects(home).items()
+        if os.path.isdir(root) and (counts := _counts(home / f"{id}.sqlite", tell))
+    }
+    last = {root: max(stamp for stamp, _ in counts) for root, counts in days.items()}
+    today = max(last.values(), default=0) // _DAY
+
+    def use(root: Path) -> tuple[float, int]:
+        faded = (count / 2 ** ((today - at // _DAY) / _HALF_LIFE) for at, count in days[root])
+        return sum(faded), last[root]
+
+    ranked = sorted(days, key=use, reverse=True)
+    return [ProjectInfo(root.name or str(root), str(root), last[root] / 1000) for root in ranked]
+
+
+def _counts(store: Path, tell: Tell) -> list[tuple[int, int]]:
+    """For each day, its last stamp and how many places date from it."""
+
+    def count(connection: sqlite3.Connection) -> list[tuple[int, int]]:
+        kinds = ", ".join("?" * len(_SIGNS))
+        query = (
+            f"SELECT max(stamp), count(*) FROM records WHERE kind IN ({kinds}) GROUP BY stamp / ?"
+        )
+        return connection.execute(query, (*_SIGNS, _DAY)).fetchall()
+
+    with closing(Database(store, tell)) as database:
+        try:
+            return database.use(count, wait=1) if database.exists else []
+        except StoreUnavailable:  # it has been told of, and hides no other project
+            return []

@@ -1,0 +1,141 @@
+"""`ctx.search` on the real server, and the shell's commands for places."""
+
+import json
+import sys
+
+import pytest
+
+from tests.support.workspace import Workspace, code, point, where
+
+
+@pytest.fixture
+def editor(workspace):
+    workspace.files("a.py", "b.py", "secret/c.py")
+    workspace.commit()
+    return workspace.editor()
+
+
+@pytest.fixture
+def other(workspace):
+    other = Workspace(workspace.root.parent / "other", workspace.home)
+    other.files("far.py")
+    yield other
+    other.close()
+
+
+def found(runner, query, **more):
+    return [where(result) for result in runner.run("ctx.search", query=query, **more)]
+
+
+def test_it_finds_stops_marks_and_notes_of_every_task_where_the_code_is_now(editor, workspace):
+    editor.move("a.py", 77)
+    editor.mark("row 77 matters", "b.py", 3)
+    editor.run("ctx.note.add", text="Row 77 is wrong")
+    editor.close("a.py")
+    editor.run("ctx.task.switch", name="later")
+    workspace.write("a.py", "# new\n" * 3 + code("a"))
+    results = editor.run("ctx.search", query="ROW 77")
+    assert [(r["kind"], *where(r), r.get("task")) for r in results] == [
+        ("note", "", 0, "main"),
+        ("mark", "b.py", 3, None),
+        ("stop", "a.py", 80, "main"),
+    ]
+    assert found(workspace, "a_77") == [("a.py", 80)]
+    assert len(found(editor, "77", limit=2)) == 2
+
+
+def test_it_reads_unsaved_text(editor):
+    editor.edit("a.py", "rebate = 1\n", (30, 0))
+    editor.move("a.py", 30)
+    editor.move("a.py", 90)
+    editor.edit("a.py", "\n\n", (0, 0))
+    assert (found(editor, "rebate"), found(editor, "a_89")) == ([("a.py", 32)], [("a.py", 92)])
+
+
+def test_it_finds_a_line_that_was_edited_since_or_is_on_another_branch(editor, workspace):
+    editor.move("a.py", 40)
+    editor.move("b.py", 50)
+    editor.quit()
+    workspace.write("a.py", code("a").replace("a_40 =", "renamed ="))
+    (workspace.root / "b.py").unlink()
+    for query, expected in (("a_40", ("a.py", "similar")), ("b_50", ("b.py", "missing"))):
+        (result,) = workspace.run("ctx.search", query=query)
+        assert (result["path"], result["status"]) == expected
+
+
+def test_it_needs_no_stored_text_and_shows_nothing_hidden_or_forgotten(workspace):
+    workspace.files("a.py", "b.py", "secret/c.py", "hiring/d.py")
+    workspace.configure("privacy.store_text = false")
+    editor = workspace.editor()
+    for name in ("a.py", "b.py", "secret/c.py", "hiring/d.py"):
+        editor.move(name, 20)
+    assert len(found(editor, "row 20")) == 4
+    editor.run("ctx.forget", uri=editor.uri("b.py"))
+    workspace.configure('privacy.exclude = ["secret/"]\nmodes.private.strong.paths = ["hiring/"]')
+    assert found(editor, "row 20") == found(workspace, "") == [("a.py", 20)]
+
+
+def test_other_projects_are_searched_on_request_under_their_own_rules(editor, workspace, other):
+    other.files("hidden.py")
+    theirs = other.editor()
+    for name in ("far.py", "hidden.py"):
+        theirs.move(name, 20)
+    theirs.quit()
+    other.write(".ctx-lsp.toml", 'privacy.exclude = ["hidden.py"]')
+    editor.move("a.py", 20)
+    assert found(editor, "row 20") == [("a.py", 20)]
+    _, far = editor.run("ctx.search", query="row 20", allProjects=True)
+    assert (far["path"], far["project"], far["root"]) == ("far.py", "other", other.root.as_uri())
+    editor.run("ctx.goto", uri=far["uri"], position=far["position"], task=far["task"])
+    assert editor.trail() == [("a.py", 20)]
+
+
+def test_every_list_of_places_prints_as_vimgrep(editor, workspace):
+    workspace.write("é.py", "x = 1\né😀 = 'two'\n")
+    editor.move("a.py", 4)
+    editor.mark("two", "é.py", 1, 4)
+    editor.run("ctx.note.add", text="why\nso", uri=editor.uri("b.py"), position=point(2))
+    editor.run("ctx.note.add", text="why not")
+    editor.quit()
+    stop, note = f"a.py:5:1:{code('a').splitlines()[4]}", "b.py:3:1:[why so] b_2 "
+    for command, start in {
+        "mark": "é.py:2:8:[two] é😀 = 'two'",
+        "mark list": "é.py:2:8:",
+        "trail": stop,
+        "recent": stop,
+        "task show": stop,
+        "note": note,
+        "search why": note,
+    }.items():
+        lines = workspace.cli(*command.split(), "--format", "vimgrep").stdout.splitlines()
+        assert any(line.startswith(start) for line in lines), (command, lines)
+    assert "why not" in workspace.cli("search", "why").stdout
+
+
+def test_projects_are_listed_most_used_first_while_they_exist(editor, workspace, other):
+    theirs = other.editor()
+    for line in range(0, 100, 20):
+        theirs.move("far.py", line)
+    theirs.quit()
+    editor.move("a.py", 1)
+    editor.quit()
+    listed = workspace.cli("projects", cwd=workspace.home).stdout.splitlines()
+    assert listed == [str(other.root), str(workspace.root)]
+    other.root.rename(other.root.with_name("elsewhere"))
+    assert len(json.loads(workspace.cli("projects", "--json").stdout)) == 1
+
+
+@pytest.mark.parametrize(("program", "form"), [("vi", "+{1} {0}"), ("hx", "{0}:{1}:1")])
+def test_open_starts_the_users_editor_at_a_mark_or_the_last_place(editor, workspace, program, form):
+    editor.mark("m", "a.py", 30)
+    editor.move("b.py", 7)
+    editor.quit()
+    (fake := workspace.home / program).write_text(
+        f"#!{sys.executable}\nimport sys\nprint(*sys.argv[1:])\n"
+    )
+    fake.chmod(0o700)
+    env = {**workspace.env, "VISUAL": "", "EDITOR": f"'{fake}' -x"}
+    for arguments, name, line in ((["m"], "a.py", 31), ([], "b.py", 8)):
+        printed = workspace.cli("open", *arguments, env=env).stdout.strip()
+        assert printed == "-x " + form.format(workspace.root / name, line)
+    assert "no mark called 'n'" in workspace.cli("open", "n", env=env, check=False).stderr

@@ -4,32 +4,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
-
 import ctx_lsp.editors.emacs
-from ctx_lsp.editors.emacs import installer
-from tests.support.emacs import QUIET_INIT, Emacs
 from tests.support.programs import require
-from tests.support.terminal import make_project, starter, stored, use_home
+from tests.support.terminal import make_project, stored
 
+pytest_plugins = ["tests.support.emacs"]
 LISP = Path(ctx_lsp.editors.emacs.__file__).with_name("lisp")
-WINDOWS = """(vconcat (mapcar (lambda (window)
-                                (with-selected-window window
-                                  (vector (buffer-name) (line-number-at-pos))))
-                              (window-list nil nil (frame-first-window))))"""
-
-
-@pytest.fixture
-def project(tmp_path):
-    return make_project(tmp_path / "my café")
-
-
-@pytest.fixture
-def start(tmp_path, monkeypatch, project):
-    home = use_home(tmp_path / "home", monkeypatch, require("emacs"))
-    (home / ".emacs").write_text(QUIET_INIT)
-    installer.install()
-    yield from starter(Emacs, project, lambda emacs: emacs.expect_text("[ctx:"))
 
 
 def test_emacs_package_compiles_without_warnings(tmp_path):
@@ -39,12 +19,14 @@ def test_emacs_package_compiles_without_warnings(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_emacs_goes_back_restores_and_switches_task_beside_eglot(start, project):
-    emacs = start("+31", "cart.py")
+def test_emacs_goes_back_restores_and_switches_task_beside_eglot(start_emacs, cafe):
+    emacs = start_emacs("+31", "cart.py")
     emacs.eval("""(progn (require 'eglot)
                          (setq eglot-server-programs '((python-mode "pylsp")))
                          (add-hook 'python-mode-hook #'eglot-ensure) t)""")
-    emacs.go("tax.py", 61)
+    emacs.command("find-file", "tax.py")
+    emacs.settle()
+    emacs.command("goto-line", 61)
     emacs.command("ctx-back")
     emacs.expect_at("tax.py", 1)
     emacs.command("ctx-back")
@@ -58,26 +40,25 @@ def test_emacs_goes_back_restores_and_switches_task_beside_eglot(start, project)
     emacs.command("ctx-task-switch", "refunds")
     emacs.expect_files()
     emacs.expect_text("[ctx:refunds")
-    emacs.command("cd", project)
     emacs.go("pay.py", 10)
     emacs.command("ctx-task-previous")
-    emacs.expect_value(WINDOWS, [["cart.py", 31], ["tax.py", 61]])
+    emacs.expect_windows(("cart.py", 31), ("tax.py", 61))
     emacs.expect_files("cart.py", "tax.py")
     emacs.press("M-f", "C-f", "C-f")
     emacs.expect_text("tax_20()\n")  # pylsp's hover, in the echo area
     emacs.quit()
 
-    (project / "tax.py").write_text("import os\n\n" + (project / "tax.py").read_text())
-    emacs = start()
+    (cafe / "tax.py").write_text("import os\n\n" + (cafe / "tax.py").read_text())
+    emacs = start_emacs()
     emacs.expect_text("restore 2?")
     emacs.command("ctx-restore")
     emacs.expect_at("tax.py", 63, 5)
-    assert emacs.eval(WINDOWS) == [["cart.py", 31], ["tax.py", 63]]
+    assert emacs.windows() == [["cart.py", 31], ["tax.py", 63]]
     assert emacs.eval("(and (window-combined-p nil t) t)") is True
 
 
-def test_emacs_marks_follow_unsaved_edits_which_no_switch_loses(start):
-    emacs = start("+31", "cart.py")
+def test_emacs_marks_follow_unsaved_edits_which_no_switch_loses(start_emacs):
+    emacs = start_emacs("+31", "cart.py")
     emacs.type("é😀")
     emacs.command("ctx-mark-set", "total")
     emacs.expect_text("Marked as total")
@@ -95,25 +76,25 @@ def test_emacs_marks_follow_unsaved_edits_which_no_switch_loses(start):
     assert emacs.eval('(buffer-modified-p (get-buffer "cart.py"))') is True
 
 
-def test_emacs_applies_settings_and_puts_its_own_back(start, project):
-    emacs = start("cart.py")
+def test_emacs_applies_settings_and_puts_its_own_back(start_emacs, cafe):
+    emacs = start_emacs("cart.py")
     settings = "(vector tab-width python-indent-offset (symbol-name display-line-numbers))"
     own = emacs.eval(settings)
     emacs.command("ctx-value-set", "editor.tabSize", 2, "")
-    stored(project, "ctx.value.set", key="editor.lineNumbers", value="relative", scope="task")
+    stored(cafe, "ctx.value.set", key="editor.lineNumbers", value="relative", scope="task")
     emacs.expect_value(settings, [2, 2, "relative"])
     emacs.go("tax.py", 4)
     assert emacs.eval(settings) == [2, 2, "relative"]
     emacs.command("ctx-value-unset", "editor.tabSize")
     emacs.command("ctx-task-switch", "other")
     emacs.expect_files()
-    emacs.command("find-file", project / "pay.py")
+    emacs.command("find-file", cafe / "pay.py")
     emacs.expect_at("pay.py", 1)
     emacs.expect_value(settings, own)
 
 
-def test_emacs_modes_notes_brief_and_forgetting(start, project):
-    emacs = start("+31", "cart.py")
+def test_emacs_modes_notes_brief_and_forgetting(start_emacs, cafe):
+    emacs = start_emacs("+31", "cart.py")
     emacs.command("ctx-mode-switch", "review")
     emacs.expect_text("[ctx:main/review")
     emacs.command("ctx-mode-auto")
@@ -128,16 +109,16 @@ def test_emacs_modes_notes_brief_and_forgetting(start, project):
     emacs.press("q")
 
     emacs.go("tax.py", 61)
-    emacs.command("ctx-forget", "file", project / "cart.py", "yes")
+    emacs.command("ctx-forget", "file", cafe / "cart.py", "yes")
     emacs.expect_text("Forgot")
-    assert {stop["path"] for stop in stored(project, "ctx.trail")} == {"tax.py"}
+    assert {stop["path"] for stop in stored(cafe, "ctx.trail")} == {"tax.py"}
 
 
-def test_emacs_follows_a_branch_without_taking_focus_from_a_shell(start, project):
-    emacs = start("+31", "cart.py")
+def test_emacs_follows_a_branch_without_taking_focus_from_a_shell(start_emacs, cafe):
+    emacs = start_emacs("+31", "cart.py")
     emacs.command("ctx-task-switch", "fix")
     emacs.expect_files()
-    emacs.command("find-file", project / "pay.py")
+    emacs.command("find-file", cafe / "pay.py")
     emacs.command("goto-line", 40)
     emacs.command("ctx-task-switch", "main")
     emacs.expect_at("cart.py", 31)
@@ -145,15 +126,15 @@ def test_emacs_follows_a_branch_without_taking_focus_from_a_shell(start, project
     emacs.command("eshell")
     emacs.type("git checkout -qb fix\r")
     emacs.expect_text("[ctx:fix")
-    emacs.expect(lambda: emacs.eval(WINDOWS)[1], ["pay.py", 40])
+    emacs.expect(lambda: emacs.windows()[1], ["pay.py", 40])
     assert emacs.eval("(buffer-name)") == "*eshell*"
 
 
-def test_emacs_holds_a_switch_until_the_prompt_is_answered(start, project):
-    emacs = start("+31", "cart.py")
+def test_emacs_holds_a_switch_until_the_prompt_is_answered(start_emacs, cafe):
+    emacs = start_emacs("+31", "cart.py")
     emacs.command("find-file")
     emacs.expect_text("Find file:")
-    stored(project, "ctx.task.switch", name="other")
+    stored(cafe, "ctx.task.switch", name="other")
     emacs.expect_text("[ctx:other")
     emacs.type("tax.py\r")
     emacs.expect_files("tax.py")
@@ -162,8 +143,8 @@ def test_emacs_holds_a_switch_until_the_prompt_is_answered(start, project):
     emacs.expect_files("cart.py")
 
 
-def test_emacs_returns_to_a_closed_file_and_outlives_its_server(start, project):
-    emacs = start("+31", "cart.py")
+def test_emacs_returns_to_a_closed_file_and_outlives_its_server(start_emacs, cafe):
+    emacs = start_emacs("+31", "cart.py")
     emacs.go("tax.py", 61)
     emacs.command("kill-current-buffer")
     emacs.expect_at("cart.py", 31)
@@ -172,25 +153,22 @@ def test_emacs_returns_to_a_closed_file_and_outlives_its_server(start, project):
 
     emacs.command("ctx-mark-set", "rate")
     emacs.expect_text("Marked as rate")
-    server = '(process-id (get-process "ctx-lsp"))'
-    first = emacs.eval(server)
-    emacs.eval(f"(signal-process {first} 'KILL)")
-    emacs.expect(lambda: emacs.eval(f"(ignore-errors {server})") not in (None, first))
+    emacs.kill_server()
     emacs.go("pay.py", 7)
     emacs.command("ctx-mark-goto", "rate")
     emacs.expect_at("tax.py", 61)
 
 
-def test_emacs_keeps_two_repositories_apart_and_goes_back_across_them(start, project, tmp_path):
+def test_emacs_keeps_two_repositories_apart_and_goes_back_across_them(start_emacs, cafe, tmp_path):
     other = make_project(tmp_path / "other")
-    emacs = start("+31", "cart.py")
+    emacs = start_emacs("+31", "cart.py")
     emacs.command("find-file", other / "tax.py")
     emacs.command("ctx-mark-set", "there")
     emacs.expect_text("Marked as there")
     emacs.command("ctx-back")
     emacs.expect_at("cart.py", 31)
     assert [mark["name"] for mark in stored(other, "ctx.mark.list")] == ["there"]
-    assert stored(project, "ctx.mark.list") == []
+    assert stored(cafe, "ctx.mark.list") == []
 
 
 def test_emacs_text_changes_rebuild_the_buffer_after_random_edits():

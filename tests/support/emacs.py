@@ -4,14 +4,50 @@ import base64
 import json
 import subprocess
 
+import pytest
+
+from ctx_lsp.editors.emacs import installer
 from tests.support.programs import require
-from tests.support.terminal import Terminal
+from tests.support.terminal import Terminal, make_project, starter, use_home
 
 QUIET_INIT = """;; -*- lexical-binding: t -*-
 (setq inhibit-startup-screen t native-comp-jit-compilation nil make-backup-files nil
       python-indent-guess-indent-offset nil)
 (setq suggest-key-bindings nil) ; working out that hint can swallow keys that are typed ahead
+(defvar test-form nil)
+(defvar test-outcome nil)
+(keymap-global-set "<f5>" (lambda ()
+                            (interactive)
+                            (setq test-outcome (condition-case error (progn (eval test-form t) "")
+                                                 (error (error-message-string error))))))
 """
+WINDOWS = """(vconcat (mapcar (lambda (window)
+                                (with-current-buffer (window-buffer window)
+                                  (vector (buffer-name)
+                                          (line-number-at-pos (window-point window)))))
+                              (window-list nil nil (frame-first-window))))"""
+
+
+@pytest.fixture(scope="session")
+def emacs_init(tmp_path_factory):
+    """An init file that loads the package, which is installed and compiled just once."""
+    with pytest.MonkeyPatch.context() as patch:
+        home = use_home(tmp_path_factory.mktemp("emacs") / "home", patch, require("emacs"))
+        (home / ".emacs").write_text(QUIET_INIT)
+        installer.install()
+    return (home / ".emacs").read_text()
+
+
+@pytest.fixture
+def cafe(tmp_path):
+    return make_project(tmp_path / "my café")
+
+
+@pytest.fixture
+def start_emacs(tmp_path, monkeypatch, cafe, emacs_init):
+    home = use_home(tmp_path / "home", monkeypatch, require("emacs"))
+    (home / ".emacs").write_text(emacs_init)
+    yield from starter(Emacs, cafe, lambda emacs: emacs.expect_text("[ctx:"))
 
 
 class Emacs(Terminal):
@@ -30,6 +66,23 @@ class Emacs(Terminal):
         assert done.returncode == 0, done.stderr
         (value,) = json.loads(base64.b64decode(done.stdout))
         return None if value == {} else value
+
+    def do(self, form):
+        """Run `form` as a command of the user's, with the hooks and redisplay that follow one."""
+        self.eval(f"(setq test-form '{form} test-outcome nil)")
+        self.press("F5")
+        self.expect_value("(stringp test-outcome)")
+        assert self.eval("test-outcome") == "", form
+
+    def settle(self):
+        """Wait until the server has heard all, and what it then asked for is on screen."""
+        self.do('(ctx--call "ctx.status")')
+
+    def windows(self):
+        return self.eval(WINDOWS)
+
+    def expect_windows(self, *windows):
+        self.expect(self.windows, [list(window) for window in windows])
 
     def expect_value(self, form, expected=True):
         self.expect(lambda: self.eval(form), expected)
@@ -51,6 +104,16 @@ class Emacs(Terminal):
         self.command("find-file", name)
         self.command("goto-line", line)
         self.expect_at(name, line)
+
+    def messages(self):
+        return self.eval('(with-current-buffer "*Messages*" (buffer-string))')
+
+    def kill_server(self):
+        """Returns once another has taken its place."""
+        server = '(process-id (get-process "ctx-lsp"))'
+        first = self.eval(server)
+        self.eval(f"(signal-process {first} 'KILL)")
+        self.expect(lambda: self.eval(f"(ignore-errors {server})") not in (None, first))
 
     def quit(self):
         self.command("kill-emacs")

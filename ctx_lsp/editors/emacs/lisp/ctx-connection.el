@@ -34,6 +34,14 @@
 (defvar ctx--handlers nil "Alist of the server's methods and the functions that take their params.")
 (defvar ctx--exit-hook nil "Run when the server ends unasked.")
 
+(defvar ctx--ids 0 "How many ids have been made.")
+
+(defun ctx--new-id ()
+  "An id that no other window or Emacs has."
+  (substring (md5 (format "%S" (list (random) (emacs-pid) (current-time) (cl-incf ctx--ids)))) 0 12))
+
+(defvar ctx--identity (ctx--new-id) "By which a restarted server knows this Emacs.")
+
 ;;;; Files and folders
 
 (defconst ctx--uri-characters
@@ -96,6 +104,12 @@ Remote and encrypted files, and commit messages, are left out."
   "Show the JSON-RPC ERROR."
   (message "ctx: %s" (plist-get error :message)))
 
+(defun ctx--add-to-log (params)
+  "Put the message in PARAMS where `ctx-log' shows it."
+  (with-current-buffer (get-buffer-create ctx--log)
+    (let ((inhibit-read-only t))
+      (save-excursion (goto-char (point-max)) (insert (plist-get params :message) "\n")))))
+
 (defun ctx--request (command argument success failure)
   "Run the server's COMMAND with the plist ARGUMENT.
 SUCCESS is called with the result, or FAILURE with the error."
@@ -112,7 +126,8 @@ SUCCESS is called with the result, or FAILURE with the error."
   (when-let* (((eq connection ctx--connection))
               (handler (alist-get method ctx--handlers)))
     (with-demoted-errors "ctx: %S"
-      (with-local-quit (funcall handler params)))))
+      (let ((throw-on-input nil)) ; a picker may be waiting inside `while-no-input'
+        (with-local-quit (funcall handler params))))))
 
 ;;;; Starting and stopping
 
@@ -137,13 +152,14 @@ SUCCESS is called with the result, or FAILURE with the error."
   (while ctx--queue
     (mapc #'ctx--when-ready (nreverse (prog1 ctx--queue (setq ctx--queue nil))))))
 
-(defun ctx--connect (folder)
-  "Start the server, with FOLDER as its first workspace folder."
+(defun ctx--connect (folder errand)
+  "Start the server, with FOLDER as its first workspace folder.
+ERRAND is what Emacs was started for, or nil."
   (unless (executable-find (car ctx-server-command))
     (user-error "Cannot find %s; run `ctx-lsp setup emacs' again" (car ctx-server-command)))
   (setq ctx--ready nil
         ctx--queue nil
-        ctx--folders (list folder)
+        ctx--folders (cons folder (seq-filter #'file-directory-p (remove folder ctx--folders)))
         ctx--connection
         (apply #'make-instance 'jsonrpc-process-connection
                :name "ctx-lsp" :process #'ctx--spawn :on-shutdown #'ctx--on-exit
@@ -157,12 +173,13 @@ SUCCESS is called with the result, or FAILURE with the error."
    (list :processId (emacs-pid)
          :clientInfo (list :name "Emacs" :version emacs-version)
          :rootUri (ctx--uri folder)
-         :workspaceFolders (vector (ctx--folder-json folder))
+         :workspaceFolders (vconcat (mapcar #'ctx--folder-json ctx--folders))
          :initializationOptions ctx-server-settings
-         :capabilities '( :general (:positionEncodings ["utf-32"])
+         :capabilities `( :general (:positionEncodings ["utf-32"])
                           :workspace (:workspaceFolders t)
                           :window (:showDocument (:support t))
-                          :experimental (:ctx (:cursor t :layout t))))
+                          :experimental (:ctx ( :cursor t :layout t :screen t :window ,ctx--identity
+                                                ,@(when errand (list :errand errand))))))
    :success-fn #'ctx--on-initialized :error-fn #'ctx--complain :timeout nil))
 
 (defun ctx--disconnect ()

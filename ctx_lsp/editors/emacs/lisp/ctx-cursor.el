@@ -7,87 +7,73 @@
 
 ;;; Code:
 
-(require 'ctx-text)
-
-(defcustom ctx-restore-position t
-  "Whether a file opens at its last position in the task."
-  :type 'boolean
-  :group 'ctx)
+(require 'ctx-view)
 
 (defvar ctx--here (make-marker) "Where the user was last seen in a file.")
+(defvar ctx--here-group nil "The id of the window in which that was.")
 (defvar ctx--arrival nil
   "How the user got to `ctx--here', or nil if there is nothing to report.
 One of `step' (typing, line moves, paging), `move' and `jump'.")
 (defvar ctx--jumped nil "Whether the running command is a jump to a definition or the like.")
-(defvar ctx--lookups 0 "How many files are waiting for their last position.")
-(defvar ctx--held nil "Functions that are waiting for those, newest first.")
+(defvar ctx--waiting-jump nil "(PARAMS BUFFER POINT): a jump from there that a prompt holds up.")
+(defvar ctx--arranging nil "Whether the server's layout is being built.")
 
-(defvar-local ctx--entered nil "Whether the user has been in this buffer, or it was restored.")
-(put 'ctx--entered 'permanent-local t)
+(defun ctx--previewing-p ()
+  "Whether what is on screen is only passing, as in a prompt or a search."
+  (or ctx--arranging (active-minibuffer-window) (buffer-local-value 'isearch-mode (window-buffer))))
+
+(defun ctx--here-p (window)
+  "Whether `ctx--here' is in WINDOW."
+  (and (eq (marker-buffer ctx--here) (window-buffer window))
+       (equal ctx--here-group (ctx--group window))))
+
+(defun ctx--set-here (window)
+  "Move `ctx--here' to the point of WINDOW."
+  (set-marker ctx--here (window-point window) (window-buffer window))
+  (setq ctx--here-group (ctx--group window)))
 
 (defun ctx--report-cursor ()
-  "Report `ctx--here', unless the server knows it."
+  "Report `ctx--here', unless the server knows it or has yet to place it."
   (when-let* ((arrival ctx--arrival)
               (buffer (marker-buffer ctx--here))
               ((ctx--file-buffer-p buffer)))
-    (setq ctx--arrival nil)
     (with-current-buffer buffer
-      (ctx--sync-buffer)
-      (let ((position (ctx--position ctx--here))
-            (current (and (eq buffer (window-buffer)) (= ctx--here (window-point)))))
-        (ctx--notify
-         :ctx/didMoveCursor
-         `( :uri ,(ctx--uri buffer-file-name) :position ,position
-            ,@(when current `(:topLine ,(plist-get (ctx--position (window-start)) :line)))
-            ,@(when (and current (use-region-p))
-                `(:selection (:start ,(ctx--position (mark)) :end ,position)))
-            ,@(pcase arrival ('step '(:jump :json-false)) ('jump '(:jump t)))))))))
+      (unless (ctx--waiting-p ctx--here-group ctx--here)
+        (setq ctx--arrival nil)
+        (ctx--sync-buffer)
+        (let* ((position (ctx--position ctx--here))
+               (window (ctx--group-window ctx--here-group))
+               (shown (and window (ctx--here-p window) (= ctx--here (window-point window))))
+               (anchor (and shown (ctx--anchor ctx--here))))
+          (ctx--notify
+           :ctx/didMoveCursor
+           `( :uri ,(ctx--uri buffer-file-name) :position ,position :group ,ctx--here-group
+              ,@(when shown (list :topLine (ctx--line (window-start window))))
+              ,@(when anchor `(:selection (:start ,(ctx--position anchor) :end ,position)))
+              ,@(pcase arrival ('step '(:jump :json-false)) ('jump '(:jump t))))))))))
 
 (defun ctx--stepped-p ()
   "Whether the last command only paged, or stayed within a line of `ctx--here'."
-  (and (eq (marker-buffer ctx--here) (current-buffer))
+  (and (ctx--here-p (selected-window))
        (or (and (symbolp this-command) (get this-command 'scroll-command))
            (<= (pos-bol 0) ctx--here (pos-eol 2)))))
 
-(defun ctx--return-to-last-position ()
-  "Go to where this newly opened file was left, unless the user moves first."
-  (let* ((buffer (current-buffer))
-         (arrive (lambda (place)
-                   (when (and (eq buffer (marker-buffer ctx--here)) (= ctx--here 1))
-                     (when (and place (eq buffer (window-buffer)) (= (window-point) 1))
-                       (ctx--show-place place (selected-window))
-                       (set-marker ctx--here (window-point) buffer))
-                     (setq ctx--arrival 'move)
-                     (ctx--report-cursor))
-                   (setq ctx--lookups (max 0 (1- ctx--lookups)))
-                   (when (zerop ctx--lookups)
-                     (mapc #'funcall (nreverse (prog1 ctx--held (setq ctx--held nil))))))))
-    (cl-incf ctx--lookups)
-    (ctx--request "ctx.position" (list :uri (ctx--uri buffer-file-name))
-                  arrive (lambda (_error) (funcall arrive nil)))))
-
-(defun ctx--when-cursor-known (function)
-  "Call FUNCTION once the file being opened has found its position."
-  (if (zerop ctx--lookups) (funcall function) (push function ctx--held)))
-
-(defun ctx--observe ()
-  "Follow the cursor.  Prompts and searches only preview, so they do not count."
+(defun ctx--follow-cursor ()
+  "Note where the last command has left the cursor."
   (with-current-buffer (window-buffer)
     (cond
-     ((or (active-minibuffer-window) isearch-mode (not buffer-file-name)))
-     ((and (eq (marker-buffer ctx--here) (current-buffer)) (= ctx--here (point))))
+     ((not buffer-file-name))
+     ((and (ctx--here-p (selected-window)) (= ctx--here (point))))
      ((and (not ctx--jumped) (ctx--stepped-p))
       (set-marker ctx--here (point))
       (unless ctx--arrival (setq ctx--arrival 'step)))
      ((ctx--file-buffer-p)
       (ctx--report-cursor)
       (ctx--sync-buffer)
-      (set-marker ctx--here (point))
-      (if (and ctx-restore-position (not ctx--entered) (not ctx--jumped) (= (point) 1))
-          (ctx--return-to-last-position)
-        (setq ctx--arrival (if ctx--jumped 'jump 'move)))
-      (setq ctx--entered t))))
-  (setq ctx--jumped nil))
+      (ctx--set-here (selected-window))
+      (when ctx--jumped (ctx--aim ctx--here-group))
+      (setq ctx--arrival (if ctx--jumped 'jump 'move)
+            ctx--entered t)))))
 
 (defun ctx--note-jump ()
   "Make the running command's destination a stop, however near it is."
@@ -99,7 +85,7 @@ One of `step' (typing, line moves, paging), `move' and `jump'.")
   (with-current-buffer (window-buffer)
     (if (not (ctx--file-buffer-p))
         (set-marker ctx--here nil)
-      (set-marker ctx--here (window-point))
+      (ctx--set-here (selected-window))
       (setq ctx--entered t)
       (ctx--sync-buffer))))
 
@@ -113,42 +99,54 @@ One of `step' (typing, line moves, paging), `move' and `jump'.")
 
 ;;;; Moving
 
-(defun ctx--visit (uri)
-  "The buffer of URI, opened if need be."
-  (let ((file (ctx--file uri)))
-    (with-current-buffer (or (find-buffer-visiting file) (find-file-noselect file t))
-      (setq ctx--entered t)
-      (current-buffer))))
+(defun ctx--select-group (group)
+  "Select the window whose id is GROUP, on whichever page, if it may show a file."
+  (when-let* ((page (cl-position-if
+                     (lambda (tree)
+                       (member group (mapcar #'ctx--pane-group (ctx--file-panes tree))))
+                     (ctx--pages))))
+    (ctx--select-page page))
+  (when-let* ((window (ctx--group-window group))
+              ((not (get-buffer-process (window-buffer window))))
+              ((frame-visible-p (window-frame window))))
+    (unless (eq (window-frame window) (selected-frame))
+      (select-frame-set-input-focus (window-frame window)))
+    (select-window window)))
 
-(defun ctx--go-to (position)
-  "Move point to POSITION, widening if it is out of reach."
-  (let ((point (ctx--point position)))
-    (unless (<= (point-min) point (point-max)) (widen))
-    (goto-char point)))
-
-(defun ctx--show-place (place window)
-  "Show PLACE in WINDOW, with the selection and scroll position that it has."
-  (set-window-buffer window (ctx--visit (plist-get place :uri)))
-  (with-selected-window window
-    (when-let* ((position (plist-get place :position)))
-      (ctx--go-to position))
-    (when-let* ((line (plist-get place :topLine)))
-      (set-window-start window (ctx--point (list :line line :character 0)) t))
-    (when-let* ((anchor (plist-get (plist-get place :selection) :start))
-                ((/= (ctx--point anchor) (point))))
-      (push-mark (ctx--point anchor) t t))))
-
-(defun ctx--show-document (params)
-  "Answer `window/showDocument' with PARAMS."
-  (let ((buffer (ctx--visit (plist-get params :uri))))
+(defun ctx--jump (params)
+  "Go where the PARAMS of `window/showDocument' say.
+Back and forward name the window of their stop, and move no other's view."
+  (let ((buffer (ctx--visit (plist-get params :uri)))
+        (group (plist-get params :group))
+        (ctx--arranging t))
+    (ctx--revert-if-stale buffer)
+    (when group (ctx--select-group group))
     (unless (eq buffer (window-buffer))
-      (pop-to-buffer buffer '((display-buffer-reuse-window display-buffer-same-window))))
+      (pop-to-buffer buffer `((,@(unless group '(display-buffer-reuse-window))
+                               display-buffer-same-window))))
     (when-let* ((start (plist-get (plist-get params :selection) :start)))
       (with-current-buffer buffer
         (deactivate-mark)
-        (ctx--go-to start))))
-  (ctx--accept-cursor)
+        (ctx--go-to start)
+        (ctx--reveal)
+        (ctx--aim (ctx--group)))))
+  (ctx--accept-cursor))
+
+(defun ctx--show-document (params)
+  "Answer `window/showDocument' with PARAMS.
+During a prompt it waits, or the rest of the answer would be typed into a file."
+  (if (not (active-minibuffer-window))
+      (ctx--jump params)
+    (let ((window (minibuffer-selected-window)))
+      (setq ctx--waiting-jump (list params (window-buffer window) (window-point window)))))
   '(:success t))
+
+(defun ctx--make-waiting-jump ()
+  "Make the jump that came during a prompt, unless that took the user elsewhere."
+  (when (and ctx--waiting-jump (not (active-minibuffer-window)))
+    (pcase-let ((`(,params . ,origin) ctx--waiting-jump))
+      (setq ctx--waiting-jump nil)
+      (when (equal origin (list (window-buffer) (window-point))) (ctx--jump params)))))
 
 (provide 'ctx-cursor)
 ;;; ctx-cursor.el ends here

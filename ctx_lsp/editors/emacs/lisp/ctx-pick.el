@@ -10,16 +10,41 @@
 (require 'ctx-session)
 
 (defun ctx--where (place)
-  "PLACE as path:line."
-  (format "%s:%d" (plist-get place :path) (1+ (plist-get (plist-get place :position) :line))))
+  "PLACE as path:line, or as its path if it stands for the whole file."
+  (if (eq (plist-get place :wholeFile) t)
+      (plist-get place :path)
+    (format "%s:%d" (plist-get place :path) (1+ (plist-get (plist-get place :position) :line)))))
+
+(defun ctx--loss (place)
+  "A warning if the code at PLACE is no longer there, or nil."
+  (when (member (plist-get place :status) '("gone" "missing"))
+    (propertize (format "(%s)" (plist-get place :status)) 'face 'ctx-gone)))
+
+(defun ctx--join (&rest parts)
+  "Those of PARTS that are not nil, side by side."
+  (string-join (delq nil parts) "  "))
 
 (defun ctx--glimpse (place)
   "The function and code at PLACE, and a warning if they are no longer there."
-  (let ((status (plist-get place :status)))
-    (string-join (delq nil (list (and (member status '("gone" "missing")) (format "(%s)" status))
-                                 (plist-get place :symbol)
-                                 (plist-get place :preview)))
-                 "  ")))
+  (ctx--join (ctx--loss place) (plist-get place :symbol) (plist-get place :preview)))
+
+(defun ctx--one-line (text)
+  "TEXT with its lines side by side."
+  (string-join (split-string text "[\r\n]+" t "[ \t]+") " / "))
+
+(defun ctx--ago (time)
+  "How long ago TIME was, which is in milliseconds."
+  (let ((minutes (floor (- (float-time) (/ time 1000.0)) 60)))
+    (cond ((< minutes 1) "just now")
+          ((< minutes 60) (concat (ctx--count minutes "minute") " ago"))
+          ((< minutes 1440) (concat (ctx--count (/ minutes 60) "hour") " ago"))
+          (t (concat (ctx--count (/ minutes 1440) "day") " ago")))))
+
+(defun ctx--annotation (text)
+  "TEXT as it stands beside a choice."
+  (let ((text (concat "  " text)))
+    (add-face-text-property 0 (length text) 'completions-annotations t text)
+    text))
 
 (defun ctx--label (items name)
   "An alist of ITEMS under the distinct labels that the function NAME leads to."
@@ -31,33 +56,41 @@
         (push (cons label item) labelled)))
     (nreverse labelled)))
 
-(cl-defun ctx--pick (prompt command &key argument (name :name) (detail #'ignore) empty new)
+(cl-defun ctx--pick (prompt command &key argument (name :name) (detail #'ignore) empty new first)
   "Ask with PROMPT for one of the items that COMMAND lists for ARGUMENT.
 NAME is the key or function that names an item, and DETAIL a function
 that annotates it.  EMPTY is shown if there are none.  Return the item,
-or if NEW, a name that need not be in the list."
+or if NEW, a name that need not be in the list.  If FIRST, an empty
+answer means the first item."
   (let* ((name (if (keywordp name) (lambda (item) (plist-get item name)) name))
          (arrived nil)
          (choices nil)
+         (wait (lambda () (ctx--wait-for (lambda () arrived))))
          (annotate (lambda (label)
                      (when-let* ((text (funcall detail (cdr (assoc label choices)))))
-                       (concat "  " (propertize text 'face 'completions-annotations)))))
+                       (ctx--annotation text))))
          (table (lambda (string predicate action)
                   (if (eq action 'metadata)
                       `(metadata (annotation-function . ,annotate)
                                  (display-sort-function . identity)
                                  (cycle-sort-function . identity))
-                    (while (and ctx--connection (not arrived)) (accept-process-output nil 0.02))
+                    (funcall wait)
                     (complete-with-action action choices string predicate)))))
     (ctx-execute command argument
                  (lambda (items)
                    (setq choices (ctx--label items name) arrived t)
                    (when (and empty (not choices)) (message "%s" empty)))
                  (lambda (error) (setq arrived t) (ctx--complain error)))
-    (let ((answer (completing-read prompt table nil (not new))))
-      (cond ((string-empty-p answer) (user-error "Nothing chosen"))
-            (new answer)
-            (t (cdr (assoc answer choices)))))))
+    (let ((answer (minibuffer-with-setup-hook #'ctx--allow-spaces
+                    (completing-read prompt table nil (not new)))))
+      (cond ((not (string-empty-p answer)) (if new answer (cdr (assoc answer choices))))
+            (first (funcall wait) (or (cdar choices) (user-error "%s" empty)))
+            (t (user-error "Nothing chosen"))))))
+
+(defun ctx--allow-spaces ()
+  "Let SPC type a space in this prompt, as names may have them."
+  (when (eq (key-binding " ") #'minibuffer-complete-word)
+    (use-local-map (define-keymap :parent (current-local-map) "SPC" #'self-insert-command))))
 
 (defun ctx--pick-name (prompt command &rest options)
   "Like `ctx--pick' with PROMPT, COMMAND and OPTIONS, but return the item's name."
@@ -66,15 +99,11 @@ or if NEW, a name that need not be in the list."
 (defun ctx--pick-place (prompt command argument empty)
   "Ask with PROMPT for a place that COMMAND lists for ARGUMENT, and go there.
 EMPTY is shown if there are none."
-  (let ((place (ctx--pick prompt command :argument argument :empty empty
-                          :name #'ctx--where :detail #'ctx--glimpse)))
-    (ctx-execute "ctx.goto" (list :uri (plist-get place :uri)
-                                  :position (plist-get place :position)))))
-
-(defun ctx--pick-mark (prompt)
-  "Ask with PROMPT for the name of a mark."
-  (ctx--pick-name prompt "ctx.mark.list" :empty "No marks yet"
-                  :detail (lambda (mark) (concat (ctx--where mark) "  " (ctx--glimpse mark)))))
+  (pcase-let ((`(,place ,pin) (ctx--asking "ctx.goto"
+                                (ctx--pick prompt command :argument argument :empty empty
+                                           :name #'ctx--where :detail #'ctx--glimpse))))
+    (ctx-execute "ctx.goto"
+                 `(:uri ,(plist-get place :uri) :position ,(plist-get place :position) ,@pin))))
 
 (defun ctx--describe-task (task)
   "The annotation of TASK."
@@ -91,13 +120,6 @@ EMPTY is shown if there are none."
   "Ask with PROMPT for the name of a snapshot."
   (ctx--pick-name prompt "ctx.snapshot.list" :empty "No snapshots yet"
                   :detail (lambda (snapshot) (ctx--count (plist-get snapshot :files) "file"))))
-
-(defun ctx--pick-note (prompt)
-  "Ask with PROMPT for a note."
-  (ctx--pick prompt "ctx.note.list" :name :text :empty "No notes yet"
-             :detail (lambda (note)
-                       (concat (and (eq (plist-get note :pinned) t) "pinned  ")
-                               (and (plist-get note :place) (ctx--where (plist-get note :place)))))))
 
 (defun ctx--pick-value (prompt &optional new)
   "Ask with PROMPT for a stored value, or if NEW, for any key."

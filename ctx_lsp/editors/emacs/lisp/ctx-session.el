@@ -6,7 +6,9 @@
 
 ;;; Code:
 
-(require 'ctx-layout)
+(require 'ctx-arrange)
+(require 'ctx-errand)
+(require 'ctx-labels)
 (require 'ctx-status)
 
 (defconst ctx--settle-seconds 0.3)
@@ -20,32 +22,61 @@
     (after-save-hook . ctx--after-save)
     (after-revert-hook . ctx--after-revert)
     (kill-buffer-hook . ctx--before-kill)
+    (delete-frame-functions . ctx--before-deleting-frame)
+    (ctx--records-hook . ctx--outdate-labels)
     (kill-emacs-hook . ctx--stop)
     (ctx--exit-hook . ctx--recover)))
 
 (defvar ctx--timer nil)
 (defvar ctx--restarts 0)
+(defvar ctx--started-for 'unknown "The `ctx--errand' as it was when the server first started.")
+(defvar ctx--pin nil "The `ctx--pin-context' of the question being asked.")
 
 (setq ctx--handlers
-      `((window/showDocument . ctx--show-document)
+      `((window/showDocument . ctx--show-place)
         (window/showMessage . ctx--complain)
-        (ctx/applyLayout . ctx--apply-layout)
+        (window/logMessage . ctx--add-to-log)
+        (ctx/applyLayout . ctx--show-layout)
+        (ctx/didChangeRecords . ctx--records-changed)
         (ctx/didChangeStatus . ctx--set-status)))
 
 (defun ctx--after-command ()
   "Follow the cursor.  An error would take this function off its hook."
   (with-demoted-errors "ctx: %S"
     (ctx--apply-waiting-layouts)
-    (ctx--observe)))
+    (ctx--make-waiting-jump)
+    (unless ctx--waiting-layouts (ctx--observe))))
 
 (defun ctx--report ()
   "Tell the server all that it has not heard yet."
   (ctx--apply-waiting-layouts)
-  (ctx--observe)
+  (ctx--make-waiting-jump)
   (ctx--sync-buffers)
-  (ctx--report-cursor)
-  (ctx--report-layout)
-  (ctx--report-signals))
+  ;; Until a layout is applied, what is on screen is another task's.
+  (unless ctx--waiting-layouts
+    (ctx--observe)
+    (ctx--report-cursor)
+    (ctx--report-signals)
+    (ctx--report-layout)))
+
+(defun ctx--settle ()
+  "Catch up, now that the user has paused or the server has moved them."
+  (when ctx--connection
+    (ctx--report)
+    (ctx--update-labels)))
+
+(defun ctx--show-place (params)
+  "Answer `window/showDocument' with PARAMS."
+  (prog1 (ctx--show-document params) (run-at-time 0 nil #'ctx--settle)))
+
+(defun ctx--show-layout (params)
+  "Answer `ctx/applyLayout' with PARAMS."
+  (prog1 (ctx--apply-layout params) (run-at-time 0 nil #'ctx--settle)))
+
+(defun ctx--before-deleting-frame (frame)
+  "Report the screen if it is in FRAME, as a daemon outlives it."
+  (when (eq frame ctx--frame)
+    (with-demoted-errors "ctx: %S" (ctx--report))))
 
 (defun ctx--local-directory ()
   "The directory of the selected window's buffer, or nil if it is remote."
@@ -58,23 +89,20 @@
          (directory (or (ctx--local-directory) started)))
     (or (ctx--repository directory) (ctx--innermost directory (list started)) directory)))
 
-(defun ctx--named-at-start-p (file)
-  "Whether FILE is on the command line, unlike the files that a desktop reopens."
-  (seq-some (lambda (argument)
-              (equal file (expand-file-name argument command-line-default-directory)))
-            (cdr command-line-args)))
-
 (defun ctx--start ()
   "Start the server and begin to report."
-  (ctx--connect (ctx--first-folder))
-  (setq ctx--lookups 0 ctx--held nil)
-  (pcase-dolist (`(,hook . ,function) ctx--hooks) (add-hook hook function))
-  (add-to-list 'mode-line-misc-info ctx--mode-line-entry)
-  (setq ctx--timer (run-with-idle-timer ctx--settle-seconds t #'ctx--report))
-  (ctx--report-layout t)
-  (if (ctx--named-at-start-p (buffer-file-name (window-buffer)))
-      (ctx--observe)
-    (ctx--accept-cursor)))
+  (let ((first (eq ctx--started-for 'unknown)))
+    (when first (setq ctx--started-for (ctx--errand)))
+    (ctx--connect (ctx--first-folder) ctx--started-for)
+    (pcase-dolist (`(,hook . ,function) ctx--hooks) (add-hook hook function))
+    (add-to-list 'mode-line-misc-info ctx--mode-line-entry)
+    (setq ctx--timer (run-with-idle-timer ctx--settle-seconds t #'ctx--settle))
+    (ctx--report-signals)
+    (ctx--report-layout t)
+    (unless (and first (ctx--named-at-start-p (buffer-file-name (window-buffer))))
+      (ctx--accept-cursor))
+    (ctx--observe)
+    (ctx--update-labels)))
 
 (defun ctx--stop ()
   "Send the last report, stop the server and undo its settings."
@@ -84,8 +112,12 @@
   (when ctx--timer (cancel-timer ctx--timer))
   (ctx--disconnect)
   (mapc #'ctx--close-document (hash-table-keys ctx--documents))
+  (dolist (buffer (buffer-list))
+    (with-current-buffer buffer
+      (ctx--remove-labels)
+      (kill-local-variable 'ctx--asked)))
   (set-marker ctx--here nil)
-  (setq ctx--timer nil ctx--signals nil)
+  (setq ctx--timer nil ctx--signals nil ctx--lookups 0 ctx--held nil)
   (ctx--set-status nil))
 
 (defun ctx--recover ()
@@ -105,17 +137,80 @@
 (defun ctx-execute (command &optional argument success failure)
   "Run the server's COMMAND, such as \"ctx.value.get\", with the plist ARGUMENT.
 Return at once.  SUCCESS is later called with the result, or FAILURE with
-the error, which by default is shown."
+the error, which by default is shown.  A nil :project leaves the choice
+of project to the server, even in a buffer that is no file."
   (unless ctx--connection
     (user-error "The ctx-lsp server is not running; try M-x ctx-restart"))
   (ctx--report)
-  ;; In Dired or a shell the server has no current file to tell the project by.
-  (when-let* (((not (or (plist-member argument :project) (ctx--file-buffer-p (window-buffer)))))
-              (project (ctx--project)))
-    (setq argument `(:project ,project ,@argument)))
+  (unless (plist-member argument :project)
+    ;; In Dired or a shell the server has no current file to tell the project by.
+    (when-let* ((project (or (plist-get ctx--pin :project)
+                             (and (not (ctx--file-buffer-p (window-buffer))) (ctx--project)))))
+      (setq argument `(:project ,project ,@argument))))
   (ctx--when-cursor-known
    (lambda ()
      (ctx--request command argument (or success #'ignore) (or failure #'ctx--complain)))))
+
+(defun ctx--wait-for (done)
+  "Wait until the function DONE returns non-nil, or the server has gone."
+  (let ((connection ctx--connection))
+    (while (and connection (eq connection ctx--connection) (not (funcall done)))
+      (accept-process-output nil 0.005))))
+
+(defun ctx--call (command &optional argument)
+  "Run COMMAND with ARGUMENT, and wait for its result, as keys typed ahead do."
+  (let (reply)
+    (ctx-execute command argument
+                 (lambda (result) (setq reply (list result)))
+                 (lambda (error) (setq reply (list nil (plist-get error :message)))))
+    (save-current-buffer (ctx--wait-for (lambda () reply)))
+    (when (or (not reply) (cdr reply))
+      (user-error "ctx: %s" (or (cadr reply) "The server stopped")))
+    (car reply)))
+
+(defun ctx--pin-context (command)
+  "The arguments that hold COMMAND to the project and task of this moment.
+Refuse at once if the mode would, so that nothing is typed in vain."
+  (let ((status (ctx--call "ctx.status")))
+    (when (seq-contains-p (plist-get status :refused) command)
+      (user-error "ctx: The mode %s does not allow that; M-x ctx-mode-switch changes it"
+                  (plist-get status :mode)))
+    (list :project (plist-get status :root) :ifTask (plist-get status :task))))
+
+(defun ctx--any-task (pin)
+  "The part of PIN that holds a command to its project."
+  (take 2 pin))
+
+(defmacro ctx--asking (command &rest forms)
+  "The values of FORMS, which may prompt, then a pin for COMMAND from before.
+For an `interactive' form: a checkout may come between question and answer."
+  (declare (indent 1) (debug t))
+  `(let ((ctx--pin (ctx--pin-context ,command)))
+     (list ,@forms ctx--pin)))
+
+(defun ctx--run (command argument format &rest objects)
+  "Run COMMAND with ARGUMENT, then show the message FORMAT with OBJECTS.
+If something went to the trash, say how to get it back."
+  (ctx-execute command argument
+               (lambda (result)
+                 (message "%s%s" (apply #'format format objects)
+                          (cond ((string-suffix-p ".remove" command) (ctx--undo-hint "it"))
+                                ((eq (plist-get result :replaced) t) (ctx--undo-hint "the old one"))
+                                (t ""))))))
+
+(defun ctx--undo-hint (what)
+  "The end of a message, saying how to get WHAT out of the trash."
+  (format ".  %s brings %s back" (ctx--keys 'ctx-trash-restore) what))
+
+(defun ctx--keys (command)
+  "How this user runs COMMAND."
+  (substitute-command-keys (format "\\[%s]" command)))
+
+(defun ctx--insist-on-cursor ()
+  "Have the cursor reported even if the user has not moved it."
+  (unless (ctx--file-buffer-p (window-buffer)) (user-error "This buffer is not a local file"))
+  (ctx--after-command)
+  (unless ctx--arrival (setq ctx--arrival 'step)))
 
 (provide 'ctx-session)
 ;;; ctx-session.el ends here

@@ -6,7 +6,7 @@
 
 ;;; Code:
 
-(require 'ctx-connection)
+(require 'ctx-text)
 
 (defcustom ctx-indent-variables
   '( tab-width standard-indent c-basic-offset c-ts-mode-indent-offset css-indent-offset
@@ -18,6 +18,9 @@
   :group 'ctx)
 
 (defvar ctx--status nil "The server's latest status.")
+(defvar ctx--unrecorded nil "Alist of the open files that are not recorded, and the reasons.")
+(defvar ctx--records-hook nil
+  "Run with the kinds of record that have changed, such as (\"mark\" \"note\").")
 (defvar ctx--signals nil "The signals last reported as active.")
 (defvar-local ctx--overridden nil
   "What the settings replaced: (VARIABLE VALUE), or (VARIABLE) if it was not local.")
@@ -29,9 +32,21 @@
   (let ((suggestion (plist-get ctx--status :suggestion)))
     (or (plist-get suggestion :task) (plist-get suggestion :mode))))
 
+(defun ctx--named-project ()
+  "The name of the current project, if there are several."
+  (and (> (length (plist-get ctx--status :roots)) 1) (plist-get ctx--status :project)))
+
 (defun ctx--describe-status ()
   "The status in a sentence or two."
-  (concat (format "Task %s, mode %s" (plist-get ctx--status :task) (plist-get ctx--status :mode))
+  (concat (format "Task %s" (plist-get ctx--status :task))
+          (when (ctx--named-project) (format " in %s" (ctx--named-project)))
+          (format ", mode %s" (plist-get ctx--status :mode))
+          (when (eq (plist-get ctx--status :visitor) t)
+            ".  Just visiting, so the task's windows stay as they were")
+          (pcase (cdr (assoc (buffer-file-name (window-buffer)) ctx--unrecorded))
+            ('nil nil)
+            ("excluded" ".  This file is excluded")
+            (_ ".  This file is not recorded; M-x ctx-file-record resumes"))
           (when (ctx--suggested)
             (format ".  M-x ctx-suggestion-accept switches to %s: %s" (ctx--suggested)
                     (string-join (plist-get (plist-get ctx--status :suggestion) :reasons) "; ")))))
@@ -41,8 +56,11 @@
   (when-let* ((task (plist-get ctx--status :task)))
     (let* ((mode (plist-get ctx--status :mode))
            (restorable (or (plist-get ctx--status :restorable) 0))
-           (text (concat "ctx:" (truncate-string-to-width task 24 nil nil t)
+           (text (concat "ctx:"
+                         (when (ctx--named-project) (concat (ctx--named-project) ":"))
+                         (truncate-string-to-width task 24 nil nil t)
                          (unless (equal mode "code") (format "/%s" mode))
+                         (when (assoc buffer-file-name ctx--unrecorded) " unrecorded")
                          (cond ((ctx--suggested) (format " %s?" (ctx--suggested)))
                                ((> restorable 0) (format " restore %d?" restorable))))))
       (propertize (format " [%s] " (string-replace "%" "%%" text))
@@ -82,14 +100,29 @@
                    (set (make-local-variable variable) value)))
       (error (ctx--notify :ctx/didFailSettings (list :message (error-message-string error)))))))
 
+;;;; Changes
+
 (defun ctx--set-status (status)
-  "Show STATUS and apply its settings."
-  (let ((old ctx--status))
-    (setq ctx--status status)
-    (unless (equal (plist-get old :editorSettings) (plist-get status :editorSettings))
+  "Show STATUS, and do what follows from how it has changed."
+  (let* ((old ctx--status)
+         (changed (lambda (key) (not (equal (plist-get old key) (plist-get status key))))))
+    (setq ctx--status status
+          ctx--unrecorded (mapcar (lambda (file)
+                                    (cons (ctx--file (plist-get file :uri)) (plist-get file :reason)))
+                                  (plist-get status :unrecorded)))
+    (when (funcall changed :editorSettings)
       (dolist (buffer (buffer-list))
-        (with-current-buffer buffer (ctx--apply-settings)))))
+        (with-current-buffer buffer (ctx--apply-settings))))
+    (when (and old status)
+      (when (and (funcall changed :branch) (not (funcall changed :root)))
+        (ctx--revert-stale-buffers))
+      (when (seq-some changed '(:task :roots :mode))
+        (run-hook-with-args 'ctx--records-hook '("task")))))
   (force-mode-line-update t))
+
+(defun ctx--records-changed (params)
+  "Handle `ctx/didChangeRecords' with PARAMS."
+  (run-hook-with-args 'ctx--records-hook (append (plist-get params :kinds) nil)))
 
 ;;;; Signals
 

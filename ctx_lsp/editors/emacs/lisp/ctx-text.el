@@ -15,6 +15,11 @@
   :type 'natnum
   :group 'ctx)
 
+(defcustom ctx-revert-buffers t
+  "Whether a checkout, restore or jump rereads unmodified buffers from disk."
+  :type 'boolean
+  :group 'ctx)
+
 (cl-defstruct (ctx--document (:constructor ctx--document-create) (:copier nil))
   file copy tick (version 0))
 
@@ -132,11 +137,28 @@
     (ctx--sync-buffer)
     (ctx--notify :textDocument/didSave `(:textDocument (:uri ,(ctx--uri buffer-file-name))))))
 
-(defun ctx--after-revert ()
-  "Send the reverted text afresh, since it is no edit of the user's."
+(defun ctx--resend-document ()
+  "Send this buffer's text afresh, since its change is no edit of the user's."
   (when (gethash (current-buffer) ctx--documents)
     (ctx--close-document)
     (ctx--sync-buffer)))
+
+(defun ctx--revert-if-stale (buffer)
+  "Read the file of BUFFER again if it has changed, unless an edit would be lost."
+  (when (and ctx-revert-buffers (buffer-live-p buffer) (ctx--file-buffer-p buffer)
+             (not (buffer-modified-p buffer)) (not (verify-visited-file-modtime buffer)))
+    (with-current-buffer buffer
+      (when (file-readable-p buffer-file-name)
+        (with-demoted-errors "ctx: %S"
+          (let ((buffer-read-only buffer-read-only))
+            (revert-buffer t t t)))))))
+
+(defun ctx--revert-stale-buffers ()
+  "Revert the unmodified buffers of open projects whose files have changed."
+  (dolist (buffer (buffer-list))
+    (when-let* ((file (buffer-file-name buffer))
+                ((ctx--innermost file ctx--folders)))
+      (ctx--revert-if-stale buffer))))
 
 (provide 'ctx-text)
 ;;; ctx-text.el ends here

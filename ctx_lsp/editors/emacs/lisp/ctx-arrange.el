@@ -1,0 +1,147 @@
+;;; ctx-arrange.el --- Put the server's screen in place  -*- lexical-binding: t; -*-
+
+;;; Commentary:
+
+;; Answers `ctx/applyLayout', at a moment when that takes nothing from the user.
+
+;;; Code:
+
+(require 'ctx-layout)
+(require 'ctx-windows)
+
+(defvar ctx--waiting-layouts nil "The params that have yet to be applied, oldest first.")
+(defvar ctx--known-buffers nil "The files that were in some window when the first of those came.")
+
+;;;; Buffers
+
+(defun ctx--load-place (place)
+  "Open PLACE in the background.  Return its buffer, or nil if that fails."
+  (with-demoted-errors "ctx: %S"
+    (with-current-buffer (ctx--visit (plist-get place :uri))
+      (setq ctx--unplaced nil ctx--asked nil ctx--given-views nil)
+      (deactivate-mark)
+      (ctx--go-to (plist-get place :position))
+      (ctx--put-folds (plist-get place :folds))
+      (ctx--forget-window-points (current-buffer))
+      (current-buffer))))
+
+(defun ctx--stack-behind (window loaded)
+  "Put the files that no window shows behind WINDOW, each with its first line.
+LOADED is an alist of buffers and their places, the oldest first."
+  (pcase-dolist (`(,buffer . ,place) loaded)
+    (unless (get-buffer-window buffer)
+      (with-current-buffer buffer
+        (let ((point (ctx--point (plist-get place :position))))
+          (set-window-prev-buffers
+           window (cons (list buffer (copy-marker (or (ctx--top place) 1)) (copy-marker point))
+                        (window-prev-buffers window))))))))
+
+(defun ctx--order-buffers (uris)
+  "Put the buffers of URIS before all others, the last of them first."
+  (let* ((ours (delete-dups (delq nil (mapcar (lambda (uri) (get-file-buffer (ctx--file uri)))
+                                              (reverse uris)))))
+         (first (cons (window-buffer) (remq (window-buffer) ours)))
+         (used (seq-difference (frame-parameter nil 'buffer-list) first #'eq))
+         (buried (seq-difference (frame-parameter nil 'buried-buffer-list) first #'eq)))
+    (mapc #'bury-buffer-internal (append first (seq-difference (buffer-list) first #'eq)))
+    (set-frame-parameter nil 'buffer-list (append first used))
+    (set-frame-parameter nil 'buried-buffer-list buried)))
+
+(defun ctx--close-file (uri keep)
+  "Kill the buffer of URI, unless it is KEEP or something would be lost."
+  (when-let* ((buffer (find-buffer-visiting (ctx--file uri))))
+    (with-current-buffer buffer
+      (unless (or (eq buffer keep) (buffer-modified-p) (get-buffer-process buffer)
+                  (bound-and-true-p server-buffer-clients))
+        (setq ctx--entered nil)
+        (kill-buffer)))))
+
+;;;; The whole screen
+
+(defun ctx--asked-p (params)
+  "Whether the user asked for the layout PARAMS."
+  (member (plist-get params :reason) '("restore" "switch")))
+
+(defun ctx--build-screen (params loaded)
+  "Build the windows of PARAMS, whose files are LOADED as in `ctx--stack-behind'."
+  (let* ((active (cdar (last loaded)))
+         (pages (append (plist-get params :pages) nil))
+         (shown (min (or (plist-get params :page) 0) (length pages)))
+         (layout (or (plist-get params :layout) (list :tabs (and active (list active)))))
+         (folder (ctx--innermost (expand-file-name (buffer-local-value 'default-directory
+                                                                       (window-buffer)))
+                                 ctx--folders))
+         (window (ctx--build-pages `(,@(take shown pages) ,layout ,@(nthcdr shown pages))
+                                   shown (ctx--asked-p params))))
+    (ctx--stack-behind window loaded)
+    ;; In a task with no files, the next command still means this project.
+    (when (and folder (ctx--filler-p (window-buffer window)))
+      (with-current-buffer (window-buffer window) (setq default-directory folder)))))
+
+(defun ctx--rebuild (params keep)
+  "Open, arrange and close files as PARAMS say, but leave the buffer KEEP."
+  (let ((enable-local-variables (if (or (ctx--asked-p params) (not enable-local-variables))
+                                    enable-local-variables
+                                  :safe))
+        (files (plist-get params :files))
+        (ctx--arranging t))
+    (unwind-protect
+        (progn
+          (ctx--revert-stale-buffers)
+          (let ((loaded (cl-loop for place across files
+                                 for buffer = (ctx--load-place place)
+                                 when buffer collect (cons buffer place))))
+            ;; A restore that found nothing changes nothing, whereas a new task clears the screen.
+            (when (or loaded (plist-get params :layout) (length> (plist-get params :close) 0))
+              (ctx--build-screen params loaded)
+              (setq ctx--frame (selected-frame)))))
+      (setq ctx--arrival nil)
+      (seq-doseq (uri (plist-get params :close)) (ctx--close-file uri keep))
+      (ctx--order-buffers (append (mapcar (lambda (place) (plist-get place :uri)) files)
+                                  (plist-get params :buffers) nil))
+      (ctx--accept-cursor)
+      ;; The server is already in the task of the last layout, and would take this for its screen.
+      (unless ctx--waiting-layouts (ctx--report-layout t)))))
+
+(defun ctx--apply-layouts (keep)
+  "Apply the waiting layouts, then put the buffer KEEP back in front as it was."
+  (let ((point (and keep (with-current-buffer keep
+                           (unless (ctx--waiting-p (ctx--group) (point)) (point-marker))))))
+    (while ctx--waiting-layouts
+      (ctx--rebuild (pop ctx--waiting-layouts) keep))
+    (when (buffer-live-p keep)
+      (pop-to-buffer keep '((display-buffer-reuse-window display-buffer-same-window)))
+      (when point (goto-char point))
+      (set-marker ctx--here nil))
+    (ctx--observe)))
+
+(defun ctx--may-arrange-p ()
+  "Whether the waiting layouts can be applied to the selected frame now.
+Leaving a prompt puts the windows back, and so does a full-frame Magit."
+  (and (not ctx--arranging)
+       (not (active-minibuffer-window))
+       (or (seq-some #'ctx--asked-p ctx--waiting-layouts) (ctx--replaceable-windows nil))))
+
+(defun ctx--apply-layout (params)
+  "Answer `ctx/applyLayout' with PARAMS, now or as soon as may be."
+  (unless ctx--waiting-layouts
+    (setq ctx--known-buffers (cons (marker-buffer ctx--here)
+                                   (mapcar #'ctx--pane-buffer (ctx--all-file-panes)))))
+  (setq ctx--waiting-layouts (append ctx--waiting-layouts (list params))
+        ctx--arrival nil)
+  (with-selected-frame (or (and (not (ctx--asked-p params)) (ctx--task-frame)) (selected-frame))
+    (when (ctx--may-arrange-p)
+      (ctx--apply-layouts (and (equal (plist-get params :reason) "start")
+                               (ctx--file-buffer-p (window-buffer))
+                               (window-buffer)))))
+  nil)
+
+(defun ctx--apply-waiting-layouts ()
+  "Apply the layouts that had to wait, and keep a file that was opened meanwhile."
+  (when (and ctx--waiting-layouts (ctx--may-arrange-p))
+    (ctx--apply-layouts (and (ctx--file-buffer-p (window-buffer))
+                             (not (memq (window-buffer) ctx--known-buffers))
+                             (window-buffer)))))
+
+(provide 'ctx-arrange)
+;;; ctx-arrange.el ends here

@@ -1,0 +1,37 @@
+;;; ctx-errand.el --- What Emacs was started for  -*- lexical-binding: t; -*-
+
+;;; Commentary:
+
+;; An Emacs on an errand leaves the task's screen as it is.
+
+;;; Code:
+
+(require 'seq)
+
+(defun ctx--named-at-start-p (file)
+  "Whether FILE is on the command line, unlike the files that a desktop reopens."
+  (seq-some (lambda (argument)
+              (equal file (expand-file-name argument command-line-default-directory)))
+            (cdr command-line-args)))
+
+(defun ctx--any-buffer-p (&rest modes)
+  "Whether some buffer is in one of the major MODES."
+  (seq-some (lambda (buffer) (memq (buffer-local-value 'major-mode buffer) modes)) (buffer-list)))
+
+(defun ctx--errand ()
+  "The server's name for what Emacs was started to do, or nil for ordinary work."
+  (let ((named (seq-filter #'ctx--named-at-start-p (delq nil (mapcar #'buffer-file-name
+                                                                     (buffer-list)))))
+        (diff (or (ctx--any-buffer-p 'ediff-mode 'ediff-meta-mode) (featurep 'emerge))))
+    (cond ((daemonp) nil)
+          ((or (seq-some (lambda (file) (string-search "/.git/" file)) named)
+               (and (or named diff) (getenv "GIT_EXEC_PATH")))
+           "git")
+          (diff "diff")
+          (named "files")
+          ((or (seq-intersection '("--insert" "-insert") command-line-args)
+               (ctx--any-buffer-p 'Man-mode 'woman-mode 'Info-mode))
+           "text"))))
+
+(provide 'ctx-errand)
+;;; ctx-errand.el ends here

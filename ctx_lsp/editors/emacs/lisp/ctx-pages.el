@@ -1,0 +1,131 @@
+;;; ctx-pages.el --- Read the windows of each tab-bar page  -*- lexical-binding: t; -*-
+
+;;; Commentary:
+
+;; The windows of a page that is not on screen are dead, and selecting it to look would reorder the
+;; buffers.  So every page is read from a `window-state-get', which the tab bar keeps for each.
+;; A page is a tree: a pane, or (SIDE-BY-SIDE (SIZE . TREE)...).
+
+;;; Code:
+
+(require 'cl-lib)
+(require 'tab-bar)
+(require 'ctx-connection)
+
+(cl-defstruct (ctx--pane (:constructor ctx--pane-create) (:copier nil))
+  "A window, alive or not.  GROUP is the id by which the server knows it."
+  group buffer point start hscroll selected)
+
+(defvar ctx--hidden-pages (make-hash-table :test #'eq :weakness 'key)
+  "The trees of pages that were left, by their window states.")
+
+(add-to-list 'window-persistent-parameters '(ctx-group . writable))
+
+(defun ctx--group (&optional window)
+  "The id of WINDOW."
+  (or (window-parameter window 'ctx-group)
+      (set-window-parameter window 'ctx-group (ctx--new-id))))
+
+(defun ctx--group-window (group)
+  "The live window whose id is GROUP, in any frame."
+  (and group (seq-find (lambda (window) (equal group (window-parameter window 'ctx-group)))
+                       (window-list-1 nil 'never t))))
+
+(defun ctx--release-group (group)
+  "Take the id GROUP from the live window that has it."
+  (when-let* ((window (ctx--group-window group)))
+    (set-window-parameter window 'ctx-group nil)))
+
+(defun ctx--read-state (state)
+  "The tree of the window STATE, without side windows, or nil."
+  (let-alist (cdr state)
+    (cond
+     ((alist-get 'window-side .parameters) nil)
+     ((eq (car state) 'leaf)
+      (let ((view (cdr .buffer)))
+        (ctx--pane-create :group (or (alist-get 'ctx-group .parameters) (ctx--new-id))
+                          :buffer (and .buffer (get-buffer (car .buffer)))
+                          :point (alist-get 'point view) :start (alist-get 'start view)
+                          :hscroll (alist-get 'hscroll view) :selected (alist-get 'selected view))))
+     (t (let ((row (eq (car state) 'hc)))
+          (cons row (cl-loop for child in (cdr state)
+                             for tree = (and (memq (car child) '(leaf vc hc)) (ctx--read-state child))
+                             when tree
+                             collect (cons (alist-get (if row 'pixel-width 'pixel-height) (cdr child))
+                                           tree))))))))
+
+(defun ctx--panes (tree)
+  "The panes of TREE whose buffers are alive."
+  (cond ((listp tree) (mapcan (lambda (child) (ctx--panes (cdr child))) (cdr tree)))
+        ((buffer-live-p (ctx--pane-buffer tree)) (list tree))))
+
+(defun ctx--file-panes (tree)
+  "The panes of TREE that show files."
+  (seq-filter (lambda (pane) (ctx--file-buffer-p (ctx--pane-buffer pane))) (ctx--panes tree)))
+
+(defun ctx--hidden-page (tab)
+  "The tree of TAB, which is not on screen.  Once read, it follows edits."
+  (when-let* ((state (alist-get 'ws (cdr tab))))
+    (with-memoization (gethash state ctx--hidden-pages)
+      (let ((tree (ctx--read-state (cdr state))))
+        (dolist (pane (ctx--file-panes tree) tree)
+          (ctx--release-group (ctx--pane-group pane)) ; `tab-duplicate' copies it
+          (with-current-buffer (ctx--pane-buffer pane)
+            (cl-callf copy-marker (ctx--pane-point pane))
+            (cl-callf copy-marker (ctx--pane-start pane))))))))
+
+(defun ctx--note-hidden-pages (&optional frame)
+  "Read the pages of FRAME that were just left, before an edit outdates them."
+  (mapc #'ctx--hidden-page (frame-parameter frame 'tabs)))
+
+(defun ctx--shown-page (&optional frame)
+  "The tree on screen in FRAME, in which the file that was used last is selected."
+  (ctx--note-hidden-pages frame)
+  (let* ((windows (seq-filter (lambda (window) (ctx--file-buffer-p (window-buffer window)))
+                              (window-list frame 'never)))
+         (groups (mapcar #'ctx--group windows))
+         (latest (if (eq (car windows) (frame-selected-window frame))
+                     (car groups)
+                   (and windows (ctx--group (car (seq-sort-by #'window-use-time #'> windows))))))
+         (tree (ctx--read-state (cdr (window-state-get (frame-root-window frame) t)))))
+    (dolist (pane (ctx--panes tree) tree)
+      (setf (ctx--pane-selected pane) (equal (ctx--pane-group pane) latest)))))
+
+(defun ctx--tabs (&optional frame)
+  "The tabs of FRAME, of which there is always one."
+  (or (frame-parameter frame 'tabs) '((current-tab))))
+
+(defun ctx--page-name (tab)
+  "The name that the user gave TAB, or an empty string."
+  (let-alist (cdr tab)
+    (if .explicit-name (truncate-string-to-width (substring-no-properties .name) 100) "")))
+
+(defun ctx--page-index (&optional frame)
+  "The index of the page that is on screen in FRAME."
+  (or (cl-position 'current-tab (ctx--tabs frame) :key #'car) 0))
+
+(defun ctx--pages (&optional frame)
+  "The tree of each page of FRAME."
+  (mapcar (lambda (tab)
+            (if (eq (car tab) 'current-tab) (ctx--shown-page frame) (ctx--hidden-page tab)))
+          (ctx--tabs frame)))
+
+(defun ctx--all-file-panes (&optional frame)
+  "The panes that show files, on any page of FRAME."
+  (mapcan #'ctx--file-panes (ctx--pages frame)))
+
+(defmacro ctx--changing-page (&rest body)
+  "Run BODY, which calls on the tab bar, without its messages."
+  (declare (indent 0) (debug t))
+  `(let ((inhibit-message t) (message-log-max nil))
+     ;; The tab bar gives the selected window's point back to whichever buffer is current.
+     (set-buffer (window-buffer))
+     ,@body))
+
+(defun ctx--select-page (index)
+  "Put the page at INDEX on screen."
+  (unless (= index (ctx--page-index))
+    (ctx--changing-page (tab-bar-select-tab (1+ index)))))
+
+(provide 'ctx-pages)
+;;; ctx-pages.el ends here

@@ -1,0 +1,150 @@
+;;; ctx-windows.el --- Build the server's pages and windows  -*- lexical-binding: t; -*-
+
+;;; Commentary:
+
+;; Only windows that show files, or nothing that matters, are taken.  A shell, a side window or a
+;; page full of mail stays where it is.
+
+;;; Code:
+
+(require 'ctx-view)
+
+(defvar ctx--former-panes nil "The panes that were there before the pages being built.")
+
+(defun ctx--filler-p (buffer)
+  "Whether BUFFER is one that Emacs shows for want of another."
+  (member (buffer-name buffer) '("*scratch*" "*GNU Emacs*" "*Messages*" "*dashboard*" "*doom*")))
+
+(defun ctx--replaceable-p (window bold)
+  "Whether a layout may take WINDOW.  If BOLD, also from help, Dired and the like."
+  (let ((buffer (window-buffer window)))
+    (and (not (window-parameter window 'window-side))
+         (or (ctx--file-buffer-p buffer)
+             (and (not (window-dedicated-p window))
+                  (or (ctx--filler-p buffer) (and bold (not (get-buffer-process buffer)))))))))
+
+(defun ctx--replaceable-windows (bold)
+  "The windows of this page that a layout may take, in order.
+BOLD is as in `ctx--replaceable-p'."
+  (seq-filter (lambda (window) (ctx--replaceable-p window bold))
+              (window-list nil 'never (frame-first-window))))
+
+;;;; One page
+
+(defun ctx--split (window children row)
+  "Divide WINDOW among CHILDREN, side by side if ROW, as far as there is room."
+  (let ((sizes (mapcar (lambda (child) (or (plist-get child :size) 1)) children))
+        (windows (list window))
+        (window-combination-resize nil)
+        (window-combination-limit nil))
+    (while (and window (cdr sizes))
+      (let ((size (round (* (window-size window row) (/ (car sizes) (float (apply #'+ sizes)))))))
+        (setq sizes (cdr sizes)
+              window (or (ignore-errors (split-window window size row))
+                         (ignore-errors (split-window window nil row))))
+        (when window (push window windows))))
+    (nreverse windows)))
+
+(defun ctx--divide (node window)
+  "Split WINDOW as NODE is.  Return an alist of the windows and their groups."
+  (if-let* ((children (append (plist-get node :children) nil)))
+      (cl-mapcan #'ctx--divide children
+                 (ctx--split window children (equal (plist-get node :kind) "row")))
+    (list (cons window node))))
+
+(defun ctx--keep-view (window)
+  "Give WINDOW the view of its file that its group had before."
+  (when-let* ((panes (seq-filter (lambda (pane) (eq (ctx--pane-buffer pane) (window-buffer window)))
+                                 ctx--former-panes))
+              (pane (or (cl-find (ctx--group window) panes :key #'ctx--pane-group :test #'equal)
+                        (car panes))))
+    (set-window-point window (ctx--pane-point pane))
+    (set-window-start window (ctx--pane-start pane) t)))
+
+(defun ctx--fill (window group)
+  "Make WINDOW the server's GROUP."
+  (ctx--release-group (plist-get group :id))
+  (set-window-parameter window 'ctx-group (plist-get group :id))
+  (when-let* ((tab (nth (or (plist-get group :active) 0) (append (plist-get group :tabs) nil)))
+              (buffer (with-demoted-errors "ctx: %S" (ctx--visit (plist-get tab :uri)))))
+    (set-window-buffer window buffer)
+    (if (plist-get tab :position) (ctx--put-view tab window) (ctx--keep-view window)))
+  (set-window-prev-buffers window nil)
+  (set-window-next-buffers window nil))
+
+(defun ctx--clear-page (bold)
+  "Leave one empty window in place of this page's files, and return it.
+BOLD is as in `ctx--replaceable-p'."
+  (let ((windows (ctx--replaceable-windows bold)))
+    (mapc #'delete-window (cdr windows))
+    (set-window-dedicated-p (car windows) nil)
+    (set-window-parameter (car windows) 'quit-restore nil)
+    (set-window-buffer (car windows) (get-scratch-buffer-create))
+    (car windows)))
+
+(defun ctx--build-page (node bold focus)
+  "Build NODE on this page, and if FOCUS, select its focused window.
+Return that window.  BOLD is as in `ctx--replaceable-p'."
+  (let* ((groups (ctx--divide node (ctx--clear-page bold)))
+         (focused (car (or (seq-find (lambda (each) (eq (plist-get (cdr each) :focused) t)) groups)
+                           (car groups)))))
+    (pcase-dolist (`(,window . ,group) groups) (ctx--fill window group))
+    (when focus (select-window focused))
+    (let ((name (or (plist-get node :pageName) "")))
+      (unless (equal name (ctx--page-name (nth (ctx--page-index) (ctx--tabs))))
+        (ctx--changing-page (tab-bar-rename-tab name))))
+    focused))
+
+;;;; All pages
+
+(defun ctx--free-pages (asked)
+  "The indexes of the pages that a layout may use, ASKED for or not."
+  (cl-loop for tree in (ctx--pages) for index from 0
+           when (if (= index (ctx--page-index))
+                    (ctx--replaceable-windows asked)
+                  (seq-some (lambda (buffer) (or (ctx--file-buffer-p buffer) (ctx--filler-p buffer)))
+                            (mapcar #'ctx--pane-buffer (ctx--panes tree))))
+           collect index))
+
+(defun ctx--drop-page (index)
+  "Close the page at INDEX, or only its files if something is running there."
+  (ctx--select-page index)
+  (if (seq-every-p (lambda (window)
+                     (or (window-parameter window 'window-side) (ctx--replaceable-p window t)))
+                   (window-list nil 'never))
+      (let ((tab-bar-closed-tabs nil)) (ctx--changing-page (tab-bar-close-tab)))
+    (ctx--clear-page nil)))
+
+(defun ctx--make-pages (count asked stay-at)
+  "Have just COUNT pages to build on, and return their indexes.
+ASKED is whether the user asked.  If STAY-AT, the page that is on screen
+becomes the one at that index among them."
+  (unless (ctx--free-pages asked)
+    (set-window-buffer (split-window (window-main-window) nil 'above) (get-scratch-buffer-create)))
+  (let ((origin (ctx--page-index))
+        (tab-bar-new-tab-choice #'get-scratch-buffer-create))
+    (dotimes (_ (- count (length (ctx--free-pages asked))))
+      (ctx--changing-page (tab-bar-new-tab-to -1))
+      (ctx--select-page origin))
+    (when (and stay-at (/= origin (nth stay-at (ctx--free-pages asked))))
+      (ctx--changing-page (tab-bar-move-tab-to (1+ (nth stay-at (ctx--free-pages asked)))))))
+  (let ((free (ctx--free-pages asked)))
+    (mapc #'ctx--drop-page (reverse (nthcdr count free)))
+    (take count free)))
+
+(defun ctx--build-pages (nodes shown asked)
+  "Build a page for each of NODES, and show the one at the index SHOWN.
+Unless ASKED, the focus stays in a shell or the like.  Return the window
+of the file in front."
+  (let* ((focus (or asked (ctx--replaceable-p (selected-window) nil)))
+         (ctx--former-panes (ctx--all-file-panes))
+         (indexes (ctx--make-pages (length nodes) asked (unless focus shown))))
+    ;; The page in front comes last, since a buffer's folds and region are the last that it got.
+    (cl-loop for node in nodes for index in indexes for number from 0
+             unless (= number shown)
+             do (ctx--select-page index) (ctx--build-page node t t))
+    (ctx--select-page (nth shown indexes))
+    (ctx--build-page (nth shown nodes) asked focus)))
+
+(provide 'ctx-windows)
+;;; ctx-windows.el ends here

@@ -1,0 +1,144 @@
+"""What the round trip leaves out: checkouts, visitors, going back, and what is not recorded."""
+
+import subprocess
+
+from tests.support.terminal import stored
+
+pytest_plugins = ["tests.support.emacs"]
+
+LINE = "(buffer-substring-no-properties (pos-bol) (pos-eol))"
+
+
+def git(folder, *arguments):
+    subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def prepend(path, lines):
+    path.write_text("".join(f"import m{n}\n" for n in range(lines)) + path.read_text())
+
+
+def test_emacs_shows_the_new_branchs_text_and_keeps_unsaved_edits(start_emacs, cafe):
+    git(cafe, "checkout", "-qb", "fix")
+    prepend(cafe / "cart.py", 7)
+    prepend(cafe / "tax.py", 7)
+    git(cafe, "commit", "-qam", "Imports")
+    emacs = start_emacs("+38", "cart.py")
+    emacs.settle()
+    git(cafe, "checkout", "-q", "main")
+    emacs.expect_text("[ctx:main")
+    emacs.go("tax.py", 1)
+    emacs.type("unsaved")
+    emacs.go("cart.py", 61)
+    assert emacs.eval(LINE) == "def cart_20():"
+    emacs.settle()
+
+    git(cafe, "checkout", "-q", "fix")
+    emacs.expect_at("cart.py", 38)
+    assert emacs.eval(LINE) == "def cart_10():"
+    assert emacs.eval('(with-current-buffer "tax.py" (buffer-substring 1 8))') == "unsaved"
+
+
+def test_emacs_windows_follow_their_code_through_a_revert_on_any_page(start_emacs, cafe):
+    emacs = start_emacs("+31", "cart.py")
+    emacs.do("(progn (tab-new) (split-window-right) (goto-line 61))")
+    emacs.settle()
+    functions = (cafe / "cart.py").read_text().split("\n\n")
+    moved = ["import os", *functions[10:12], *functions[:10], *functions[12:-1], "pass\n"]
+    (cafe / "cart.py").write_text("\n\n".join(moved))
+    emacs.do("(revert-buffer t t)")
+    emacs.expect_windows(("cart.py", 63), ("cart.py", 3))
+    emacs.do("(tab-next)")
+    emacs.expect_windows(("cart.py", 3))
+
+
+def test_emacs_goes_back_in_the_window_of_the_stop_and_by_a_count(start_emacs):
+    emacs = start_emacs("+31", "cart.py")
+    for form in ["(goto-line 61)", "(select-window (split-window-right))", "(goto-line 91)"]:
+        emacs.do(form)
+    emacs.do('(progn (tab-new) (find-file "tax.py") (goto-line 10))')
+    emacs.command("ctx-back")
+    emacs.expect_windows(("cart.py", 61), ("cart.py", 91))
+    emacs.do("(ctx-back 9)")
+    emacs.expect_windows(("cart.py", 31), ("cart.py", 91))
+    emacs.press("M--", "M-9")
+    emacs.command("ctx-back")
+    emacs.expect_windows(("tax.py", 10))
+
+
+def test_emacs_restores_hidden_buffers_and_page_names_at_a_bare_start(start_emacs, cafe):
+    emacs = start_emacs("+61", "cart.py")
+    emacs.do("(progn (hs-minor-mode) (hs-hide-block) (goto-line 70) (recenter 12))")
+    emacs.settle()
+    emacs.go("tax.py", 31)
+    emacs.do('(tab-rename "taxes")')
+    emacs.quit()
+    prepend(cafe / "cart.py", 2)
+    settings = """(setq ctx-server-settings '(:restore (:on_start "bare")))"""
+
+    visitor = start_emacs("pay.py", "--eval", settings)
+    visitor.do("(split-window)")
+    visitor.command("ctx-status")
+    visitor.expect_text("Just visiting")
+    visitor.expect_files("pay.py")
+    visitor.quit()
+
+    emacs = start_emacs("--eval", settings)
+    emacs.expect_windows(("tax.py", 31))
+    emacs.expect_files("cart.py", "tax.py")
+    assert emacs.eval("(alist-get 'name (car (tab-bar-tabs)))") == "taxes"
+    emacs.command("switch-to-buffer", "")
+    emacs.expect_at("cart.py", 72)
+    assert emacs.eval("(line-number-at-pos (window-start))") == 59
+    assert "About cart 20" not in emacs.screen()
+
+
+def test_emacs_keeps_a_named_file_in_front_of_a_restore_at_start(start_emacs):
+    emacs = start_emacs("+61", "cart.py")
+    emacs.do('(progn (select-window (split-window-right)) (find-file "tax.py") (goto-line 7))')
+    emacs.quit()
+    settings = """(setq ctx-server-settings '(:restore (:on_start "always")))"""
+    emacs = start_emacs("+10", "pay.py", "--eval", settings)
+    emacs.expect_windows(("cart.py", 61), ("pay.py", 10))
+
+
+def test_emacs_keeps_its_task_and_privacy_through_a_server_restart(start_emacs, cafe):
+    emacs = start_emacs("+31", "cart.py")
+    emacs.command("ctx-task-switch", "mine")
+    emacs.expect_files()
+    emacs.command("ctx-mode-switch", "private")
+    emacs.go("pay.py", 10)
+    emacs.command("ctx-mode-auto")
+    emacs.expect_text("[ctx:mine unrecorded]")
+    other = start_emacs()
+    other.command("ctx-task-switch", "theirs")
+    other.expect_text("[ctx:theirs")
+
+    emacs.command("ctx-restart")
+    emacs.command("goto-line", 40)
+    emacs.settle()
+    emacs.expect_text("[ctx:mine unrecorded]")
+    assert stored(cafe, "ctx.task.show", name="mine")["files"] == []
+    emacs.command("ctx-file-record")
+    emacs.expect_text("[ctx:mine]")
+    emacs.command("ctx-task-switch", "main")
+    emacs.expect_files("cart.py")
+    emacs.command("ctx-task-previous")
+    emacs.expect_windows(("pay.py", 40))
+
+
+def test_emacs_waits_with_a_branchs_screen_while_no_window_shows_a_file(start_emacs, cafe):
+    emacs = start_emacs("+31", "cart.py")
+    emacs.do('(progn (select-window (split-window-right)) (find-file "tax.py") (goto-line 7))')
+    emacs.settle()
+    git(cafe, "checkout", "-qb", "fix")
+    emacs.expect_text("[ctx:fix")
+    emacs.do('(progn (find-file "pay.py") (delete-other-windows))')
+    emacs.settle()
+    emacs.do('(dired ".")')
+    git(cafe, "checkout", "-q", "main")
+    emacs.expect_text("[ctx:main")
+    emacs.settle()
+    assert emacs.eval("(symbol-name major-mode)") == "dired-mode"
+    emacs.press("q")
+    emacs.expect_windows(("cart.py", 31), ("tax.py", 7))
+    emacs.expect_files("cart.py", "tax.py")

@@ -30,13 +30,15 @@ soak: .venv/.installed-dev
 	CTX_LSP_SEEDS=200 $(PYTEST) -n 2 tests/editors/test_neovim_round_trip.py
 	CTX_LSP_SEEDS=50 $(PYTEST) tests/editors/test_vscode_round_trip.py
 
-# PLACES, CLONES and TRACES name outside data: see docs/benchmarks.md.
+# PLACES, CLONES, MOVED and TRACES name outside data: see docs/benchmarks.md.
 bench: .venv/.installed-dev
 	$(COMPILE)
 	$(BIN)/python -m tests.bench.speed
 	$(BIN)/python -m tests.bench.bad_day
 	$(BIN)/python -m tests.bench.neovim_startup
 	$(BIN)/python -m tests.bench.relocation $(if $(PLACES),--places $(PLACES) --clones $(CLONES))
+	$(if $(MOVED),$(BIN)/python -m tests.bench.moved $(CLONES) $(MOVED))
+	$(BIN)/python -m tests.bench.large_tree
 	$(if $(TRACES),$(BIN)/python -m tests.bench.traces $(TRACES))
 	$(if $(TRACES),$(BIN)/python -m tests.bench.brief $(TRACES))
 	$(BIN)/python -m tests.bench.sync

@@ -189,7 +189,7 @@ class Window:
                 name_of_store(project.git.checkout, session.host.home, session.host.warn)
         dispatch.catch_up(session, wait=0.05)
         for project in session.projects:
-            looking_ahead.watch_head(project)
+            looking_ahead.begin_if_due(project)
         for buffer in session.buffers if quiet_for > TICK else ():
             buffers.settle(buffer)
         self._saver.tick(quiet_for)

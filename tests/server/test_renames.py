@@ -180,3 +180,14 @@ def test_a_file_renamed_by_git_then_rewritten_then_renamed_by_the_editor(workspa
     rename_in(editor, workspace, "x.py", "y.py")
     assert state(editor) == ("y.py", 30, "exact")
     assert list(map(where, editor.run("ctx.restore")["opened"])) == [("y.py", 50)]
+
+
+def test_a_rename_in_the_editor_reaches_each_of_many_tasks(workspace, editor):
+    editor.move("a.py", 50)
+    for number in range(60):
+        editor.run("ctx.task.copy", to=f"task {number}")
+    rename_in(editor, workspace, "a.py", "new.py")
+    count = """SELECT count(*) FROM records
+        WHERE kind = 'file' AND json_extract(body, '$.path') = '{}'"""
+    wait_for(lambda: workspace.query(count.format("new.py")) == [(61,)])
+    assert workspace.query(count.format("a.py")) == [(0,)]

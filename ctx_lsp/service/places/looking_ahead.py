@@ -15,12 +15,12 @@ _PATIENCE = 60  # seconds
 
 def begin(project: Project) -> None:
     """At start-up, after a checkout, and on entering a task."""
-    project.searches.has_head_moved()
+    project.searches.take_news()
     project.host.background.spawn(_look(project))
 
 
-def watch_head(project: Project) -> None:
-    if project.answers() and project.searches.has_head_moved():
+def begin_if_due(project: Project) -> None:
+    if project.answers() and project.searches.take_news():
         begin(project)
 
 

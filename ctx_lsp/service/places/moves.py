@@ -43,6 +43,8 @@ def find_renamed(
         return None
     key, scope = (path, anchor and anchor.text), partial(_scope, project)
     if plan := project.searches.due(key, _changed_at(project, path), since, scope):
+        if since is None and (backlog := project.searches.put_off()):
+            return backlog
         kept = project.texts.get(anchor.text) if anchor else None
         if anchor and (fetch := project.texts.fetching(anchor.text)):
             return fetch
@@ -69,6 +71,8 @@ def find_elsewhere(
     is_open = home and home.path in project.buffers
     changed_at = None if is_open else _changed_at(project, home.path if home else path)
     if plan := project.searches.due((path, anchor), changed_at, since, partial(_scope, project)):
+        if since is None and (backlog := project.searches.put_off()):
+            return backlog
         kept = project.texts.get(anchor.text)
         if fetch := project.texts.fetching(anchor.text):
             return fetch

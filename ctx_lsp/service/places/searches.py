@@ -19,6 +19,7 @@ Key = tuple[str, Hashable]  # the path of a place's own file, and what is sought
 _KEPT = 10_000
 _AT_ONCE = 200
 _SAVED_FILES = 50
+_BACKLOG = 4
 _QUICK = 0.25  # seconds; a search this short is repeated for every command
 _REST = 10  # times its own length, before a longer one is repeated
 _TREE_STANDS = 1  # second since its last use
@@ -63,7 +64,8 @@ class Searches:
         self._saved: deque[str] = deque(maxlen=_SAVED_FILES)
         self._saves = 0
         self._head = self._head_now()
-        self._is_held = False
+        self._is_held = self._has_put_off = False
+        self._latest: deque[Future[_Outcome]] = deque(maxlen=_BACKLOG)
         self._queue = _Queue(git)
 
     def note_changed(self, path: str) -> None:
@@ -75,10 +77,20 @@ class Searches:
         """The files whose places have been searched for in vain."""
         return {path for path, _ in self._inquiries}
 
-    def has_head_moved(self) -> bool:
-        """Since this was last asked: by a commit, a pull or a reset as well as a checkout."""
+    def take_news(self) -> bool:
+        """Whether it is time to look ahead: searches were put off, or HEAD has moved, by a commit,
+        a pull or a reset as well as a checkout."""
         before, self._head = self._head, self._head_now()
-        return before != self._head
+        has_put_off, self._has_put_off = self._has_put_off, False
+        return has_put_off or before != self._head
+
+    def put_off(self) -> Future[_Outcome] | None:
+        """The job to wait for, if so many are under way that a jump would not see another end.
+        Preparing one takes the worker's time."""
+        if len(self._latest) < _BACKLOG or self._latest[0].done():
+            return None
+        self._has_put_off = True
+        return self._latest[-1]
 
     def due(
         self, key: Key, changed_at: int | None, since: float | None, scope: Callable[[], Scope]
@@ -108,6 +120,7 @@ class Searches:
             self._queue.put(
                 _Order(lost, scope, only, (plan.version[0], edits), plan.not_before, job)
             )
+            self._latest.append(job)
             return job
 
         if plan.wide == "awaited":

@@ -1,10 +1,12 @@
 """Moves records on to a file's new name, and leaves a way back for other checkouts."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from ctx_lsp.core import layouts
+from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.core.records import (
     ANCHORED,
     KINDS,
@@ -21,6 +23,8 @@ from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.upkeep import excluding
 
+_TASKS_AT_ONCE = 50
+
 
 def by_editor(session: Session, old_uri: str, new_uri: str) -> None:
     """Of a file or a folder."""
@@ -34,21 +38,37 @@ def by_editor(session: Session, old_uri: str, new_uri: str) -> None:
     project.save()
     destination = new.path if new.project is project else new.project.absolute(new.path)
     records = [record for record in store.under(old.path) if isinstance(record, ANCHORED)]
-    records = [
-        r
-        for r in records
-        if not new.project.privacy.excludes(
-            new.path + r.paths()[0].removeprefix(old.path), *new.aliases
-        )
-    ]
-    paths = {was: destination + was.removeprefix(old.path) for r in records for was in r.paths()}
+    paths = {
+        was: destination + was.removeprefix(old.path)
+        for was in {record.paths()[0] for record in records}
+        if not new.project.privacy.excludes(new.path + was.removeprefix(old.path), *new.aliases)
+    }
+    by_parent: dict[str, list[Record]] = {PROJECT: [], project.task_id: []}
     for record in records:
-        _move(project, record, paths[record.paths()[0]])
-    parents = {record.parent for record in records if isinstance(record, File)}
-    stored = (store.get(Layout, natural_id(Layout, parent)) for parent in parents)
-    _relabel(project, paths, filter(None, stored))
+        if record.paths()[0] in paths:
+            by_parent.setdefault(record.parent, []).append(record)
+    _leave_way_back(project, paths)
+    project.host.background.begin(_move_all(project, by_parent, paths))
     if session.cursor and session.cursor.file.path in paths:
         session.navigation.place(None)
+
+
+async def _move_all(
+    project: Project, by_parent: dict[str, list[Record]], paths: dict[str, str]
+) -> None:
+    """The first tasks at once, and any more in slices, so that no jump waits for them."""
+    store = project.store
+    for count, (parent, records) in enumerate(by_parent.items(), 1):
+        for record in records:
+            latest = store.get(type(record), record.id)
+            if latest and latest.paths()[0] in paths:
+                _move(project, latest, paths[latest.paths()[0]])
+        if records and (layout := store.get(Layout, natural_id(Layout, parent))):
+            _relabel(project, paths, [layout])
+        if count % _TASKS_AT_ONCE == 0:
+            with suppress(StoreUnavailable):
+                project.save(wait=0.1)
+            await project.host.background.give_way()
 
 
 def adopt(project: Project, file: File, path: str) -> File | None:
@@ -58,6 +78,7 @@ def adopt(project: Project, file: File, path: str) -> File | None:
         project.store.delete(file)
         return None
     _move(project, file, path)
+    _leave_way_back(project, {file.path: path})
     _relabel(project, {file.path: path}, list(project.store.table(Layout, file.parent).values()))
     return project.file(path)
 
@@ -70,10 +91,13 @@ def _move(project: Project, record: Record, path: str) -> None:
     project.store.put(moved)
 
 
-def _relabel(project: Project, paths: dict[str, str], stored: Iterable[Layout]) -> None:
+def _leave_way_back(project: Project, paths: dict[str, str]) -> None:
     for was, path in paths.items():
         id, now = natural_id(Renamed, PROJECT, path), project.host.clock.now()
         project.store.put(Renamed(id=id, time=now, path=path, was=was))
+
+
+def _relabel(project: Project, paths: dict[str, str], stored: Iterable[Layout]) -> None:
     keys = {stable_id(was): stable_id(path) for was, path in paths.items()}
 
     for layout in stored:

@@ -214,6 +214,13 @@ def with_folders(layout: Layout, stored: Layout) -> Layout:
     )
 
 
+def with_list_windows(layout: Layout, stored: Layout) -> Layout:
+    """For an editor that has no quickfix list: its windows on the stored pages."""
+    return _with_pages_of(
+        layout, stored, lambda new, old: replace(new, list_height=old.list_height)
+    )
+
+
 def with_page_names(layout: Layout, stored: Layout) -> Layout:
     """Where the editor says nothing of a page's name, the stored one."""
 
@@ -264,7 +271,8 @@ def _with_pages_of(layout: Layout, stored: Layout, merge: Callable[[Pane, Pane],
 
 
 def _in_place_of(old: Pane, new: Pane) -> Pane:
-    return replace(new, size=old.size, page_folder=old.page_folder, page_name=old.page_name)
+    of_page = {name: getattr(old, name) for name in ("page_folder", "page_name", "list_height")}
+    return replace(new, size=old.size, **of_page)
 
 
 def _overlap(one: Pane, other: Pane) -> bool:

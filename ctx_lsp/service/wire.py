@@ -142,6 +142,7 @@ class Node(Message, frozen=True, kw_only=True):
     focused: bool = False
     id: GroupId | None = None
     folder: Uri | None = None
+    list_height: Index | None = None
     page_folder: Uri | None = None
     page_name: Annotated[str, Meta(max_length=LONGEST_NAME)] | None = None
 
@@ -163,7 +164,6 @@ class ListEntry(Message, frozen=True, kw_only=True):
 class QuickfixList(Message, frozen=True, kw_only=True):
     entries: Annotated[list[ListEntry], Meta(max_length=1000)] | None = None
     current: Index | None = None
-    height: Index | None = None
 
 
 class BreakpointView(Message, frozen=True, kw_only=True):

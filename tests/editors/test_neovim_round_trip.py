@@ -58,7 +58,9 @@ return {
   pages = vim.tbl_map(function(page)
     return { fn.getcwd(-1, page), tree(fn.winlayout(page)) }
   end, fn.range(1, fn.tabpagenr('$'))),
-  buffers = vim.tbl_map(function(info) return info.name end, fn.getbufinfo({ buflisted = 1 })),
+  buffers = vim.iter(fn.getbufinfo({ buflisted = 1 })):map(function(info)
+    return vim.bo[info.bufnr].buftype ~= 'quickfix' and info.name or nil
+  end):totable(),
   current = list.idx,
   quickfix = vim.tbl_map(function(item)
     return { line(item.bufnr, item.lnum), item.col, item.text }
@@ -130,8 +132,10 @@ class Sitting:
             self.do(f"call setqflist([], 'a', {{'idx': {number(1, 10)}}})", nvim)
             if self.random.random() < 0.5:
                 self.do(f"botright copen {number(3, 8)} | wincmd p", nvim)
+                self.do(choose(["", "tabnext"]), nvim)
         # Only on entry does a page make room for a tab line that appeared meanwhile.
-        self.do("for page in range(tabpagenr('$')) | tabnext | endfor", nvim)
+        for _ in range(nvim.eval("tabpagenr('$')")):
+            self.do("tabnext", nvim)
         nvim.ready()
 
     def screen(self):

@@ -112,11 +112,11 @@ def test_a_hidden_view_follows_saved_edits_and_a_dragged_tab(workspace, start, r
 def test_an_editor_keeps_the_pages_folders_folds_and_list_that_it_cannot_show(start):
     paged = start(plugin=PAGED)
     page = {**paged.tree("web/d.py:4"), "id": "other", "pageFolder": paged.uri("web")}
-    shown = {**paged.tree("a.py:1"), "folder": paged.uri("web")}
+    shown = {**paged.tree("a.py:1"), "folder": paged.uri("web"), "listHeight": 5}
     shown["tabs"][0]["folds"] = [{"start": 5, "end": 9}]
     paged.show(shown, pages=[page], page=1)
     entries = [{"uri": paged.uri("c.py"), "position": point(7), "text": "unused"}]
-    paged.notify("ctx/didChangeQuickfix", {"entries": entries, "height": 5})
+    paged.notify("ctx/didChangeQuickfix", {"entries": entries})
     paged.quit()
     tabbed = start()
     tabbed.order()
@@ -127,7 +127,8 @@ def test_an_editor_keeps_the_pages_folders_folds_and_list_that_it_cannot_show(st
     assert (sketch(order["layout"]), order["page"]) == ("a.py:2 b.py:3", 1)
     assert order["layout"]["tabs"][0]["folds"] == [{"start": 5, "end": 9}]
     assert order["layout"]["folder"] == order["pages"][0]["pageFolder"] == paged.uri("web")
-    assert order["quickfix"] == {"entries": entries, "current": 0, "height": 5}
+    assert order["quickfix"] == {"entries": entries, "current": 0}
+    assert order["layout"]["listHeight"] == 5
 
 
 def test_forgetting_leaves_nothing_of_a_folder_in_any_screen(workspace, start):

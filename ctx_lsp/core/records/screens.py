@@ -116,6 +116,7 @@ class Pane(Struct, frozen=True, omit_defaults=True):
     folder: str | None = None  # of a group; a `stable_id`, as for a file
     page_folder: str | None = None  # on the pane that is a whole page
     page_name: str | None = None  # likewise, if the user gave it one
+    list_height: int | None = None  # likewise, of the quickfix list's window if the page has one
 
 
 @kind(key="", in_task=True)
@@ -125,7 +126,6 @@ class Layout(Record, frozen=True, kw_only=True, tag="layout"):
     page: int = 0
     buffers: tuple[str, ...] = ()  # the open files, in the order of an editor that has no tabs
     entry: int = 0  # the `number` of the quickfix list's current entry
-    list_height: int | None = None  # of that list's window, while it is open
     order: int = 0  # the store's clock when a window last showed this
     window: str = ""  # which one
 

@@ -183,7 +183,7 @@ class Arrangement:
 
     def _node(self, pane: Pane) -> Node:
         node = Node(kind=pane.kind, size=pane.size, page_folder=self._folder(pane.page_folder))
-        node = replace(node, page_name=pane.page_name or None)
+        node = replace(node, page_name=pane.page_name or None, list_height=pane.list_height)
         if pane.kind != "group":
             return replace(node, children=list(map(self._node, pane.children)))
         return replace(

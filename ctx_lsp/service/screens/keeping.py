@@ -17,7 +17,6 @@ from ctx_lsp.core.records import (
 )
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.screens import stored, views
-from ctx_lsp.service.screens.state import ListState
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog
 
@@ -147,8 +146,7 @@ def _as_stored(session: Session, project: Project, paths: Collection[str]) -> La
     if not (paths and layouts.fronts(live)):
         return None
     old = stored.layout(project, project.task_id)
-    state = screen.list_state or (ListState(old.entry, old.list_height) if old else ListState())
-    new = replace(live, entry=state.current, list_height=state.height)
+    new = replace(live, entry=screen.list_entry or 0)
     if old is None:
         return new
     files = project.store.table(File, project.task_id).values()
@@ -167,6 +165,8 @@ def _completed(session: Session, project: Project, new: Layout, old: Layout) -> 
         new = layouts.with_hidden_tabs(new, within_reach)
     if not has_pages:
         new = replace(new, pages=old.pages, page=old.page)
+    if session.screen.list_entry is None:
+        new = layouts.with_list_windows(replace(new, entry=old.entry), old)
     new = layouts.with_page_names(new, old)
     return new if abilities.folders else layouts.with_folders(new, old)
 

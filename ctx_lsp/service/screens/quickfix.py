@@ -8,7 +8,6 @@ from ctx_lsp.service.places.anchoring import anchor_of
 from ctx_lsp.service.places.locator import as_on_disk, locate
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.screens import keeping, stored
-from ctx_lsp.service.screens.state import ListState
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import ListEntry, Position, QuickfixList
 
@@ -18,7 +17,7 @@ _MOST_FILES_READ = 40  # a search can name hundreds; in the rest, an entry keeps
 def capture(session: Session, report: QuickfixList) -> None:
     if session.screen.is_being_changed:
         return
-    session.screen.take_list_state(ListState(report.current or 0, report.height))
+    session.screen.take_list_entry(report.current or 0)
     entries = _read(session, report.entries or ())
     for project in session.projects:
         is_news = report.entries is not None and project.privacy.records("files")
@@ -34,22 +33,22 @@ def to_apply(
 ) -> QuickfixList | None:
     """The stored list of `projects`, with the other roots' present entries. None if they have
     none, unless the former list is to go in any case."""
-    state = None
+    number = None
     for project in projects:
         entries = project.store.table(QuickfixEntry, parent or project.task_id).values()
         if entries or clears:
             project.screen.take_quickfix(entries)
             layout = stored.layout(project, parent or project.task_id) if entries else None
-            state = ListState(layout.entry, layout.list_height) if layout else state or ListState()
-    if state is None:
+            number = layout.entry if layout else number or 0
+    if number is None:
         return None
     listed = [(p, entry) for p in session.projects for entry in p.screen.quickfix or ()]
     listed.sort(key=lambda each: each[1].number)
     shown = [(entry.number, it) for p, entry in listed if (it := _shown(p, entry))]
-    current = max(0, sum(number <= state.current for number, _ in shown) - 1)
-    if session.screen.list_state is not None:
-        session.screen.take_list_state(state)
-    return QuickfixList(entries=[it for _, it in shown], current=current, height=state.height)
+    if session.screen.list_entry is not None:
+        session.screen.take_list_entry(number)
+    current = max(0, sum(own <= number for own, _ in shown) - 1)
+    return QuickfixList(entries=[it for _, it in shown], current=current)
 
 
 def _read(session: Session, entries: Sequence[ListEntry]) -> list[tuple[Project, QuickfixEntry]]:

@@ -64,7 +64,10 @@ class _Reader:
     def _page(self, node: Node) -> Pane:
         name = node.page_name and blank(node.page_name.encode(errors="replace").decode())
         return replace(
-            self._pane(node, 0), page_folder=self._folder(node.page_folder), page_name=name
+            self._pane(node, 0),
+            page_folder=self._folder(node.page_folder),
+            page_name=name,
+            list_height=node.list_height,
         )
 
     def _pane(self, node: Node, depth: int) -> Pane:

@@ -1,20 +1,13 @@
 """What a window knows of its editor's screen."""
 
 from collections.abc import Callable, Iterable, Mapping, Set
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 from ctx_lsp.core import layouts
 from ctx_lsp.core.records import Anchor, Layout, QuickfixEntry, View
 from ctx_lsp.service.wire import Errand, FileBreakpoints, Reason
 
 F = TypeVar("F")  # a file
-
-
-class ListState(NamedTuple):
-    """What the quickfix list has besides its entries."""
-
-    current: int = 0
-    height: int | None = None
 
 
 class WindowScreen(Generic[F]):
@@ -26,7 +19,7 @@ class WindowScreen(Generic[F]):
         self.files: Mapping[str, F] = {}
         self.folders: Mapping[str, F] = {}
         self.has_pages = False  # whether the editor reports any
-        self.list_state: ListState | None = None  # None in an editor that has no such list
+        self.list_entry: int | None = None  # the current one, if the editor has a quickfix list
         self._awaits_baseline = True
         self._orders_in_flight = 0
 
@@ -46,8 +39,8 @@ class WindowScreen(Generic[F]):
         self.layout, self.files, self.folders, self.has_pages = layout, files, folders, has_pages
         self._awaits_baseline = False
 
-    def take_list_state(self, state: ListState) -> None:
-        self.list_state = state
+    def take_list_entry(self, number: int) -> None:
+        self.list_entry = number
 
     def drop(self, is_gone: Callable[[F], bool]) -> None:
         self.files = {key: file for key, file in self.files.items() if not is_gone(file)}

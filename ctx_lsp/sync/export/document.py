@@ -134,6 +134,7 @@ class PaneEntry(Entry, frozen=True, kw_only=True):
     folder: Path | None = None
     page_folder: Path | None = None
     page_name: Name | None = None
+    list_height: Index | None = None
 
 
 class LayoutEntry(Owned, frozen=True, kw_only=True):
@@ -142,7 +143,6 @@ class LayoutEntry(Owned, frozen=True, kw_only=True):
     page: Index = 0
     buffers: Annotated[list[Path], _Few] = []
     entry: Index = 0
-    list_height: Index | None = None
 
 
 class SnapshotEntry(Owned, frozen=True, kw_only=True):

@@ -165,6 +165,7 @@ class Exporter:
                 folder=pane.folder,
                 page_folder=pane.page_folder,
                 page_name=pane.page_name or None,
+                list_height=pane.list_height,
             )
 
         named = layouts.relabel(layout, paths.get, paths.get)
@@ -176,7 +177,6 @@ class Exporter:
             page=named.page,
             buffers=list(named.buffers),
             entry=layout.entry,
-            list_height=layout.list_height,
             **self._owned(layout),
         )
 

@@ -181,7 +181,6 @@ class Reader:
             page=entry.page,
             buffers=tuple(map(stable_id, entry.buffers)),
             entry=entry.entry,
-            list_height=entry.list_height,
             **self._owned(entry),
         )
 
@@ -259,7 +258,7 @@ def _pane(entry: doc.PaneEntry, depth: int) -> Pane:
     )
     own = entry.active, entry.focused, entry.id or "", folder, page_folder
     name = entry.page_name and blank(entry.page_name)
-    return Pane(entry.kind, entry.size, children, tabs, *own, name)
+    return Pane(entry.kind, entry.size, children, tabs, *own, name, entry.list_height)
 
 
 def _folders(panes: Sequence[doc.PaneEntry]) -> set[str]:

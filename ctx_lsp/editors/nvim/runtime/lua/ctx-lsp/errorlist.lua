@@ -13,9 +13,8 @@ local LONGEST_TEXT = 500
 local reported, items = nil, {}
 
 local function state()
-  local list = fn.getqflist({ id = 0, changedtick = 0, idx = 0, winid = 0 })
-  local height = list.winid ~= 0 and api.nvim_win_get_height(list.winid) or nil
-  return { version = { list.id, list.changedtick }, index = list.idx, height = height }
+  local list = fn.getqflist({ id = 0, changedtick = 0, idx = 0 })
+  return { version = { list.id, list.changedtick }, index = list.idx }
 end
 
 --- A column counts bytes, and converting it needs the line. In a file that is not loaded it goes
@@ -49,7 +48,7 @@ function M.report()
   if not vim.deep_equal(now, reported) then
     local is_same = reported and vim.deep_equal(now.version, reported.version)
     local news = { entries = not is_same and entries() or nil }
-    news.current, news.height, reported = items[now.index], now.height, now
+    news.current, reported = items[now.index], now
     server.notify('ctx/didChangeQuickfix', next(news) and news or vim.empty_dict())
   end
 end
@@ -72,17 +71,28 @@ function M.set(list)
   end
 end
 
---- Opens or closes the list's window in the current tab page, which keeps its focus.
-function M.show(height)
-  local current, is_open = api.nvim_get_current_win(), state().height ~= nil
-  if height and not is_open then
-    api.nvim_win_call(current, function()
+local function window(page)
+  return vim.iter(api.nvim_tabpage_list_wins(page)):find(function(win)
+    return fn.win_gettype(win) == 'quickfix'
+  end)
+end
+
+--- Of the list's window on a tab page, if that has one.
+function M.height(page)
+  return window(page) and api.nvim_win_get_height(window(page))
+end
+
+--- Opens or closes the list's window on the page of `win`. The focus stays where it is.
+function M.show(win, height)
+  local open = window(api.nvim_win_get_tabpage(win))
+  if height and not open then
+    api.nvim_win_call(win, function()
       vim.cmd('silent! botright copen ' .. height)
     end)
   elseif height then
-    api.nvim_win_set_height(fn.getqflist({ winid = 0 }).winid, height)
-  elseif is_open then
-    vim.cmd('silent! cclose')
+    api.nvim_win_set_height(open, height)
+  elseif open then
+    api.nvim_win_hide(open)
   end
 end
 

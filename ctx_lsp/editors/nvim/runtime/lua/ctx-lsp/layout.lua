@@ -73,6 +73,7 @@ local function screen()
     local tree = capture(fn.winlayout(number), number, focused)
     if tree then
       tree.pageFolder = own_folder(-1, number)
+      tree.listHeight = errorlist.height(api.nvim_list_tabpages()[number])
       table.insert(pages, tree)
     end
     if number == fn.tabpagenr() then

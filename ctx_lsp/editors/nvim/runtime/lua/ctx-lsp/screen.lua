@@ -73,9 +73,12 @@ local function is_standing(frame)
 end
 
 --- Sizes, and then views, which depend on them. Only the current page knows how much room it has.
-local function settle(frames)
+local function settle(frames, has_list)
   local current, page = api.nvim_get_current_win(), api.nvim_get_current_tabpage()
   local function settle_page(frame)
+    if has_list then
+      errorlist.show(focused(frame).win, frame.node.listHeight)
+    end
     splits.fit(frame)
     for _, leaf in ipairs(splits.leaves(frame)) do
       put_view(leaf.win, front(leaf.node))
@@ -149,19 +152,18 @@ function M.apply(request, take_focus)
   -- Breakpoints are in the text that the server has of ours, and all else in the files on disk.
   breakpoints.set(request.breakpoints)
   buffers.refresh()
-  local list = request.quickfix
-  if list then
-    errorlist.set(list)
+  local has_list = request.quickfix ~= nil
+  if has_list then
+    errorlist.set(request.quickfix)
+    errorlist.accept()
     splits.unequalised(function()
-      errorlist.show(list.height)
+      for _, frame in ipairs(vim.tbl_filter(is_standing, frames)) do
+        errorlist.show(focused(frame).win, frame.node.listHeight)
+      end
     end)
   end
   local function finish()
-    if list then
-      errorlist.show(list.height)
-      errorlist.accept()
-    end
-    settle(frames)
+    settle(frames, has_list)
   end
   finish()
   return finish

@@ -1,4 +1,5 @@
 -- Builds tab pages and splits around the windows that hold no file, and gives them their sizes.
+local errorlist = require('ctx-lsp.errorlist')
 local groups = require('ctx-lsp.groups')
 local windows = require('ctx-lsp.windows')
 
@@ -100,6 +101,7 @@ function M.build(trees)
     frames[index] = build_page(pages[index] or new_page(), tree)
   end
   for index = #trees + 1, #pages do
+    errorlist.show(api.nvim_tabpage_get_win(pages[index]), nil)
     vim.tbl_map(api.nvim_win_hide, windows.editing(pages[index]))
   end
   return frames

@@ -189,15 +189,28 @@ class Sitting:
         self.nvim.ctx("task other 1")
         self.nvim.ctx("task previous")
 
-    def insert_lines(self):
-        """Above everything, so that no window gains a line between its first and its cursor."""
+    def pull_between_sittings(self):
         self.quit()
-        for name in self.random.sample(FILES, 3):
+        self.insert_lines(self.random.sample(FILES, 3))
+        self.come_back()
+
+    def pull_and_reload(self):
+        loaded = [
+            name
+            for name in FILES
+            if self.nvim.call("nvim_call_function", "bufloaded", [str(self.desk.project / name)])
+        ]
+        self.insert_lines(loaded)
+        self.do("checktime")
+        self.nvim.ready()
+
+    def insert_lines(self, names):
+        """Above everything, so that no window gains a line between its first and its cursor."""
+        for name in names:
             self.count += 1
             path = self.desk.project / name
             new = "".join(f"import m{self.count}_{n}\n" for n in range(self.random.randint(1, 40)))
             path.write_text(new + path.read_text(encoding="utf-8"), encoding="utf-8")
-        self.come_back()
 
 
 DISTURBANCES = [
@@ -207,18 +220,19 @@ DISTURBANCES = [
     Sitting.kill_the_server,
     Sitting.visitor,
     Sitting.second_window,
-    Sitting.insert_lines,
+    Sitting.pull_between_sittings,
+    Sitting.pull_and_reload,
 ]
 
 
-@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("seed", seeds(len(DISTURBANCES)))
 def test_neovim_gives_the_screen_back_as_it_was(tmp_path, seed):
     sitting = Sitting(Desk(tmp_path), seed)
     try:
         sitting.build(sitting.nvim, sitting.random.randint(4, 14))
         left = sitting.screen()
-        # In turn, so that even a few seeds meet each of them.
-        turns = [DISTURBANCES[(2 * seed + n) % len(DISTURBANCES)] for n in range(2)]
+        # One in turn, so that even a few seeds meet each of them.
+        turns = [DISTURBANCES[seed % len(DISTURBANCES)], sitting.random.choice(DISTURBANCES)]
         for disturb in sitting.random.sample(turns, 2):
             sitting.log.append(f"-- {disturb.__name__}")
             disturb(sitting)

@@ -7,12 +7,12 @@ from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import File, Snapshot, stable_id
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.registry import Arguments, Named, command
-from ctx_lsp.service.screens import keeping, restoring, stored
+from ctx_lsp.service.screens import keeping, quickfix, restoring, stored
 from ctx_lsp.service.screens.restoring import Restored
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog
 from ctx_lsp.service.upkeep import trash
-from ctx_lsp.service.wire import Message, Name
+from ctx_lsp.service.wire import Message, Name, QuickfixList
 
 
 class Restore(Arguments, frozen=True, kw_only=True):
@@ -124,6 +124,12 @@ def list_screens(_session: Session, project: Project, _: Arguments) -> list[Scre
         return ScreenInfo(snapshot.id, snapshot.time, len(paths), in_sight or [*paths.values()][:1])
 
     return [each for each in map(info, stored.snapshots(project, displaced=True)) if each.files]
+
+
+@command("ctx.quickfix.list", needs_editor=True)
+def list_quickfix(session: Session, _project: Project, _: Arguments) -> QuickfixList:
+    """The window's quickfix list, where its lines are now."""
+    return quickfix.listed(session, session.screen.list_entry or 0)
 
 
 @command("ctx.snapshot.save", writes=True)

@@ -42,11 +42,16 @@ def to_apply(
             number = layout.entry if layout else number or 0
     if number is None:
         return None
-    listed = [(p, entry) for p in session.projects for entry in p.screen.quickfix or ()]
-    listed.sort(key=lambda each: each[1].number)
-    shown = [(entry.number, it) for p, entry in listed if (it := _shown(p, entry))]
     if session.screen.list_entry is not None:
         session.screen.take_list_entry(number)
+    return listed(session, number)
+
+
+def listed(session: Session, number: int) -> QuickfixList:
+    """The window's list where its code is now, with that entry as the current one."""
+    held = [(p, entry) for p in session.projects for entry in p.screen.quickfix or ()]
+    held.sort(key=lambda each: each[1].number)
+    shown = [(entry.number, it) for p, entry in held if (it := _shown(p, entry))]
     current = max(0, sum(own <= number for own, _ in shown) - 1)
     return QuickfixList(entries=[it for _, it in shown], current=current)
 

@@ -1,5 +1,6 @@
 -- The quickfix list, as a part of the task's screen.
 local buffers = require('ctx-lsp.buffers')
+local documents = require('ctx-lsp.documents')
 local server = require('ctx-lsp.server')
 local windows = require('ctx-lsp.windows')
 
@@ -11,6 +12,8 @@ local LONGEST_TEXT = 500
 
 --- The list as the server last heard of it, and the item that each of its entries stands for.
 local reported, items = nil, {}
+--- Buffers that were reread, and whose entries have yet to be placed again.
+local stale = {}
 
 local function state()
   local list = fn.getqflist({ id = 0, changedtick = 0, idx = 0 })
@@ -94,6 +97,41 @@ function M.show(win, height)
   elseif open then
     api.nvim_win_hide(open)
   end
+end
+
+local function move_entries(bufs, placed)
+  local all, index = fn.getqflist(), state().index
+  for number, item in ipairs(all) do
+    if bufs[item.bufnr] and items[number] and api.nvim_buf_is_loaded(item.bufnr) then
+      local row, column = buffers.cursor(item.bufnr, placed[items[number] + 1].position)
+      item.end_lnum = item.end_lnum > 0 and item.end_lnum + row - item.lnum or 0
+      item.lnum, item.col = row, item.col > 0 and column + 1 or 0
+    end
+  end
+  fn.setqflist({}, 'r', { items = all, idx = index })
+  reported = state()
+end
+
+--- Neovim leaves entries on their line numbers when a file changes on disk.
+function M.reread(buf)
+  stale[buf] = true
+  vim.schedule(function()
+    local bufs, version = stale, state().version
+    stale = {}
+    local is_listed = next(bufs)
+      and vim.iter(fn.getqflist()):any(function(item)
+        return bufs[item.bufnr]
+      end)
+    if is_listed and reported and vim.deep_equal(version, reported.version) then
+      vim.tbl_map(documents.open, vim.tbl_keys(bufs))
+      server.execute('ctx.quickfix.list', {}, function(_, list)
+        local is_same = list and #list.entries == vim.tbl_count(items)
+        if is_same and vim.deep_equal(version, state().version) then
+          move_entries(bufs, list.entries)
+        end
+      end)
+    end
+  end)
 end
 
 --- The list is the one that the server gave.

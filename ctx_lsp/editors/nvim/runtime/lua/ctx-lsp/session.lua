@@ -141,6 +141,7 @@ local function watch_files()
     cursor.flush()
     reopen.reread(buf)
     breakpoints.reread(buf)
+    errorlist.reread(buf)
     signs.refresh_soon()
   end
 end

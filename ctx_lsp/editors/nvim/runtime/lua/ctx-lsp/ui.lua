@@ -30,7 +30,8 @@ function M.where(place)
   if place.wholeFile then
     return place.path .. (place.status == 'missing' and ' (' .. STATUS.missing .. ')' or '')
   end
-  return ('%s:%d%s%s'):format(
+  return ('%s%s:%d%s%s'):format(
+    place.project and not place.root and place.project .. ': ' or '', -- Given with several roots.
     place.path,
     place.position.line + 1,
     place.symbol and ' in ' .. place.symbol or '',

@@ -86,6 +86,15 @@ local function reveal(row)
   end
 end
 
+--- A window that another one squeezed may have its cursor nearer the edge than 'scrolloff' allows.
+local function scroll_to(top, left)
+  local margin = api.nvim_get_option_value('scrolloff', { scope = 'local' })
+  vim.cmd('noautocmd setlocal scrolloff=0')
+  fn.winrestview({ topline = top, leftcol = left })
+  fn.line('w0') -- Makes Neovim check the view now.
+  vim.cmd('noautocmd setlocal scrolloff=' .. margin)
+end
+
 --- Gives a window its folds, and leaves the cursor where it is and in sight.
 function M.put_folds(win, wanted)
   api.nvim_win_call(win, function()
@@ -115,7 +124,7 @@ function M.put(win, view)
       and top < row
       and api.nvim_win_text_height(win, { start_row = top, end_row = row - 1, end_vcol = 1 })
     if above and above.all - above.fill <= height then
-      fn.winrestview({ topline = top + 1, leftcol = view.leftColumn or 0 })
+      scroll_to(top + 1, view.leftColumn or 0)
     elseif not visible then
       fn.winrestview({ topline = math.max(row - math.floor(height / 2), 1) })
     end

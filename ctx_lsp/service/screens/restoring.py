@@ -33,7 +33,10 @@ class Restored(Message, frozen=True):
 
 def restorable(session: Session, project: Project) -> int:
     """How many files the offer to restore is for; 0 if there is none, or nothing would change."""
-    if not project.active.offers_restore:
+    is_undecided = session.host.abilities.screen and project.screen.due == "start"
+    if not project.active.offers_restore or (
+        is_undecided and project.settings.restore.on_start == "bare"
+    ):
         return 0
     parent, on_screen = (
         project.active.screen.displaced or project.task_id,

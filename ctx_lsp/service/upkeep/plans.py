@@ -95,18 +95,15 @@ def for_task(project: Project, name: str) -> Plan:
     own = {r.born: r for t in tasks for r in stored if r.parent == t.id and r.born > t.born}
     unmarked = (r for r in stored if r.born in own and r is not own[r.born] and not r.origin)
     copies = [r for r in unmarked if isinstance(r, CONTENTS) and r.time == own[r.born].time]
-    return Plan(erasures + _of_records(project, copies, stored), stored, task=name)
+    return Plan(erasures + _of_records(project, stored, (), copies), stored, task=name)
 
 
 def for_record(project: Project, record: Record) -> Plan:
     """One note, mark, stop, value or the like, with the copies made of it for branches."""
     stored = _stored(project)
     copies = (each.held() for each in stored if each.held().origin)
-    family = [
-        record,
-        *(each for each in copies if _sameness(each) == _sameness(record) is not None),
-    ]
-    return Plan(_of_records(project, family, stored), stored)
+    twins = [each for each in copies if _sameness(each) == _sameness(record) is not None]
+    return Plan(_of_records(project, stored, [record], twins), stored)
 
 
 def for_minutes(project: Project, minutes: float) -> Plan:
@@ -117,7 +114,7 @@ def for_minutes(project: Project, minutes: float) -> Plan:
     erasure = _erasure(project, since=since, until=now + _CLOCK_DOUBT)
     held = [record.held() for record in stored]
     made = (r for r in held if isinstance(r, Snapshot) and since <= r.time <= now + _CLOCK_DOUBT)
-    plan = Plan([erasure, *_of_records(project, made, stored)], stored)
+    plan = Plan([erasure, *_of_records(project, stored, made)], stored)
     covered = plan.covered()
     remains = _as_before(covered, stored, since)
     tallies = (each for each in stored if isinstance(each, Tally))
@@ -167,9 +164,13 @@ def _of_task(task: Task, stored: list[Record]) -> list[Erasure]:
     return catalog.erasures_of(task, snapshots, is_removal=False)
 
 
-def _of_records(project: Project, records: Iterable[Record], stored: list[Record]) -> list[Erasure]:
-    """A snapshot takes its files along."""
-    named = {record.born: OneRecord.of(record) for record in records}.values()
+def _of_records(
+    project: Project, stored: list[Record], records: Iterable[Record], copies: Iterable[Record] = ()
+) -> list[Erasure]:
+    """`records` go in all their wordings, and `copies` only as they are. A snapshot takes its
+    files along."""
+    unnamed = {copy.born: replace(OneRecord.of(copy), id="") for copy in copies}
+    named = (unnamed | {record.born: OneRecord.of(record) for record in records}).values()
     snapshots = {
         each.held().id: each.held() for each in stored if isinstance(each.held(), Snapshot)
     }

@@ -27,7 +27,7 @@ Locatable = Placed | File | Note
 R = TypeVar("R", bound=Locatable)
 T = TypeVar("T")
 
-PATIENCE = 5.0  # seconds that a reply is put off for searches
+PATIENCE = 15.0  # seconds that a reply is put off for searches: late is better than wrong
 _MOST_ROUNDS = 12
 _DOUBT = {"exact": 0, "similar": 0, "gone": 1, "missing": 2}
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ctx_lsp.core.records.base import Record, ids_with_folders, kind
 from ctx_lsp.core.records.local import Cap, Hidden, Start, Tally, Window
-from ctx_lsp.core.records.screens import Snapshot
+from ctx_lsp.core.records.screens import Layout, Snapshot
 from ctx_lsp.core.records.tasks import Task
 
 
@@ -73,7 +73,7 @@ class Erasure(Record, frozen=True, kw_only=True, tag="erasure"):
 
 
 # Forgetting minutes deals with these in ways of their own, or leaves them.
-_TIMELESS = Task, Snapshot, Start, Tally, Hidden, Cap
+_TIMELESS = Task, Snapshot, Layout, Start, Tally, Hidden, Cap
 
 
 class Erasures:

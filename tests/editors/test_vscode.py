@@ -1,4 +1,4 @@
-"""The extension in real VS Code. A launch is slow, so each test is one long visit."""
+"""The extension in real VS Code. A window is slow to open, so each test is one long visit."""
 
 import json
 import re
@@ -20,18 +20,17 @@ def visit(code, shop, name, line):
     until(lambda: trail(shop)[-1:], [(name, line)])
 
 
-def test_moving_around(launch, shop):
+def test_moving_around(code, shop):
     (shop / "main.ts").write_text('import { pay70 } from "./pay";\n\npay70;\n')
-    with launch() as code:
-        code.start(shop)
-        check_back_and_forward(code, shop)
-        check_beside_typescript(code, shop)
-        check_picker_previews(code, shop)
-        check_marks(code, shop)
-        check_notes_brief_and_forget(code, shop)
-        check_the_briefs_tab(code)
-        check_cursors_survive_a_formatter(code, shop)
-        check_default_keys_are_free(code)
+    code.start(shop)
+    check_back_and_forward(code, shop)
+    check_beside_typescript(code, shop)
+    check_picker_previews(code, shop)
+    check_marks(code, shop)
+    check_notes_brief_and_forget(code, shop)
+    check_the_briefs_tab(code)
+    check_cursors_survive_a_formatter(code, shop)
+    check_default_keys_are_free(code)
 
 
 def check_back_and_forward(code, shop):
@@ -84,11 +83,11 @@ def check_picker_previews(code, shop):
 def check_marks(code, shop):
     code.press("Alt+j", "m")
     code.answer("Name of the mark", "rate $(bug)")
-    until(code.marks, [60])
+    until(code.marks, {60: "rate $(bug)"})
     code.press("ArrowDown", "ArrowDown", "Alt+j", "Shift+Digit1")
-    until(code.marks, [60, 62])
+    until(code.marks, {60: "rate $(bug)", 62: "1"})
     insert_lines(shop / "tax.ts", 3)
-    until(code.marks, [63, 65])
+    until(code.marks, {63: "rate $(bug)", 65: "1"})
 
     # A file opened at a line stays there, although its last position is another.
     code.click_tab("cart.ts", button="middle")
@@ -100,13 +99,14 @@ def check_marks(code, shop):
     code.choose("Go to a mark", "rate $(bug)", typed="rate")
     until(code.where, ("tax.ts", 63))
     code.press("Alt+j", "5")
-    until(code.notifications, ["There is no mark called '5'."])
+    until(lambda: 'Slot 5 is empty. "Ctx: Set Mark" with the name 5' in str(code.notifications()))
+    code.do("notifications.clearAll")
 
 
 def check_notes_brief_and_forget(code, shop):
     code.run("Ctx: Add Note on This Line…")
     code.answer("Note on this line", "Round half to even")
-    until(code.labels, ["Note: Round half to even", "rate $(bug)"])
+    until(code.labels, ["Note: Round half to even", "⚑ 1", "⚑ rate $(bug)"])
     code.run("Ctx: Focus on Tasks View")
     note = code.page.get_by_role("treeitem").filter(has_text="Round half to even")
     note.hover()
@@ -159,21 +159,21 @@ def check_default_keys_are_free(code):
     assert len(others) > 100
 
 
-def test_tasks_modes_and_settings(launch, shop, workspace):
+def test_tasks_modes_and_settings(code, shop, workspace):
     # The setting made in VS Code wins over this file. The one left alone there does not.
     workspace.configure("tasks.follow_branch = false\ntrail.jump_lines = 3\n")
     (shop / "long.txt").write_text("line\n" * 70 + "word " * 100 + "\n" * 70)
     (shop / "wait.js").write_text("setInterval(() => {}, 1000);\n")
-    with launch({"ctx-lsp.tasks.follow_branch": True}) as code:
-        code.start(shop)
-        settings = (code.home / "User/settings.json").read_text()
-        check_switching_restores_everything(code, shop)
-        check_branch_leaves_the_terminal_alone(code, shop, workspace)
-        check_breakpoints_outlive_their_file(code, shop)
-        check_editor_settings(code, shop)
-        check_modes(code, shop)
-        assert json.loads((code.home / "User/settings.json").read_text()) == json.loads(settings)
-        assert not (shop / ".vscode").exists()
+    code.configure({"ctx-lsp.tasks.follow_branch": True})
+    code.start(shop)
+    settings = code.settings.read_text()
+    check_switching_restores_everything(code, shop)
+    check_branch_leaves_the_terminal_alone(code, shop, workspace)
+    check_breakpoints_outlive_their_file(code, shop)
+    check_editor_settings(code, shop)
+    check_modes(code, shop)
+    assert json.loads(code.settings.read_text()) == json.loads(settings)
+    assert not (shop / ".vscode").exists()
 
 
 def switch_task(code, name, label=None):

@@ -18,7 +18,8 @@ SETTINGS = CONTRIBUTES["configuration"]["properties"]
 PALETTE = {entry["command"] for entry in CONTRIBUTES["commands"]}
 SOURCE = "".join(path.read_text(encoding="utf-8") for path in (CLIENT / "src").rglob("*.ts"))
 
-FOR_SCRIPTS = {"ctx.current", "ctx.log", "ctx.stats", "ctx.status", "ctx.value.get"}
+FOR_SCRIPTS = {"ctx.current", "ctx.log", "ctx.stats", "ctx.value.get"}
+NOT_IN_VSCODE = {"ctx.quickfix.list"}
 # Other processes read these, or they must be the same in every editor.
 ONLY_IN_TOML = {"assistant", "editor", "modes", "sync"}
 
@@ -29,7 +30,8 @@ def test_the_extension_has_the_servers_version():
 
 
 def test_every_server_command_is_used_and_no_other():
-    assert set(re.findall(r'"(ctx\.[\w.]+)"', SOURCE)) == set(commands()) - FOR_SCRIPTS
+    used = set(re.findall(r'"(ctx\.[\w.]+)"', SOURCE))
+    assert used == set(commands()) - FOR_SCRIPTS - NOT_IN_VSCODE
 
 
 def test_every_contributed_command_is_registered_and_no_other():

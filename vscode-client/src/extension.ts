@@ -1,9 +1,11 @@
 import type { ExtensionContext } from "vscode";
 import { briefCommands } from "./commands/brief";
 import { forgetCommands } from "./commands/forget";
+import { markCommands } from "./commands/marks";
 import { noteCommands } from "./commands/notes";
 import { placeCommands } from "./commands/places";
 import { register } from "./commands/register";
+import { screenCommands } from "./commands/screens";
 import { taskCommands } from "./commands/tasks";
 import { valueCommands } from "./commands/values";
 import { EditorOptions } from "./editor/options";
@@ -13,7 +15,7 @@ import { log } from "./log";
 import { Launcher } from "./server/launcher";
 import { Server } from "./server/server";
 import { BriefPage } from "./ui/briefPage";
-import { showMarks } from "./ui/gutter";
+import { showMarks } from "./ui/signs";
 import { showStatus } from "./ui/status";
 import { showTasks } from "./ui/tree";
 
@@ -29,12 +31,14 @@ export async function activate(context: ExtensionContext): Promise<void> {
     ...showStatus(server),
     ...showMarks(server),
     ...showTasks(server),
-    ...register({
+    ...register(tracker, server, {
       ...placeCommands(tracker),
+      ...markCommands(tracker),
+      ...screenCommands(tracker),
       ...taskCommands(tracker, server),
       ...noteCommands(tracker),
-      ...valueCommands(tracker),
-      ...briefCommands(new BriefPage(context, server), tracker),
+      ...valueCommands(),
+      ...briefCommands(new BriefPage(context, server)),
       ...forgetCommands(tracker),
       "ctx-lsp.server.restart": () => launcher.restart(),
       "ctx-lsp.server.install": () => launcher.install(),

@@ -1,16 +1,25 @@
 /** The messages of docs/protocol.md, and the commands that this extension uses. */
 
-import type { Position, Range } from "vscode-languageclient";
+import type { Position, Range, ShowDocumentParams } from "vscode-languageclient";
 
 export interface View {
   position: Position;
   /** Runs from the fixed end to the cursor, so it may be backwards. */
   selection?: Range | null;
   topLine?: number | null;
+  folds?: Fold[] | null;
+}
+
+/** `start` is the line that stays in view. */
+export interface Fold {
+  start: number;
+  end: number;
+  open?: boolean;
 }
 
 export interface Cursor extends View {
   uri: string;
+  group?: string;
   jump?: boolean;
 }
 
@@ -26,6 +35,22 @@ export interface Place extends View {
 export interface Mark extends Place {
   name: string;
   scope: "project" | "task";
+  wholeFile?: boolean;
+}
+
+export interface Found extends Place {
+  kind: "stop" | "mark" | "note";
+  name?: string;
+  note?: string;
+  task?: string;
+}
+
+export interface Trashed {
+  id: string;
+  kind: string;
+  name: string;
+  task?: string | null;
+  time: number;
 }
 
 export interface Note {
@@ -41,6 +66,8 @@ export interface Task {
   archived: boolean;
   files: number;
   lastUsed: number;
+  /** How many other windows are in it. */
+  windows?: number;
 }
 
 export interface Value {
@@ -56,6 +83,7 @@ export interface Tab extends Partial<View> {
 
 export interface Group {
   kind: "group";
+  id?: string;
   size?: number;
   tabs: Tab[];
   active?: number;
@@ -91,6 +119,11 @@ export interface ApplyLayout {
   breakpoints: FileBreakpoints[];
 }
 
+export interface Show extends ShowDocumentParams {
+  /** The group in which the stop was made. */
+  group?: string;
+}
+
 export interface EditorSettings {
   tabSize?: number;
   insertSpaces?: boolean;
@@ -98,10 +131,17 @@ export interface EditorSettings {
   wrap?: boolean;
 }
 
-export interface Status {
+export interface Root {
+  root?: string;
   project: string;
   task: string;
+}
+
+export interface Status extends Root {
+  roots?: Root[];
   mode: string;
+  refused?: string[];
+  unrecorded?: { uri: string; reason: "private" | "forgotten" | "excluded" }[];
   suggestion: { task?: string | null; mode?: string | null; reasons: string[] } | null;
   recording: boolean;
   restorable: number;
@@ -123,9 +163,12 @@ interface Results {
   "ctx.back": Place | null;
   "ctx.breakpoint.list": FileBreakpoints[];
   "ctx.brief": { text: string; tokens: number };
+  "ctx.forget": { records: number; summary: string; copies?: string[] };
   "ctx.forward": Place | null;
   "ctx.lastEdit": Place | null;
   "ctx.mark.list": Mark[];
+  "ctx.mark.next": Place | null;
+  "ctx.mark.previous": Place | null;
   "ctx.mark.set": Mark;
   "ctx.mode.list": { name: string; description: string; active: boolean }[];
   "ctx.note.list": Note[];
@@ -133,10 +176,17 @@ interface Results {
   "ctx.recent": Place[];
   "ctx.restore": { opened: Place[]; missing: string[] };
   "ctx.review.list": Place[];
+  "ctx.screen.list": { id: string; time: number; files: number; paths: string[] }[];
+  "ctx.search": Found[];
+  "ctx.slot.add": Mark;
   "ctx.snapshot.list": { name: string; files: number; time: number }[];
+  "ctx.snapshot.save": { name: string };
+  "ctx.status": Status;
   "ctx.task.list": Task[];
   "ctx.task.show": { files: Place[]; marks: Mark[]; notes: Note[] };
   "ctx.trail": Place[];
+  "ctx.trash.list": Trashed[];
+  "ctx.trash.restore": Trashed;
   "ctx.value.list": Value[];
 }
 

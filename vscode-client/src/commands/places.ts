@@ -1,87 +1,90 @@
+import { ThemeIcon } from "vscode";
 import type { Tracker } from "../editor/tracker";
-import type { Command, Place } from "../protocol";
+import type { Found } from "../protocol";
 import { tell } from "../ui/messages";
-import { askName, pick, pickWithPreview, placeRow, row } from "../ui/pick";
-import { ago, count, fileAndLine, fileName, joined } from "../ui/text";
+import { pickWithPreview, placeRow, type Row, row } from "../ui/pick";
+import { joined, literal, shortened } from "../ui/text";
+import type { Origin } from "./origin";
 import type { Args, Commands } from "./register";
 
+const ICONS = { stop: "history", mark: "bookmark", note: "note" };
+
 export function placeCommands(tracker: Tracker): Commands {
-  const move = async (command: "ctx.back" | "ctx.forward" | "ctx.lastEdit", nowhere: string) => {
-    const place = await tracker.run(command);
-    if (!place) tell(nowhere);
-    else if (place.status === "gone") tell("That line was deleted; this is the nearest one");
-  };
-  const goToOneOf = async (places: Place[], prompt: string, empty: string) => {
-    const rows = places.map((place) => placeRow(place));
-    const place = await pickWithPreview(tracker, { prompt, empty, rows });
-    if (place) await tracker.run("ctx.goto", { uri: place.uri, position: place.position });
-  };
-  const onMark = (command: Command, prompt: string) => async (args: Args) => {
-    let mark: Args | undefined = args;
-    if (!mark.name) {
-      const rows = (await tracker.run("ctx.mark.list")).map((it) => placeRow(it, it.name));
-      mark = await pickWithPreview(tracker, { prompt, empty: "No marks yet", rows });
+  const move =
+    (command: "ctx.back" | "ctx.forward" | "ctx.lastEdit", nowhere: string) =>
+    async ({ count }: Args) => {
+      const place = await tracker.run(command, { count });
+      if (!place) tell(nowhere);
+      else if (place.status === "gone") tell("That line was deleted; this is the nearest one");
+    };
+  const goToOneOf =
+    (
+      list: "ctx.trail" | "ctx.recent" | "ctx.review.list",
+      args: object,
+      prompt: string,
+      empty: string,
+    ): Commands[string] =>
+    async (_, pin) => {
+      const origin = await pin();
+      const rows = (await origin.run(list, args)).map((place) => placeRow(place));
+      const place = await pickWithPreview(tracker, { prompt, empty, rows });
+      if (!place) return;
+      await origin.run("ctx.goto", { uri: place.uri, position: place.position, task: origin.task });
+    };
+  const search = async (origin: Origin, typed = "", allProjects = false): Promise<void> => {
+    const chosen = await pickWithPreview<Found | { widen: string }>(tracker, {
+      prompt: `Search the stops, marks and notes of every ${allProjects ? "project" : "task"}`,
+      rows: [],
+      typed,
+      search: async (query) => {
+        // Every open root is searched, and a result's URI says which it is in.
+        const found = await origin.read("ctx.search", { project: undefined, query, allProjects });
+        const wider = row({ widen: query }, "Search every project", "", "globe");
+        return [...found.map(foundRow), ...(allProjects ? [] : [wider])];
+      },
+    });
+    if (!chosen) return;
+    if ("widen" in chosen) await search(origin, chosen.widen, true);
+    else if (!chosen.path) tell(chosen.note ?? "");
+    else {
+      const { uri, position, task } = chosen;
+      await tracker.run("ctx.goto", { uri, position, task });
     }
-    if (mark) await tracker.run(command, { name: mark.name, scope: mark.scope });
-  };
-  const pickSnapshot = async (prompt: string) => {
-    const rows = (await tracker.run("ctx.snapshot.list")).map(({ name, files, time }) =>
-      row(name, name, joined(count(files, "file"), ago(time))),
-    );
-    return pick({ prompt, empty: "No snapshots yet", rows });
-  };
-  const restore = async (snapshot?: string) => {
-    const { opened, missing } = await tracker.run("ctx.restore", { snapshot });
-    if (missing.length > 0) tell(`Missing: ${missing.map(fileName).join(", ")}`);
-    else if (opened.length === 0) tell("Nothing to restore");
   };
 
   return {
-    "ctx-lsp.back": () => move("ctx.back", "No earlier place"),
-    "ctx-lsp.forward": () => move("ctx.forward", "No later place"),
-    "ctx-lsp.lastEdit": () => move("ctx.lastEdit", "No edit yet"),
-    "ctx-lsp.trail": async () =>
-      goToOneOf(
-        await tracker.run("ctx.trail", { limit: 200 }),
-        "Go to a place on the trail",
-        "No trail yet",
-      ),
-    "ctx-lsp.recent": async () =>
-      goToOneOf(
-        await tracker.run("ctx.recent", { limit: 200 }),
-        "Go to a recent file",
-        "No other files yet",
-      ),
-    "ctx-lsp.review.list": async () =>
-      goToOneOf(
-        await tracker.run("ctx.review.list"),
-        "Go to a reviewed file",
-        "Nothing reviewed yet",
-      ),
-    "ctx-lsp.restore": () => restore(),
+    "ctx-lsp.back": move("ctx.back", "No earlier place"),
+    "ctx-lsp.forward": move("ctx.forward", "No later place"),
+    "ctx-lsp.lastEdit": move("ctx.lastEdit", "No edit yet, or no older one"),
+    "ctx-lsp.trail": goToOneOf(
+      "ctx.trail",
+      { limit: 200 },
+      "Go to a place on the trail",
+      "No trail yet",
+    ),
+    "ctx-lsp.recent": goToOneOf(
+      "ctx.recent",
+      { limit: 200 },
+      "Go to a recent file",
+      "No other files yet",
+    ),
+    "ctx-lsp.review.list": goToOneOf(
+      "ctx.review.list",
+      {},
+      "Go to a reviewed file",
+      "Nothing reviewed yet",
+    ),
+    "ctx-lsp.search": async ({ query, allProjects }, pin) =>
+      search(await pin(), query, allProjects),
+  };
+}
 
-    "ctx-lsp.mark.set": async (args) => {
-      const name = args.name ?? (await askName("mark", "1 to 9 are this task's slots. "));
-      if (name === undefined) return;
-      const mark = await tracker.runHere("ctx.mark.set", { ...args, name: name || undefined });
-      tell(`Marked ${fileAndLine(mark)}`);
-    },
-    "ctx-lsp.mark.goto": onMark("ctx.mark.goto", "Go to a mark"),
-    "ctx-lsp.mark.remove": onMark("ctx.mark.remove", "Remove a mark"),
-
-    "ctx-lsp.snapshot.save": async ({ name }) => {
-      name ??= await askName("snapshot");
-      if (name === undefined) return;
-      await tracker.run("ctx.snapshot.save", { name: name || undefined });
-      tell("Snapshot saved");
-    },
-    "ctx-lsp.snapshot.restore": async ({ name }) => {
-      name ??= await pickSnapshot("Restore a snapshot");
-      if (name) await restore(name);
-    },
-    "ctx-lsp.snapshot.remove": async ({ name }) => {
-      name ??= await pickSnapshot("Remove a snapshot");
-      if (name) await tracker.run("ctx.snapshot.remove", { name });
-    },
+function foundRow(found: Found): Row<Found> {
+  const name = found.note ? shortened(found.note, 100) : found.name;
+  const plain = found.path ? placeRow(found, name) : row(found, name ?? "");
+  return {
+    ...plain,
+    iconPath: new ThemeIcon(ICONS[found.kind]),
+    description: joined(found.task && literal(found.task), plain.description),
   };
 }

@@ -1,25 +1,50 @@
 import { commands, type Disposable } from "vscode";
+import type { Tracker } from "../editor/tracker";
+import type { Server } from "../server/server";
 import { showError } from "../ui/messages";
 import { Entry } from "../ui/tree";
+import { Cancelled, Origin, type Where } from "./origin";
 
 /** What a key binding or the side view may give. A command asks for whatever it still needs. */
-export interface Args {
+export interface Args extends Where {
   name?: string;
   scope?: string;
   id?: string;
+  count?: number;
+  keep?: boolean;
+  wholeFile?: boolean;
+  order?: (string | null)[];
+  query?: string;
+  allProjects?: boolean;
+  budget?: number;
+  format?: string;
 }
 
-export type Commands = Record<string, (args: Args) => unknown>;
+/** A command that asks anything calls `pin` first, and sends the answer through what that gives. */
+export type Commands = Record<string, (args: Args, pin: () => Promise<Origin>) => unknown>;
+
+/** The server's command behind each of ours, where the two are not named alike. */
+const BEHIND: Record<string, string> = {
+  "brief.copy": "ctx.brief",
+  "note.addHere": "ctx.note.add",
+  "note.pin": "ctx.note.edit",
+  "note.unpin": "ctx.note.edit",
+  "screen.restore": "ctx.restore",
+  "snapshot.restore": "ctx.restore",
+};
 
 /** The ids begin with `ctx-lsp.` because the language client registers the server's own `ctx.` ids. */
-export function register(table: Commands): Disposable[] {
-  return Object.entries(table).map(([id, run]) =>
-    commands.registerCommand(id, async (given?: Args | Entry) => {
+export function register(tracker: Tracker, server: Server, table: Commands): Disposable[] {
+  return Object.entries(table).map(([id, run]) => {
+    const name = id.replace("ctx-lsp.", "");
+    const behind = BEHIND[name] ?? `ctx.${name}`;
+    return commands.registerCommand(id, async (given?: Args | Entry) => {
+      const args: Args = given instanceof Entry ? given.args : (given ?? {});
       try {
-        await run(given instanceof Entry ? given.args : (given ?? {}));
+        await run(args, () => Origin.of(tracker, server, args, behind));
       } catch (error) {
-        showError(error);
+        if (!(error instanceof Cancelled)) showError(error);
       }
-    }),
-  );
+    });
+  });
 }

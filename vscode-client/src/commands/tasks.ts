@@ -1,11 +1,12 @@
 import { window } from "vscode";
 import type { Tracker } from "../editor/tracker";
-import type { Command, Task } from "../protocol";
+import type { Command, Root, Task } from "../protocol";
 import type { Server } from "../server/server";
 import { confirm, tell } from "../ui/messages";
-import { askName, pick, pickWithPreview, type Row, row } from "../ui/pick";
+import { askName, heading, pick, pickWithPreview, type Row, row } from "../ui/pick";
 import { ago, count, joined, literal } from "../ui/text";
-import type { Args, Commands } from "./register";
+import type { Origin } from "./origin";
+import type { Commands } from "./register";
 
 export function taskRow({ name, active, archived, files, lastUsed }: Task): Row<string> {
   const about = joined(
@@ -16,41 +17,64 @@ export function taskRow({ name, active, archived, files, lastUsed }: Task): Row<
   return row(name, name, about, active ? "target" : archived ? "archive" : "circle-large-outline");
 }
 
-export function taskCommands(tracker: Tracker, server: Server): Commands {
-  const pickOther = async (prompt: string) => {
-    const others = (await tracker.run("ctx.task.list")).filter(({ active }) => !active);
-    return pick({ prompt, empty: "There is no other task", rows: others.map(taskRow) });
+/** A task, and the root that it is in. */
+interface Destination {
+  project?: string;
+  name: string;
+}
+
+async function pickOther(origin: Origin, prompt: string): Promise<string | undefined> {
+  const others = (await origin.run("ctx.task.list")).filter(({ active }) => !active);
+  return pick({ prompt, empty: "There is no other task", rows: others.map(taskRow) });
+}
+
+function withNewName(command: "ctx.task.rename" | "ctx.task.copy", verb: string): Commands[string] {
+  return async (args, pin) => {
+    const origin = await pin();
+    const name = args.name ?? origin.task;
+    const to = await window.showInputBox({ prompt: `${verb} the task to`, value: name });
+    if (to?.trim() && to !== name) await origin.run(command, { name, to: to.trim() });
   };
-  const pickDestination = async () => {
-    const tasks = await tracker.run("ctx.task.list", { archived: true });
+}
+
+export function taskCommands(tracker: Tracker, server: Server): Commands {
+  const destinationsIn = async ({ root: project }: Root): Promise<Row<Destination>[]> => {
+    const tasks = await server.execute("ctx.task.list", { project, archived: true });
     // The task before this one comes first, so that Enter alone goes back to it.
     const rank = ({ active, archived }: Task) => Number(active) + 2 * Number(archived);
-    const rows = tasks
+    return tasks
       .toSorted((a, b) => rank(a) - rank(b))
       .map((task) => ({
         ...taskRow(task),
-        place: async () => (await server.execute("ctx.task.show", { name: task.name })).files[0],
+        value: { project, name: task.name },
+        place: async () =>
+          (await server.execute("ctx.task.show", { project, name: task.name })).files[0],
       }));
-    const create = (name: string) => row(name, `New task "${name}"`, "", "add");
-    return pickWithPreview(tracker, {
-      prompt: "Switch to a task, or name a new one",
-      rows,
-      create,
-    });
   };
-  const withNewName =
-    (command: "ctx.task.rename" | "ctx.task.copy", verb: string) => async (args: Args) => {
-      const name = args.name ?? server.status?.task;
-      const to = await window.showInputBox({ prompt: `${verb} the task to`, value: name });
-      if (to?.trim() && to !== name) await tracker.run(command, { name, to: to.trim() });
-    };
+  const pickDestination = async ({ project }: Origin) => {
+    const roots = server.roots.toSorted(
+      (a, b) => Number(b.root === project) - Number(a.root === project),
+    );
+    const several = roots.length > 1;
+    const rows: Row<Destination>[] = [];
+    for (const root of roots) {
+      if (several) rows.push(heading(root.project));
+      rows.push(...(await destinationsIn(root)));
+    }
+    const inRoot = several ? `in ${roots[0]?.project}` : "";
+    const create = (name: string) => row({ project, name }, `New task "${name}"`, inRoot, "add");
+    const prompt = "Switch to a task, or name a new one";
+    return pickWithPreview(tracker, { prompt, rows, create });
+  };
 
   return {
-    "ctx-lsp.task.switch": async (args) => {
-      const name = args.name ?? (await pickDestination());
-      if (name) await tracker.run("ctx.task.switch", { ...args, name });
+    "ctx-lsp.task.switch": async ({ name, keep }, pin) => {
+      const origin = await pin();
+      const destination = name ? { name } : await pickDestination(origin);
+      if (destination) await origin.run("ctx.task.switch", { ...destination, keep });
     },
-    "ctx-lsp.task.new": async () => {
+    "ctx-lsp.task.new": async (_, pin) => {
+      const origin = await pin();
       const name = await askName("task");
       if (name === undefined) return;
       const rows = [
@@ -58,36 +82,46 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
         row(true, "Keep the open files", "", "files"),
       ];
       const keep = await pick({ prompt: "How should the task start?", rows });
-      if (keep !== undefined) await tracker.run("ctx.task.new", { name: name || undefined, keep });
+      if (keep !== undefined) await origin.run("ctx.task.new", { name: name || undefined, keep });
     },
     "ctx-lsp.task.previous": () => tracker.run("ctx.task.previous"),
     "ctx-lsp.task.undo": () => tracker.run("ctx.task.undo"),
     "ctx-lsp.task.rename": withNewName("ctx.task.rename", "Rename"),
     "ctx-lsp.task.copy": withNewName("ctx.task.copy", "Copy"),
-    "ctx-lsp.task.archive": async ({ name }) => {
-      name ??= await pickOther("Archive a task");
-      if (name) await tracker.run("ctx.task.archive", { name });
+    "ctx-lsp.task.archive": async ({ name }, pin) => {
+      const origin = await pin();
+      name ??= await pickOther(origin, "Archive a task");
+      if (name) await origin.run("ctx.task.archive", { name });
     },
-    "ctx-lsp.task.remove": async ({ name }) => {
-      name ??= await pickOther("Remove a task");
-      const detail = "Its trail, marks, notes and values go with it. Your files are not touched.";
-      if (name && (await confirm(`Remove the task "${name}"?`, detail, "Remove"))) {
-        await tracker.run("ctx.task.remove", { name });
+    "ctx-lsp.task.remove": async ({ name }, pin) => {
+      const origin = await pin();
+      name ??= await pickOther(origin, "Remove a task");
+      if (!name) return;
+      const tasks = await origin.run("ctx.task.list", { archived: true });
+      const windows = tasks.find((it) => it.name === name)?.windows;
+      const detail =
+        (windows ? `It is in use in ${count(windows, "other window")}. ` : "") +
+        "It goes to the trash for seven days, with its trail, marks, notes and values. " +
+        "Your files are not touched.";
+      if (await confirm(`Remove the task "${name}"?`, detail, "Remove")) {
+        await origin.runWithUndo("ctx.task.remove", { name }, () => `Removed the task "${name}".`);
       }
     },
 
-    "ctx-lsp.mode.switch": async ({ name }) => {
+    "ctx-lsp.mode.switch": async ({ name }, pin) => {
+      const origin = await pin();
       if (!name) {
-        const rows = (await tracker.run("ctx.mode.list")).map((mode) =>
+        const rows = (await origin.run("ctx.mode.list")).map((mode) =>
           row(mode.name, mode.name, mode.description, mode.active ? "check" : "blank"),
         );
         rows.push(row("auto", "auto", "Let the mode follow what you do", "blank"));
         name = await pick({ prompt: "Switch mode", rows });
       }
-      if (name) await tracker.run("ctx.mode.switch", { name });
+      if (name) await origin.run("ctx.mode.switch", { name });
     },
-    "ctx-lsp.suggestion.answer": async () => {
-      const suggestion = server.status?.suggestion;
+    "ctx-lsp.suggestion.answer": async (_, pin) => {
+      const origin = await pin();
+      const { suggestion } = await origin.read("ctx.status");
       if (!suggestion) {
         tell("Nothing is suggested just now");
         return;
@@ -106,7 +140,7 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
         ),
       ];
       const answer = await pick({ prompt: `This looks like ${target}`, rows });
-      if (answer) await tracker.run(answer);
+      if (answer) await origin.run(answer);
     },
   };
 }

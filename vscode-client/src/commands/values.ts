@@ -1,5 +1,4 @@
 import { window } from "vscode";
-import type { Tracker } from "../editor/tracker";
 import type { Value } from "../protocol";
 import { tell } from "../ui/messages";
 import { pick, row } from "../ui/pick";
@@ -19,11 +18,12 @@ const EDITOR_KEYS = {
   "editor.wrap": "true or false",
 };
 
-export function valueCommands(tracker: Tracker): Commands {
+export function valueCommands(): Commands {
   const about = ({ value, scope }: Value) => joined(JSON.stringify(value), scope);
   return {
-    "ctx-lsp.value.set": async () => {
-      const stored = await tracker.run("ctx.value.list");
+    "ctx-lsp.value.set": async (_, pin) => {
+      const origin = await pin();
+      const stored = await origin.run("ctx.value.list");
       const unset = Object.entries(EDITOR_KEYS).filter(
         ([key]) => !stored.some((it) => it.key === key),
       );
@@ -41,13 +41,14 @@ export function valueCommands(tracker: Tracker): Commands {
       const rows = Object.entries(SCOPES).map(([scope, meaning]) => row(scope, scope, meaning));
       const scope = await pick({ prompt: "Where should it hold?", rows });
       if (!scope) return;
-      await tracker.run("ctx.value.set", { key, value: parse(text), scope });
+      await origin.run("ctx.value.set", { key, value: parse(text), scope });
       tell(`Set ${key}`);
     },
-    "ctx-lsp.value.unset": async () => {
-      const rows = (await tracker.run("ctx.value.list")).map((it) => row(it, it.key, about(it)));
+    "ctx-lsp.value.unset": async (_, pin) => {
+      const origin = await pin();
+      const rows = (await origin.run("ctx.value.list")).map((it) => row(it, it.key, about(it)));
       const chosen = await pick({ prompt: "Unset a value", empty: "No values yet", rows });
-      if (chosen) await tracker.run("ctx.value.unset", { key: chosen.key, scope: chosen.scope });
+      if (chosen) await origin.run("ctx.value.unset", { key: chosen.key, scope: chosen.scope });
     },
   };
 }

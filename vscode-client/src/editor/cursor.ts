@@ -6,8 +6,9 @@ import {
 } from "vscode";
 import type { Cursor } from "../protocol";
 import type { Server } from "../server/server";
-import { readView, topLine } from "./view";
-import { activeFileEditor, fileOf, uriOf } from "./workbench";
+import type { Groups } from "./groups";
+import { readView } from "./view";
+import { activeFileEditor, columnOf, fileOf, uriOf } from "./workbench";
 
 /**
  * Reports where the user put the cursor, and never where VS Code put it: a tab that it reopened or
@@ -21,16 +22,21 @@ export class CursorReporter {
   private walked = true;
   /** An unreported position that the user chose by hand. It is reported if a jump follows. */
   private origin: Cursor | undefined;
-  /** The active tab is known at start-up even if its editor has not loaded yet. */
-  private file = fileOf(window.tabGroups.activeTabGroup.activeTab);
-  private column: number | undefined = window.tabGroups.activeTabGroup.viewColumn;
+  /** The tab that the user was last known to be in. */
+  private file: string | undefined;
+  private group: string | undefined;
   private line: number | undefined;
-  private top: number | undefined;
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly groups: Groups,
+  ) {
+    this.rest();
+  }
 
   entered(editor: TextEditor | undefined): boolean {
-    if (!editor || (uriOf(editor) === this.file && editor.viewColumn === this.column)) return false;
+    if (!editor) return false;
+    if (uriOf(editor) === this.file && this.groupOf(editor) === this.group) return false;
     this.leap();
     this.follow(editor);
     return (this.moved = true);
@@ -48,16 +54,8 @@ export class CursorReporter {
     return (this.moved = true);
   }
 
-  scrolled(editor: TextEditor): boolean {
-    if (editor !== activeFileEditor() || this.top === undefined || !window.state.focused)
-      return false;
-    if (topLine(editor) === this.top) return false;
-    this.follow(editor);
-    return (this.moved = true);
-  }
-
   /** The user has moved in this editor, and the server has yet to hear of it. */
-  isAhead(editor: TextEditor): boolean {
+  isAhead(editor: TextEditor | undefined): boolean {
     return this.moved && editor === activeFileEditor();
   }
 
@@ -67,11 +65,17 @@ export class CursorReporter {
     this.moved = true;
   }
 
-  /** The extension has moved the cursor. */
+  /** The extension, or VS Code at start-up, chose the active tab. Its editor may be yet to load. */
   rest(): void {
-    const editor = window.activeTextEditor;
-    if (editor) this.follow(editor);
-    else this.file = fileOf(window.tabGroups.activeTabGroup.activeTab);
+    const { activeTab, viewColumn } = window.tabGroups.activeTabGroup;
+    this.file = fileOf(activeTab);
+    this.group = this.groups.idAt(viewColumn);
+    this.line = activeFileEditor()?.selection.active.line;
+  }
+
+  /** The extension has given this editor its view. */
+  placed(editor: TextEditor): void {
+    if (editor === activeFileEditor()) this.line = editor.selection.active.line;
   }
 
   /** Drop what has not been reported: it belongs to where the window was before. */
@@ -86,7 +90,6 @@ export class CursorReporter {
     const cursor = editor ? this.read(editor) : this.origin;
     if (this.moved && cursor) this.server.notify("ctx/didMoveCursor", cursor);
     this.discard();
-    this.rest();
   }
 
   private leap(): void {
@@ -97,12 +100,16 @@ export class CursorReporter {
 
   private follow(editor: TextEditor): void {
     this.file = uriOf(editor);
-    this.column = editor.viewColumn;
+    this.group = this.groupOf(editor);
     this.line = editor.selection.active.line;
-    this.top = topLine(editor);
   }
 
   private read(editor: TextEditor): Cursor {
-    return { uri: uriOf(editor), ...readView(editor), jump: this.walked ? false : undefined };
+    const jump = this.walked ? false : undefined;
+    return { uri: uriOf(editor), group: this.groupOf(editor), ...readView(editor), jump };
+  }
+
+  private groupOf(editor: TextEditor): string | undefined {
+    return this.groups.idAt(columnOf(editor));
   }
 }

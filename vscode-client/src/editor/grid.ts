@@ -56,7 +56,7 @@ export function simplify(layout: Layout): Layout | undefined {
   const [first, second] = children;
   if (!second) return first && { ...first, size: 1 };
   const total = children.reduce((sum, child) => sum + child.size, 0);
-  const share = (size: number) => Math.max(Math.round((100 * size) / total), 1) / 100;
+  const share = (size: number) => Math.max(Math.round((10_000 * size) / total), 1) / 10_000;
   return {
     kind: layout.kind,
     size: 1,

@@ -1,39 +1,25 @@
-/** Reads and rebuilds the editor groups and their tabs. */
+/** Rebuilds the editor groups and their tabs. */
 
-import { commands, type TabGroup, TabInputTerminal, window } from "vscode";
-import type { ApplyLayout, Group, Layout, Tab } from "../protocol";
-import { fromGrid, type Grid, groupsOf, simplify, toGrid } from "./grid";
-import { applyView, readView } from "./view";
+import { TabInputTerminal, window } from "vscode";
+import type { ApplyLayout, Group } from "../protocol";
+import { groupsOf, simplify, toGrid } from "./grid";
+import type { Groups } from "./groups";
+import type { Views } from "./views";
 import {
   closeTabs,
-  editorIn,
   eventsDelivered,
+  fileOf,
+  type FileTab,
   fileTabs,
+  groupsByColumn,
   normalize,
   openTab,
-  uriOf,
+  readGrid,
+  setGrid,
 } from "./workbench";
 
-export async function readLayout(): Promise<Layout> {
-  const grid = await commands.executeCommand<Grid>("vscode.getEditorLayout");
-  const groups = window.tabGroups.all.toSorted((a, b) => a.viewColumn - b.viewColumn);
-  return fromGrid(grid, groups.map(readGroup));
-}
-
-function readGroup(group: TabGroup): Group {
-  const files = fileTabs().filter(({ tab }) => tab.group === group);
-  const tabs = files.map(({ uri, column, tab }): Tab => {
-    const twice = window.visibleTextEditors.filter((it) => uriOf(it) === uri).length > 1;
-    const editor = twice ? editorIn(column, uri) : undefined;
-    const { position, topLine } = editor ? readView(editor) : {};
-    return { uri, pinned: tab.isPinned, position, topLine };
-  });
-  const active = files.findIndex(({ tab }) => tab.isActive);
-  return { kind: "group", tabs, active: Math.max(active, 0), focused: group.isActive };
-}
-
-/** Returns the files whose cursor it has set. Tabs in the background are not even loaded. */
-export async function buildLayout(request: ApplyLayout): Promise<string[]> {
+/** Tabs in the background are not even loaded. They get their view when they are first shown. */
+export async function buildLayout(request: ApplyLayout, ids: Groups, views: Views): Promise<void> {
   const asked = request.reason === "restore" || request.reason === "switch";
   // Rebuilding the groups would take the keyboard from a terminal that is a tab in one of them.
   const inTerminal =
@@ -44,38 +30,46 @@ export async function buildLayout(request: ApplyLayout): Promise<string[]> {
     tabs: it.tabs.map(spelled),
   }));
   const files = request.files.map(spelled);
+  const given = ({ uri, column }: FileTab) => {
+    const own = groups[column - 1]?.tabs.find((it) => it.uri === uri);
+    const view = own ?? files.find((it) => it.uri === uri);
+    return view?.position && { ...view, position: view.position };
+  };
 
   await clearAway(request.close, groups);
 
   // What will be on screen comes first, so that the user need not wait for the tabs behind it.
-  if (layout) await commands.executeCommand("vscode.setEditorLayout", toGrid(layout));
+  if (layout) {
+    await setGrid(toGrid(layout));
+    ids.adopt(groups.map(({ id }) => id));
+  }
   const focused = groups.findIndex((group) => group.focused);
   const home = focused >= 0 ? focused + 1 : window.tabGroups.activeTabGroup.viewColumn;
-  const present = [...fileTabs(), ...groups.flatMap(({ tabs }) => tabs)];
-  const end = groups[focused]?.tabs.length ?? fileTabs().filter((it) => it.column === home).length;
   const last = inTerminal ? undefined : files.at(-1);
   await Promise.all(
     groups.map(async ({ tabs, active = 0 }, at) => {
       const tab = tabs[active];
       const isLast = at === focused && tab?.uri === last?.uri;
-      if (tab && !isLast) await openTab(tab.uri, at + 1, { position: tab.position });
+      if (tab && !isLast) await openTab(tab.uri, at + 1, {});
     }),
   );
   if (last) {
-    const listed = groups[focused]?.tabs.some(({ uri }) => uri === last.uri);
-    const options = { position: last.position, activate: true, takeFocus: asked };
-    await openTab(last.uri, listed ? home : columnFor(last.uri, home), options);
+    const column = lists(groups[focused], last.uri) ? home : columnFor(last.uri, home);
+    await openTab(last.uri, column, { activate: true, takeFocus: asked });
   }
-  const placed = await applyViews(groups, files);
+  await eventsDelivered();
+  await views.restore(given);
 
   await fillGroups(groups);
+  const present = fileTabs();
+  const end = groupsByColumn()[home - 1]?.tabs.length ?? 0;
   await Promise.all(
     files
       .filter(({ uri }) => !present.some((it) => it.uri === uri))
       .map(({ uri }, offset) => openTab(uri, home, { index: end + offset, behind: true })),
   );
-  if (!asked && !inTerminal) await refocus();
-  return placed;
+  views.awaitBehind(given);
+  if (!asked && !inTerminal) await setGrid(await readGrid());
 }
 
 async function clearAway(close: string[], groups: Group[]): Promise<void> {
@@ -92,38 +86,27 @@ async function clearAway(close: string[], groups: Group[]): Promise<void> {
   );
 }
 
-/** Setting the layout focuses the active group, but only if no other part has the keyboard. */
-async function refocus(): Promise<void> {
-  const grid = await commands.executeCommand<Grid>("vscode.getEditorLayout");
-  await commands.executeCommand("vscode.setEditorLayout", grid);
-}
-
-async function applyViews(groups: Group[], files: Tab[]): Promise<string[]> {
-  await eventsDelivered();
-  const placed = window.visibleTextEditors.map(async (editor) => {
-    const tabs = groups[(editor.viewColumn ?? 0) - 1]?.tabs ?? [];
-    const view = [...tabs, ...files].find(({ uri, position }) => position && uri === uriOf(editor));
-    if (!view?.position) return [];
-    await applyView(editor, { ...view, position: view.position });
-    return [view.uri];
-  });
-  return (await Promise.all(placed)).flat();
-}
-
 async function fillGroups(groups: Group[]): Promise<void> {
   await Promise.all(
-    groups.flatMap(({ tabs }, at) =>
-      tabs.map(({ uri, pinned }, index) => openTab(uri, at + 1, { index, pinned, behind: true })),
-    ),
+    groups.flatMap((group, at) => {
+      // A tab that is put among pinned ones becomes pinned too.
+      const present = groupsByColumn()[at]?.tabs ?? [];
+      const others = present.filter((it) => it.isPinned && !lists(group, fileOf(it))).length;
+      return group.tabs.map(({ uri, pinned }, index) =>
+        openTab(uri, at + 1, { index: pinned ? index : index + others, pinned, behind: true }),
+      );
+    }),
   );
   // Each of these is now open where it belongs too, so closing it loses no unsaved change.
-  const lists = (group: Group | undefined, uri: string) =>
-    group?.tabs.some((tab) => tab.uri === uri);
   await closeTabs(
     fileTabs().filter(
       ({ uri, column }) => !lists(groups[column - 1], uri) && groups.some((it) => lists(it, uri)),
     ),
   );
+}
+
+function lists(group: Group | undefined, uri: string | undefined): boolean {
+  return group?.tabs.some((tab) => tab.uri === uri) ?? false;
 }
 
 /** A group that has the file already, if any does; one that shows it, if any does. */

@@ -8,10 +8,10 @@ import {
   window,
   workspace,
 } from "vscode";
-import { messageOf } from "../log";
+import { background, messageOf } from "../log";
 import type { EditorSettings } from "../protocol";
 import type { Server } from "../server/server";
-import { activeFileEditor, normalize, uriOf } from "./workbench";
+import { activeFileEditor, eventsDelivered, normalize, uriOf } from "./workbench";
 
 const LINE_NUMBERS = {
   on: LineNumbers.On,
@@ -20,12 +20,20 @@ const LINE_NUMBERS = {
   interval: LineNumbers.Interval,
 };
 
+const INDENT_KEYS = ["tabSize", "insertSpaces"] as const;
+
+interface Indent {
+  /** What the file had before, for when a value goes. */
+  own: TextEditorOptions;
+  /** The values that were sent to it. */
+  sent: EditorSettings;
+  /** Whether they are known to have arrived. An editor that was hidden meanwhile drops them. */
+  arrived: boolean;
+}
+
 /** Applies the `editor.*` settings to each editor, so that no `settings.json` is ever written. */
 export class EditorOptions {
-  private readonly indents = new WeakMap<
-    TextDocument,
-    { own: TextEditorOptions; set: EditorSettings }
-  >();
+  private readonly indents = new WeakMap<TextDocument, Indent>();
   private readonly wrapToggled = new WeakSet<TextDocument>();
   private numbered = false;
 
@@ -41,6 +49,18 @@ export class EditorOptions {
       this.server.onDidChangeStatus(update),
       window.onDidChangeVisibleTextEditors(update),
       window.onDidChangeActiveTextEditor(update),
+      // VS Code gives a file its own indent again when these settings, or its language, change.
+      workspace.onDidChangeConfiguration((event) => {
+        const keys = [...INDENT_KEYS, "indentSize", "detectIndentation"];
+        for (const document of workspace.textDocuments) {
+          const isReset = keys.some((key) => event.affectsConfiguration(`editor.${key}`, document));
+          if (isReset) this.indents.delete(document);
+        }
+        background(eventsDelivered().then(update));
+      }),
+      workspace.onDidOpenTextDocument((document) => {
+        if (this.indents.delete(document)) background(eventsDelivered().then(update));
+      }),
     ];
   }
 
@@ -49,7 +69,7 @@ export class EditorOptions {
     for (const editor of window.visibleTextEditors) {
       if (editor.document.uri.scheme === "output") continue;
       const settings = this.settingsFor(editor);
-      this.indent(editor, settings);
+      background(this.indent(editor, settings));
       this.number(editor, settings);
     }
     const active = activeFileEditor();
@@ -64,14 +84,31 @@ export class EditorOptions {
   }
 
   /** Only a change is applied, so the user can still pick another indent for one file. */
-  private indent(editor: TextEditor, settings: EditorSettings): void {
-    const { own, set } = this.indents.get(editor.document) ?? { own: {}, set: {} };
-    if (set.tabSize === undefined) own.tabSize = editor.options.tabSize;
-    if (set.insertSpaces === undefined) own.insertSpaces = editor.options.insertSpaces;
-    for (const key of ["tabSize", "insertSpaces"] as const) {
-      if (settings[key] !== set[key]) editor.options = { [key]: settings[key] ?? own[key] };
+  private async indent(editor: TextEditor, settings: EditorSettings): Promise<void> {
+    const untouched: Indent = { own: {}, sent: {}, arrived: true };
+    const { own, sent, arrived } = this.indents.get(editor.document) ?? untouched;
+    const keys = INDENT_KEYS.filter(
+      (key) =>
+        settings[key] !== sent[key] || (!arrived && (settings[key] ?? own[key]) !== undefined),
+    );
+    if (keys.length === 0) return;
+    const { tabSize, indentSize, insertSpaces } = editor.options;
+    for (const key of keys) {
+      if (key === "tabSize") {
+        own.tabSize ??= tabSize;
+        own.indentSize ??= indentSize;
+        editor.options = settings.tabSize
+          ? { tabSize: settings.tabSize, indentSize: "tabSize" }
+          : { tabSize: own.tabSize, indentSize: own.indentSize };
+      } else {
+        own.insertSpaces ??= insertSpaces;
+        editor.options = { insertSpaces: settings.insertSpaces ?? own.insertSpaces };
+      }
     }
-    this.indents.set(editor.document, { own, set: settings });
+    const indent = { own, sent: settings, arrived: false };
+    this.indents.set(editor.document, indent);
+    await eventsDelivered();
+    indent.arrived = window.visibleTextEditors.includes(editor);
   }
 
   /** This option stays with the group when it shows another file, so any editor may need it undone. */

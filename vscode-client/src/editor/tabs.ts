@@ -1,28 +1,38 @@
+import type { TabGroup } from "vscode";
+import type { Group } from "../protocol";
 import type { Server } from "../server/server";
-import { readLayout } from "./layout";
-import { fileTabs, isOnDisk } from "./workbench";
+import { fromGrid, type Grid } from "./grid";
+import type { Groups } from "./groups";
+import type { Views } from "./views";
+import { fileTabs, groupsByColumn, isOnDisk } from "./workbench";
 
-/** Tells the server which tabs and splits the user changed. */
+/** Tells the server what is on screen: the splits, their tabs, and the views that it lacks. */
 export class TabReporter {
   private seen = new Set<string>();
   private reported = "";
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly groups: Groups,
+    private readonly views: Views,
+  ) {}
 
   /** A tab may come and go between two reports, and still have made its file join the task. */
   notice(): void {
     for (const { uri } of fileTabs()) this.seen.add(uri);
   }
 
-  /** Report what is on screen, none of which is the user's doing. */
-  async announce(): Promise<void> {
+  /** The next report is sent whatever it holds, and none of it is the user's doing. */
+  reset(): void {
     this.seen.clear();
     this.reported = "";
-    await this.report();
   }
 
-  async report(): Promise<void> {
-    const layout = await readLayout();
+  report(grid: Grid): void {
+    const layout = fromGrid(
+      grid,
+      groupsByColumn().map((it) => this.read(it)),
+    );
     const open = new Set(fileTabs().map(({ uri }) => uri));
     for (const uri of this.seen) {
       // VS Code closes the tab of a file that is deleted or renamed, which is not leaving the task.
@@ -34,5 +44,19 @@ export class TabReporter {
     const text = JSON.stringify(layout);
     if (text !== this.reported) this.server.notify("ctx/didChangeLayout", { layout });
     this.reported = text;
+  }
+
+  private read(group: TabGroup): Group {
+    const files = fileTabs().filter(({ tab }) => tab.group === group);
+    return {
+      kind: "group",
+      id: this.groups.idAt(group.viewColumn),
+      tabs: files.map((it) => ({ uri: it.uri, pinned: it.tab.isPinned, ...this.views.take(it) })),
+      active: Math.max(
+        files.findIndex(({ tab }) => tab.isActive),
+        0,
+      ),
+      focused: group.isActive,
+    };
   }
 }

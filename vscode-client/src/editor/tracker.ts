@@ -1,25 +1,37 @@
 import {
   type ExtensionContext,
+  type Tab,
   type TextDocumentChangeEvent,
-  type TextEditor,
   type TextEditorSelectionChangeEvent,
   TextEditorSelectionChangeKind as Kind,
   window,
   workspace,
 } from "vscode";
-import type { ShowDocumentParams } from "vscode-languageclient";
 import { debounce } from "../debounce";
 import { background } from "../log";
-import type { ApplyLayout, Command, Place, Result } from "../protocol";
+import type { ApplyLayout, Command, Result, Show, View } from "../protocol";
 import type { Editor, Server } from "../server/server";
-import { Arrivals } from "./arrivals";
+import { Refusal } from "../ui/messages";
 import { Breakpoints } from "./breakpoints";
 import { CursorReporter } from "./cursor";
+import type { Grid } from "./grid";
+import { Groups } from "./groups";
+import { Identity } from "./identity";
 import { buildLayout, columnFor } from "./layout";
 import { TabReporter } from "./tabs";
-import { applyView } from "./view";
-import { activeFileEditor, eventsDelivered, normalize, openTab } from "./workbench";
+import { readView } from "./view";
+import { Views } from "./views";
+import {
+  activeFileEditor,
+  editorIn,
+  eventsDelivered,
+  normalize,
+  openTab,
+  readGrid,
+  uriOf,
+} from "./workbench";
 
+/** Only spares the server reports that the next would replace. Nothing is lost by being slower. */
 const SETTLE_MS = 300;
 
 /**
@@ -27,34 +39,39 @@ const SETTLE_MS = 300;
  * extension's own moves are never reported as the user's.
  */
 export class Tracker implements Editor {
+  readonly identity: Identity;
+  private readonly groups: Groups;
+  private readonly views: Views;
   private readonly cursor: CursorReporter;
   private readonly tabs: TabReporter;
-  private readonly arrivals: Arrivals;
   private readonly breakpoints: Breakpoints;
   private readonly settle = debounce(SETTLE_MS, () => this.flush());
   private turn: Promise<unknown> = Promise.resolve();
   private muted = false;
   /** A key or a click that came while muted. The extension's own moves are never of these kinds. */
   private missed: TextEditorSelectionChangeEvent | undefined;
-  private announced = false;
+  /** As of the last report, until a group comes or goes. */
+  private grid: Grid | undefined;
 
   constructor(
     context: ExtensionContext,
     private readonly server: Server,
   ) {
-    this.cursor = new CursorReporter(server);
-    this.tabs = new TabReporter(server);
-    this.arrivals = new Arrivals(server, context.workspaceState);
+    this.identity = new Identity(context);
+    this.groups = new Groups(this.identity);
+    this.views = new Views(server, this.groups, context.workspaceState);
+    this.cursor = new CursorReporter(server, this.groups);
+    this.tabs = new TabReporter(server, this.groups, this.views);
     this.breakpoints = new Breakpoints(context, server);
-    const tabsChanged = () => {
+    const tabsChanged = (opened?: readonly Tab[]) => {
       if (this.muted) return;
       this.tabs.notice();
-      this.arrivals.forgetClosed();
+      this.views.tabsChanged(opened);
       this.settle();
     };
     context.subscriptions.push(
       server.onDidStart(() => {
-        this.announced = false;
+        this.tabs.reset();
         background(this.flush());
       }),
       window.onDidChangeActiveTextEditor((editor) => {
@@ -62,18 +79,25 @@ export class Tracker implements Editor {
       }),
       window.onDidChangeTextEditorSelection((event) => this.selected(event)),
       window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => {
-        if (this.muted || this.arrivals.isReloading(textEditor.document)) return;
-        if (this.cursor.scrolled(textEditor)) this.settle();
+        if (this.muted || textEditor.document.uri.scheme !== "file") return;
+        this.views.scrolled(textEditor);
+        this.settle();
       }),
       workspace.onDidChangeTextDocument((event) => this.textChanged(event)),
       // A formatter that watches the file may rewrite it before the cursor has settled.
       workspace.onDidSaveTextDocument(() => background(this.flush())),
       window.onDidChangeVisibleTextEditors(() => {
-        if (!this.muted) background(this.inTurn(() => this.placeVisible()));
+        if (this.muted) return;
+        this.views.editorsChanged();
+        this.placeSoon();
       }),
-      window.tabGroups.onDidChangeTabs(tabsChanged),
-      window.tabGroups.onDidChangeTabGroups(tabsChanged),
-      // Dragging a split's edge fires no event, so look before the user turns to another editor.
+      window.tabGroups.onDidChangeTabs(({ opened }) => tabsChanged(opened)),
+      window.tabGroups.onDidChangeTabGroups((event) => {
+        this.groups.changed(event);
+        if (event.opened.length + event.closed.length > 0) this.grid = undefined;
+        tabsChanged();
+      }),
+      // Dragging a split's edge may fire no event, so look before the user turns to another editor.
       window.onDidChangeWindowState(({ focused }) => {
         if (!focused) background(this.flush());
       }),
@@ -82,118 +106,118 @@ export class Tracker implements Editor {
 
   /** Runs a command after all earlier reports, and returns once the editor has followed it. */
   async run<C extends Command>(command: C, args?: object): Promise<Result<C>> {
-    await this.flush(command);
+    await this.flush();
     const result = await this.server.execute(command, args);
     await this.turn;
     return result;
   }
 
-  /** For a command about the place at the cursor. */
-  runHere<C extends Command>(command: C, args?: object): Promise<Result<C>> {
-    if (!activeFileEditor()) throw new Error("Put the cursor in a file first.");
+  /** The place at the cursor, for a command about it. */
+  here(): { uri: string; position: View["position"] } {
+    const editor = activeFileEditor();
+    if (!editor) throw new Refusal("Put the cursor in a file first.");
     this.cursor.claim();
-    return this.run(command, args);
+    return { uri: uriOf(editor), position: readView(editor).position };
   }
 
-  flush(command?: string): Promise<void> {
-    return this.inTurn(async () => {
-      if (!this.server.status) return;
-      await this.placeVisible();
-      if (!this.announced) await this.announce();
-      this.cursor.report();
-      this.breakpoints.report();
-      this.arrivals.rememberCursor();
-      // What is about to be replaced must not become what is restored.
-      if (command !== "ctx.restore") await this.tabs.report();
-    });
+  flush(): Promise<void> {
+    return this.inTurn(() => this.report());
   }
 
   /** The window no longer answers at this point, so only what is known already can be sent. */
   flushAtExit(): void {
-    if (!this.muted) this.cursor.report();
+    if (!this.muted && this.views.arePlaced) {
+      this.cursor.report();
+      if (this.grid) this.tabs.report(this.grid);
+    }
     this.breakpoints.report();
+    this.identity.release();
   }
 
-  show({ uri: target, selection }: ShowDocumentParams): Promise<void> {
+  show({ uri: target, selection, group }: Show): Promise<void> {
     return this.unreported(async () => {
       const uri = normalize(target);
-      const column = columnFor(uri, window.tabGroups.activeTabGroup.viewColumn);
+      const current = window.tabGroups.activeTabGroup.viewColumn;
+      const column = group ? (this.groups.columnWith(group) ?? current) : columnFor(uri, current);
       await openTab(uri, column, { position: selection?.start, activate: true, takeFocus: true });
-      this.arrivals.markPlaced(uri);
+      await eventsDelivered();
+      const editor = editorIn(column, uri);
+      if (editor) this.views.steer(editor);
     });
   }
 
-  applyLayout(request: ApplyLayout): Promise<void> {
-    return this.unreported(async () => {
+  async applyLayout(request: ApplyLayout): Promise<void> {
+    const built = this.unreported(async () => {
       this.breakpoints.replace(request.breakpoints);
-      this.arrivals.reset();
-      try {
-        for (const uri of await buildLayout(request)) this.arrivals.markPlaced(uri);
-      } finally {
-        await this.announce();
-      }
+      this.tabs.reset();
+      await buildLayout(request, this.groups, this.views);
     });
+    await Promise.all([built, this.flush()]);
   }
 
   /** Nothing that `job` does to the editors is reported as a move. */
   unreported<T>(job: () => Promise<T>): Promise<T> {
-    return this.inTurn(() =>
-      this.mute(() =>
-        job().finally(() => {
-          this.cursor.discard();
-          this.settle();
-        }),
-      ),
-    );
+    return this.inTurn(async () => {
+      this.muted = true;
+      try {
+        return await job();
+      } finally {
+        await eventsDelivered();
+        this.muted = false;
+        this.views.tabsChanged();
+        this.views.editorsChanged();
+        this.cursor.discard();
+        this.cursor.rest();
+        if (this.missed) this.selected(this.missed);
+        this.missed = undefined;
+        this.placeSoon();
+      }
+    });
   }
 
   private selected(event: TextEditorSelectionChangeEvent): void {
+    const byHand = event.kind === Kind.Keyboard || event.kind === Kind.Mouse;
     if (this.muted) {
-      if (event.kind === Kind.Keyboard || event.kind === Kind.Mouse) this.missed = event;
-      return;
+      if (byHand) this.missed = event;
+    } else if (byHand || !this.views.isMoving(event.textEditor)) {
+      if (event.kind !== undefined) this.views.steer(event.textEditor);
+      if (this.cursor.selected(event)) this.settle();
     }
-    if (event.kind !== undefined) this.arrivals.steer(event.textEditor);
-    if (this.cursor.selected(event)) this.settle();
   }
 
   private textChanged({ document, reason, contentChanges }: TextDocumentChangeEvent): void {
-    if (document.uri.scheme !== "file") return;
+    if (document.uri.scheme !== "file" || (contentChanges.length === 0 && !document.isDirty))
+      return;
     // Only undo and redo give a reason. They can leave the file clean, as a reload does.
-    if (reason !== undefined) {
-      if (document !== activeFileEditor()?.document) return;
-      this.cursor.claim();
-      this.settle();
-    } else if (contentChanges.length > 0 || document.isDirty) {
-      this.arrivals.changed(document);
-      if (!this.arrivals.isReloading(document)) return;
-      background(this.inTurn(() => this.placeVisible()));
-      this.settle();
-    }
+    const isUndo = reason !== undefined;
+    this.views.textChanged(document, !isUndo && !document.isDirty);
+    if (isUndo && document === activeFileEditor()?.document) this.cursor.claim();
+    if (!this.views.arePlaced) this.placeSoon();
+    else this.settle();
   }
 
-  private async announce(): Promise<void> {
-    this.announced = true;
-    await this.tabs.announce();
-  }
-
-  private async placeVisible(): Promise<void> {
+  private async report(): Promise<void> {
     if (!this.server.status) return;
-    const move = (editor: TextEditor, place: Place) => this.mute(() => applyView(editor, place));
-    await this.arrivals.placeReloaded(move, (editor) => this.cursor.isAhead(editor));
-    await this.arrivals.placeVisible(move);
+    // An editor may load while the window is being asked, and its view is VS Code's until placed.
+    do {
+      await this.place();
+      this.grid = await readGrid();
+    } while (!this.views.arePlaced);
+    this.views.editorsChanged();
+    this.cursor.report();
+    this.breakpoints.report();
+    this.views.rememberCursor();
+    this.tabs.report(this.grid);
   }
 
-  private async mute<T>(job: () => Promise<T>): Promise<T> {
-    this.muted = true;
-    try {
-      return await job();
-    } finally {
-      await eventsDelivered();
-      this.muted = false;
-      this.cursor.rest();
-      if (this.missed) this.selected(this.missed);
-      this.missed = undefined;
-    }
+  private placeSoon(): void {
+    background(this.inTurn(async () => this.server.status && this.place()));
+    this.settle();
+  }
+
+  private async place(): Promise<void> {
+    const placed = await this.views.placeVisible((editor) => this.cursor.isAhead(editor));
+    for (const editor of placed) this.cursor.placed(editor);
   }
 
   private inTurn<T>(job: () => Promise<T>): Promise<T> {

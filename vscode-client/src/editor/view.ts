@@ -1,4 +1,4 @@
-/** The cursor, selection and scroll position of one editor. */
+/** The cursor, selection, scroll position and folds of one editor. */
 
 import {
   Position,
@@ -6,13 +6,13 @@ import {
   Selection,
   type TextEditor,
   TextEditorRevealType,
+  window,
   workspace,
 } from "vscode";
-import type { View } from "../protocol";
-import { eventsDelivered } from "./workbench";
+import type { Fold, View } from "../protocol";
+import { columnOf, eventsDelivered, openTab, uriOf } from "./workbench";
 
-/** A cursor within this many lines of the top was on screen, if not in a window of this height. */
-const TALLEST_SCREEN = 100;
+const DEEPEST_FOLDS = 5;
 
 export function readView(editor: TextEditor): View {
   const { anchor, active, isEmpty } = editor.selection;
@@ -23,21 +23,54 @@ export function readView(editor: TextEditor): View {
   };
 }
 
-export async function applyView(editor: TextEditor, view: View): Promise<void> {
-  const cursor = within(editor, view.position);
-  const anchor = view.selection ? within(editor, view.selection.start) : cursor;
-  editor.selection = new Selection(anchor, cursor);
-  const top = view.topLine;
-  if (typeof top === "number") {
-    scrollTo(editor, top);
-    await eventsDelivered();
-    const bottom = editor.visibleRanges.at(-1)?.end.line ?? top;
-    if (cursor.line <= bottom || cursor.line - top > TALLEST_SCREEN) return;
-  }
-  reveal(editor, cursor.line);
+/** The folds in view, which are the gaps in what is visible. VS Code tells of no others. */
+export function readFolds({ visibleRanges }: TextEditor): Fold[] {
+  return visibleRanges.flatMap((range, at) => {
+    const next = visibleRanges[at + 1];
+    return next ? [{ start: range.end.line, end: next.start.line - 1 }] : [];
+  });
 }
 
-export function topLine(editor: TextEditor): number | undefined {
+/** Without `folds`, they stay as they are. It stops as soon as `isWanted` is false. */
+export async function applyView(
+  editor: TextEditor,
+  view: View,
+  isWanted = () => window.visibleTextEditors.includes(editor),
+): Promise<void> {
+  const cursor = within(editor, view.position);
+  const anchor = view.selection ? within(editor, view.selection.start) : cursor;
+  const selection = new Selection(anchor, cursor);
+  const { anchor: from, active: to } = editor.selection;
+  if (!from.isEqual(anchor) || !to.isEqual(cursor)) editor.selection = selection;
+  const top = view.topLine ?? undefined;
+  if (top === undefined) reveal(editor, cursor.line);
+  else if (top !== topLine(editor)) scrollTo(editor, top);
+  await eventsDelivered();
+
+  // That falls short among folds and wrapped lines, and in a low group. What follows is exact, but
+  // would bring back a tab that the user has just left, so it is the last resort. Opening a fold
+  // may show another inside it.
+  for (let round = 0; round < DEEPEST_FOLDS && isWanted(); round++) {
+    const changes = view.folds ? foldChanges(editor, view.folds, round === 0) : [];
+    const isOff = round === 0 && top !== undefined && top !== topLine(editor);
+    if (changes.length === 0 && !isOff) return;
+    await openTab(uriOf(editor), columnOf(editor) ?? 1, {
+      preview: true,
+      state: { selection, top: top ?? topLine(editor) ?? 0, folds: changes },
+    });
+    await eventsDelivered();
+  }
+}
+
+/** The folds in view that should be open, and with `all` those that should be closed. */
+function foldChanges(editor: TextEditor, wanted: Fold[], all: boolean): Fold[] {
+  const [seen, closed] = [readFolds(editor), wanted.filter((it) => !it.open)];
+  const notIn = (folds: Fold[]) => (fold: Fold) => !folds.some((it) => it.start === fold.start);
+  const surplus = seen.filter(notIn(closed)).map((it) => ({ ...it, open: true }));
+  return [...surplus, ...(all ? closed.filter(notIn(seen)) : [])].sort((a, b) => a.start - b.start);
+}
+
+function topLine(editor: TextEditor): number | undefined {
   return editor.visibleRanges[0]?.start.line;
 }
 
@@ -46,7 +79,7 @@ function reveal(editor: TextEditor, line: number): void {
 }
 
 /** VS Code leaves room above a line that it reveals "at the top", so aim that much lower. */
-export function scrollTo(editor: TextEditor, top: number): void {
+function scrollTo(editor: TextEditor, top: number): void {
   const settings = workspace.getConfiguration("editor", editor.document);
   const sticky = settings.get("stickyScroll.enabled")
     ? settings.get("stickyScroll.maxLineCount", 0)

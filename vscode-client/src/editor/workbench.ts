@@ -1,8 +1,18 @@
 /** Tabs and groups, as VS Code has them. */
 
 import { existsSync } from "node:fs";
-import { commands, type Tab, TabInputText, type TextEditor, Uri, window } from "vscode";
-import type { View } from "../protocol";
+import {
+  commands,
+  type Selection,
+  type Tab,
+  type TabGroup,
+  TabInputText,
+  type TextEditor,
+  Uri,
+  window,
+} from "vscode";
+import type { Fold, View } from "../protocol";
+import type { Grid } from "./grid";
 
 export interface FileTab {
   uri: string;
@@ -39,20 +49,35 @@ export function fileTabs(): FileTab[] {
   );
 }
 
+export function groupsByColumn(): TabGroup[] {
+  return window.tabGroups.all.toSorted((a, b) => a.viewColumn - b.viewColumn);
+}
+
 export function activeFileEditor(): TextEditor | undefined {
   const editor = window.activeTextEditor;
   return editor?.document.uri.scheme === "file" ? editor : undefined;
 }
 
 export function editorIn(column: number, uri: string): TextEditor | undefined {
-  return window.visibleTextEditors.find(
-    (it) => Number(it.viewColumn) === column && uriOf(it) === uri,
-  );
+  return window.visibleTextEditors.find((it) => uriOf(it) === uri && columnOf(it) === column);
+}
+
+/** An editor's own `viewColumn` is out of date while a group that was added before it is empty. */
+export function columnOf(editor: TextEditor): number | undefined {
+  if (window.tabGroups.all.every(({ tabs }) => tabs.length > 0)) return editor.viewColumn;
+  const groups = groupsByColumn().filter(({ activeTab }) => fileOf(activeTab) === uriOf(editor));
+  const editors = window.visibleTextEditors
+    .filter((it) => it.document === editor.document && it.viewColumn)
+    .sort((a, b) => Number(a.viewColumn) - Number(b.viewColumn));
+  const group = groups.length === editors.length ? groups[editors.indexOf(editor)] : undefined;
+  return group?.viewColumn ?? editor.viewColumn;
 }
 
 export interface OpenOptions {
   /** Where to open it, so that its first line does not flash by. */
   position?: View["position"];
+  /** The whole view, with the folds to close or open. */
+  state?: { selection: Selection; top: number; folds: Fold[] };
   index?: number;
   pinned?: boolean;
   preview?: boolean;
@@ -65,7 +90,7 @@ export interface OpenOptions {
 
 /**
  * `vscode.open` is a wrapper of this command that drops most options. Without them a tab can be
- * ordered or pinned only by focusing it, which would take the keyboard from a terminal.
+ * ordered, pinned or folded only by focusing it, which would take the keyboard from a terminal.
  */
 export async function openTab(uri: string, column: number, options: OpenOptions): Promise<void> {
   const [ACTIVATE, PRESERVE, CENTER_IF_OUT_OF_VIEW] = [1, 3, 1];
@@ -75,6 +100,7 @@ export async function openTab(uri: string, column: number, options: OpenOptions)
     {
       selection: at && { startLineNumber: at.line + 1, startColumn: at.character + 1 },
       selectionRevealType: CENTER_IF_OUT_OF_VIEW,
+      viewState: options.state && viewState(options.state),
       index: options.index,
       sticky: options.pinned,
       pinned: !options.preview,
@@ -86,6 +112,25 @@ export async function openTab(uri: string, column: number, options: OpenOptions)
   ]);
 }
 
+/** In the form in which VS Code itself remembers a view. Its lines count from 1. */
+function viewState({ selection, top, folds }: NonNullable<OpenOptions["state"]>): object {
+  const point = ({ line, character }: View["position"]) => ({
+    lineNumber: line + 1,
+    column: character + 1,
+  });
+  const collapsedRegions = folds.map(({ start, end, open }) => ({
+    startLineNumber: start + 1,
+    endLineNumber: end + 1,
+    isCollapsed: !open,
+  }));
+  return {
+    cursorState: [{ selectionStart: point(selection.anchor), position: point(selection.active) }],
+    viewState: { firstPosition: point({ line: top, character: 0 }), firstPositionDeltaTop: 0 },
+    // `foldedImports` stops VS Code from folding them anew, as it may in a file just opened.
+    contributionsState: { "editor.contrib.folding": { collapsedRegions, foldedImports: true } },
+  };
+}
+
 export async function closeTabs(tabs: FileTab[]): Promise<void> {
   if (tabs.length > 0) {
     await window.tabGroups.close(
@@ -95,7 +140,16 @@ export async function closeTabs(tabs: FileTab[]): Promise<void> {
   }
 }
 
+export function readGrid(): Thenable<Grid> {
+  return commands.executeCommand<Grid>("vscode.getEditorLayout");
+}
+
+/** This also focuses the active group, but only if no other part has the keyboard. */
+export async function setGrid(grid: Grid): Promise<void> {
+  await commands.executeCommand("vscode.setEditorLayout", grid);
+}
+
 /** Messages to and from the window keep their order, so a round trip delivers all earlier events. */
 export async function eventsDelivered(): Promise<void> {
-  await commands.executeCommand("vscode.getEditorLayout");
+  await readGrid();
 }

@@ -5,12 +5,11 @@ import {
   LanguageClient,
   type Middleware,
   RevealOutputChannelOn,
-  type ShowDocumentParams,
   State,
   type StaticFeature,
 } from "vscode-languageclient/node";
 import { background, log } from "../log";
-import type { ApplyLayout, Command, Notifications, Result, Status } from "../protocol";
+import type { ApplyLayout, Command, Notifications, Result, Root, Show, Status } from "../protocol";
 import { SECTION, serverSettings } from "./settings";
 
 /** How to start a server. */
@@ -21,20 +20,24 @@ export interface Program {
 
 /** What the server asks of the window. */
 export interface Editor {
-  show(params: ShowDocumentParams): Promise<void>;
+  readonly identity: { id: string };
+  show(params: Show): Promise<void>;
   applyLayout(params: ApplyLayout): Promise<void>;
   /** Send the reports that are still waiting for things to settle. */
-  flush(command?: string): Promise<void>;
+  flush(): Promise<void>;
 }
 
-const PLUGIN: StaticFeature = {
-  fillClientCapabilities(capabilities) {
-    capabilities.experimental = { ctx: { cursor: true, layout: true, tabs: true } };
-  },
-  initialize: () => undefined,
-  clear: () => undefined,
-  getState: () => ({ kind: "static" }),
-};
+function plugin(window: string): StaticFeature {
+  return {
+    fillClientCapabilities(capabilities) {
+      const ctx = { cursor: true, layout: true, tabs: true, screen: true, window };
+      capabilities.experimental = { ctx };
+    },
+    initialize: () => undefined,
+    clear: () => undefined,
+    getState: () => ({ kind: "static" }),
+  };
+}
 
 /** Left alone, the client answers a server that cannot start with a dozen notifications. */
 class QuietClient extends LanguageClient {
@@ -68,6 +71,14 @@ export class Server {
     );
   }
 
+  /** The open projects, the current file's first. */
+  get roots(): Root[] {
+    const { status } = this;
+    return status
+      ? [status, ...(status.roots ?? []).filter(({ root }) => root !== status.root)]
+      : [];
+  }
+
   async start(program: Program, editor: Editor): Promise<void> {
     const client = new QuietClient(
       SECTION,
@@ -80,7 +91,7 @@ export class Server {
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },
     );
-    client.registerFeature(PLUGIN);
+    client.registerFeature(plugin(editor.identity.id));
     client.onRequest("ctx/applyLayout", (params: ApplyLayout) => editor.applyLayout(params));
     client.onNotification("ctx/didChangeStatus", (status: Status) => this.setStatus(status));
     client.onNotification("ctx/didChangeRecords", ({ kinds }: { kinds: string[] }) =>
@@ -132,7 +143,7 @@ function middleware(editor: Editor): Middleware {
       return next(document, range, context, token);
     },
     async executeCommand(command, args, next): Promise<unknown> {
-      await editor.flush(command);
+      await editor.flush();
       return next(command, args);
     },
     window: {

@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import {
   DocumentLink,
   EventEmitter,
@@ -10,8 +11,9 @@ import {
   window,
   workspace,
 } from "vscode";
+import { debounce } from "../debounce";
 import { isOnDisk } from "../editor/workbench";
-import { background } from "../log";
+import { background, messageOf } from "../log";
 import type { Server } from "../server/server";
 
 const PAGE = Uri.from({ scheme: "ctx-lsp", path: "Where was I.md" });
@@ -20,34 +22,44 @@ const PLACE = /(?<=`)([^`\n]+):(\d+)(?=`)/g;
 /** The brief as a read-only tab, in which each place is a link. */
 export class BriefPage {
   private readonly changed = new EventEmitter<Uri>();
-  private text = "";
-  private task: string | undefined;
+  private about: { project?: string; task: string; options: object } | undefined;
 
   constructor(
     context: ExtensionContext,
     private readonly server: Server,
   ) {
+    // VS Code asks for the text again only while it has the document.
+    const refresh = debounce(500, () => this.changed.fire(PAGE));
     context.subscriptions.push(
       this.changed,
       workspace.registerTextDocumentContentProvider(PAGE.scheme, {
         onDidChange: this.changed.event,
-        provideTextDocumentContent: () => this.text,
+        provideTextDocumentContent: () => this.text(),
       }),
       languages.registerDocumentLinkProvider(
         { scheme: PAGE.scheme },
         { provideDocumentLinks: (document) => this.links(document) },
       ),
+      server.onDidChangeRecords(refresh),
       server.onDidChangeStatus(() => {
-        if (server.status?.task !== this.task) background(this.close());
+        const root = server.roots.find(({ root }) => root === this.about?.project);
+        if (!root || root.task !== this.about?.task) background(this.close());
       }),
     );
   }
 
-  async show(text: string): Promise<void> {
-    this.text = text;
-    this.task = this.server.status?.task;
+  async show(project: string | undefined, task: string, options: object): Promise<void> {
+    this.about = { project, task, options };
     this.changed.fire(PAGE);
     await window.showTextDocument(PAGE, { preview: false });
+  }
+
+  /** No copy is kept, and a failure replaces the text, so that nothing forgotten stays in view. */
+  private async text(): Promise<string> {
+    const { project, options } = this.about ?? {};
+    return this.server
+      .execute("ctx.brief", { ...options, project })
+      .then(({ text }) => text, messageOf);
   }
 
   private async close(): Promise<void> {
@@ -58,13 +70,16 @@ export class BriefPage {
   }
 
   private links(document: TextDocument): DocumentLink[] {
-    const roots = this.server.status?.editorSettings.map(({ root }) => Uri.parse(root)) ?? [];
+    const root = this.about?.project ?? this.server.status?.editorSettings[0]?.root;
+    if (!root) return [];
     return [...document.getText().matchAll(PLACE)].flatMap((match) => {
       const [whole, path = "", line = ""] = match;
-      const file = roots.map((it) => Uri.joinPath(it, path)).find((it) => isOnDisk(it.toString()));
+      const file = isAbsolute(path) ? Uri.file(path) : Uri.joinPath(Uri.parse(root), path);
       const [start, end] = [match.index, match.index + whole.length];
       const range = new Range(document.positionAt(start), document.positionAt(end));
-      return file ? [new DocumentLink(range, file.with({ fragment: `L${line}` }))] : [];
+      return isOnDisk(file.toString())
+        ? [new DocumentLink(range, file.with({ fragment: `L${line}` }))]
+        : [];
     });
   }
 }

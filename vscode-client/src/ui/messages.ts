@@ -5,11 +5,16 @@ import { literal } from "./text";
 
 const REFUSALS: number[] = [ErrorCodes.InvalidParams, LSPErrorCodes.RequestFailed];
 
+/** Something that cannot be done just now, as opposed to a fault. */
+export class Refusal extends Error {}
+
 export function showError(error: unknown): void {
   log.error(messageOf(error));
-  // A notification would turn `[text](command:...)` in a file's name into a link.
-  const message = messageOf(error).replaceAll("](", "]\u200b(");
-  if (error instanceof ResponseError && REFUSALS.includes(error.code)) {
+  const message = withoutLinks(messageOf(error));
+  if (
+    error instanceof Refusal ||
+    (error instanceof ResponseError && REFUSALS.includes(error.code))
+  ) {
     // The user pressed a key or answered a prompt, and never saw the argument's name.
     const plain = message.replace(/^`\w+`: (.)/, (_, first: string) => first.toUpperCase());
     void window.showWarningMessage(plain);
@@ -27,4 +32,17 @@ export function tell(message: string): void {
 
 export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
   return (await window.showWarningMessage(question, { modal: true, detail }, action)) === action;
+}
+
+/** A notification with one button. Nothing waits for it. */
+export function offer(message: string, button: string, act: () => PromiseLike<unknown>): void {
+  window
+    .showInformationMessage(withoutLinks(message), button)
+    .then((choice) => (choice ? act() : undefined))
+    .then(undefined, showError);
+}
+
+/** A notification would turn `[text](command:...)` in a file's name or a note into a link. */
+function withoutLinks(message: string): string {
+  return message.replaceAll("](", "]\u200b(");
 }

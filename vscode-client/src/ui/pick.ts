@@ -1,8 +1,9 @@
-import { type QuickPickItem, ThemeIcon, window } from "vscode";
+import { type QuickPick, type QuickPickItem, QuickPickItemKind, ThemeIcon, window } from "vscode";
+import { debounce } from "../debounce";
 import type { Tracker } from "../editor/tracker";
 import { background } from "../log";
 import type { Place } from "../protocol";
-import { tell } from "./messages";
+import { showError, tell } from "./messages";
 import { Preview } from "./preview";
 import { ago, fileAndLine, joined, literal, whereabouts } from "./text";
 
@@ -19,6 +20,9 @@ export interface Choices<T> {
   empty?: string;
   /** Makes a row of what the user typed, if no row has that label. */
   create?: (typed: string) => Row<T>;
+  /** Gives the rows for what the user typed, in place of VS Code's own filter and order. */
+  search?: (typed: string) => Promise<Row<T>[]>;
+  typed?: string;
 }
 
 export function row<T>(value: T, label: string, description = "", icon?: string): Row<T> {
@@ -26,21 +30,26 @@ export function row<T>(value: T, label: string, description = "", icon?: string)
   return { value, label: literal(label), description: literal(description), iconPath };
 }
 
-export function placeRow<P extends Place>(place: P, name?: string): Row<P> {
-  const where = joined(
-    name && fileAndLine(place),
-    whereabouts(place),
-    !!place.time && ago(place.time),
-  );
+export function placeRow<P extends Place>(
+  place: P,
+  name?: string,
+  at = fileAndLine(place),
+): Row<P> {
+  const where = joined(name && at, whereabouts(place), !!place.time && ago(place.time));
   const detail = place.preview ? literal(place.preview.trim()) : undefined;
-  return { ...row(place, name ?? fileAndLine(place), where), detail, place };
+  return { ...row(place, name ?? at, where), detail, place };
+}
+
+/** A heading among the rows. It cannot be picked. */
+export function heading<T>(label: string): Row<T> {
+  return { label: literal(label), kind: QuickPickItemKind.Separator } as Row<T>;
 }
 
 export async function pick<T>(
   choices: Choices<T>,
   onActive?: (row?: Row<T>) => void,
 ): Promise<T | undefined> {
-  const { prompt, rows, empty, create } = choices;
+  const { prompt, rows, empty, create, search } = choices;
   if (rows.length === 0 && empty) {
     tell(empty);
     return undefined;
@@ -48,23 +57,57 @@ export async function pick<T>(
   const picker = window.createQuickPick<Row<T>>();
   picker.placeholder = prompt;
   picker.items = rows;
+  picker.value = choices.typed ?? "";
   picker.matchOnDescription = picker.matchOnDetail = !create;
   picker.onDidChangeActive(([active]) => onActive?.(active));
   picker.onDidChangeValue((text) => {
     if (!create) return;
     const typed = text.trim();
-    const known = !typed || rows.some(({ label }) => label === literal(typed));
+    const known = !typed || rows.some(({ label, kind }) => !kind && label === literal(typed));
     picker.items = known ? rows : [...rows, { ...create(typed), alwaysShow: true }];
   });
+  const searched = search && followTyping(picker, search);
   try {
     return await new Promise((resolve) => {
-      picker.onDidAccept(() => resolve(picker.selectedItems[0]?.value));
+      picker.onDidAccept(async () => {
+        // Enter may come before the results for what was typed.
+        const late = picker.busy ? await searched?.() : undefined;
+        resolve((late ?? picker.selectedItems)[0]?.value);
+      });
       picker.onDidHide(() => resolve(undefined));
       picker.show();
     });
   } finally {
     picker.dispose();
   }
+}
+
+/** Keeps the rows those of the latest text. Returns a function that searches without delay. */
+function followTyping<T>(
+  picker: QuickPick<Row<T>>,
+  search: (typed: string) => Promise<Row<T>[]>,
+): () => Promise<Row<T>[]> {
+  const update = async () => {
+    const typed = picker.value;
+    const rows = await search(typed).catch((error: unknown) => {
+      showError(error);
+      return [];
+    });
+    if (typed === picker.value) {
+      picker.items = rows.map((it) => ({ ...it, alwaysShow: true }));
+      picker.busy = false;
+    }
+    return rows;
+  };
+  const updateSoon = debounce(100, update);
+  // VS Code honours this property, though its published types lack it.
+  Object.assign(picker, { sortByLabel: false, busy: true });
+  picker.onDidChangeValue(() => {
+    picker.busy = true;
+    updateSoon();
+  });
+  background(update());
+  return update;
 }
 
 /** Like `pick`, and shows the active row's place in the editor meanwhile. */

@@ -1,48 +1,40 @@
 import { commands, Range, type TextEditor, TextEditorRevealType, ThemeColor, window } from "vscode";
+import type { Grid } from "../editor/grid";
 import { columnFor } from "../editor/layout";
-import { scrollTo, topLine } from "../editor/view";
+import { applyView, readView } from "../editor/view";
 import {
   closeTabs,
   editorIn,
   eventsDelivered,
   fileOf,
   fileTabs,
+  groupsByColumn,
   normalize,
   openTab,
+  readGrid,
+  setGrid,
 } from "../editor/workbench";
 import { log, messageOf } from "../log";
-import type { Place } from "../protocol";
+import type { Place, View } from "../protocol";
 
-interface OtherTab {
-  column: number;
-  index: number;
-  preview: boolean;
-  shown: boolean;
-}
-
-/** Shows places behind a picker without moving a cursor, then puts every tab back as it was. */
+/**
+ * Shows places behind a picker without moving a cursor, then puts every tab back as it was. It only
+ * ever adds a tab at the end of a group, and never lets one replace the user's own preview tab.
+ */
 export class Preview {
-  private readonly column = window.tabGroups.activeTabGroup.viewColumn;
-  private readonly before = fileTabs().map(({ uri, column, tab }) => ({
-    uri,
-    column,
-    index: tab.group.tabs.indexOf(tab),
-    preview: tab.isPreview,
-    shown: tab.isActive,
+  private readonly column: number = window.tabGroups.activeTabGroup.viewColumn;
+  private readonly before = groupsByColumn().map(({ tabs, activeTab }) => ({
+    files: tabs.map(fileOf),
+    front: tabs.findIndex((it) => it === activeTab),
+    hasPreview: tabs.some((it) => it.isPreview),
   }));
-  /** Tabs that are not files, such as diffs. They cannot be opened again once replaced. */
-  private readonly others: OtherTab[] = window.tabGroups.all.flatMap(
-    ({ tabs, viewColumn: column }) =>
-      tabs.flatMap((tab, index) =>
-        fileOf(tab) ? [] : [{ column, index, preview: tab.isPreview, shown: tab.isActive }],
-      ),
-  );
   private readonly highlight = window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new ThemeColor("editor.selectionBackground"),
   });
   private readonly touched = new Set<number>();
-  private current: { editor: TextEditor; top: number | undefined } | undefined;
+  private grid: Grid | undefined;
+  private current: { editor: TextEditor; view: View } | undefined;
   private wanted: Place | undefined;
   private work = Promise.resolve();
 
@@ -59,51 +51,80 @@ export class Preview {
   async end(): Promise<void> {
     this.wanted = undefined;
     await this.work;
-    this.leave();
+    await this.leave();
     this.highlight.dispose();
-    // VS Code keeps one preview tab a group, so ours may have replaced the user's.
-    for (const { uri, column, index, preview, shown } of this.before) {
-      if (!this.touched.has(column) || !(preview || shown)) continue;
-      await openTab(uri, column, { index, preview, behind: !shown });
+    if (!this.grid) return;
+    for (const column of this.touched) {
+      const { files = [], front = -1 } = this.before[column - 1] ?? {};
+      const uri = files[front];
+      if (uri) await openTab(uri, column, { preview: true });
+      else if (front >= 0)
+        await commands.executeCommand("workbench.action.openEditorAtIndex", front);
     }
-    await closeTabs(
-      fileTabs().filter(
-        ({ uri, column, tab }) =>
-          !tab.isDirty && !this.before.some((it) => it.uri === uri && it.column === column),
-      ),
-    );
-    const active: number = window.tabGroups.activeTabGroup.viewColumn;
-    const covered = this.others.find((it) => it.shown && it.column === active);
-    if (covered && this.touched.has(covered.column)) {
-      await commands.executeCommand("workbench.action.openEditorAtIndex", covered.index);
-    }
+    await this.closeAdded();
+    // This brings back an empty group that closed with our tab, and gives an editor the keyboard.
+    const isWhole = window.tabGroups.all.length === this.before.length;
+    await setGrid(isWhole ? await readGrid() : this.grid);
+    if (!isWhole) await commands.executeCommand("workbench.action.focusFirstEditorGroup");
   }
 
   private async open(place: Place): Promise<void> {
-    this.leave();
+    this.grid ??= await readGrid();
+    await this.leave();
     const uri = normalize(place.uri);
-    const own = columnFor(uri, this.column);
-    // Only in the active group can such a tab be brought to the front again.
-    const column = this.others.some((it) => it.shown && it.column === own) ? this.column : own;
+    const column = this.columnToShow(uri);
+    const { files = [], hasPreview = false } = this.before[column - 1] ?? {};
     this.touched.add(column);
-    const preview = !this.others.some((it) => it.preview && it.column === column);
-    await openTab(uri, column, { preview });
+    // Opening a tab that is there already as a preview leaves it as it is.
+    const added = { index: files.length, preview: !hasPreview };
+    await openTab(uri, column, files.includes(uri) ? { preview: true } : added);
+    await this.closeAdded(uri);
     await eventsDelivered();
     const editor = editorIn(column, uri);
     if (!editor) return;
     const { line } = place.position;
-    this.current = { editor, top: topLine(editor) };
+    this.current = { editor, view: readView(editor) };
     const range = new Range(line, 0, line, 0);
     editor.setDecorations(this.highlight, [range]);
     // A line that is in view already may lie under the picker.
     editor.revealRange(range, TextEditorRevealType.InCenter);
   }
 
-  private leave(): void {
+  /**
+   * An empty group would close with our tab. And a tab that is no file, such as a diff, can be
+   * brought to the front again only in the active group.
+   */
+  private columnToShow(uri: string): number {
+    const suits = (column: number) => {
+      const { files = [], front = -1 } = this.before[column - 1] ?? {};
+      return column === this.column ? front >= 0 : !!files[front];
+    };
+    const columns = [
+      columnFor(uri, this.column),
+      this.column,
+      ...this.before.map((_, at) => at + 1),
+    ];
+    return columns.find(suits) ?? this.column;
+  }
+
+  private closeAdded(except?: string): Promise<void> {
+    return closeTabs(
+      fileTabs().filter(
+        ({ uri, column, tab }) =>
+          this.touched.has(column) &&
+          uri !== except &&
+          !this.before[column - 1]?.files.includes(uri) &&
+          (!tab.isDirty || this.before.some(({ files }) => files.includes(uri))),
+      ),
+    );
+  }
+
+  private async leave(): Promise<void> {
     if (!this.current) return;
-    const { editor, top } = this.current;
-    editor.setDecorations(this.highlight, []);
-    if (top !== undefined) scrollTo(editor, top);
+    const { editor, view } = this.current;
     this.current = undefined;
+    editor.setDecorations(this.highlight, []);
+    await eventsDelivered();
+    await applyView(editor, view);
   }
 }

@@ -1,10 +1,11 @@
 import { commands, type Disposable, StatusBarAlignment, window } from "vscode";
+import { activeFileEditor, normalize, uriOf } from "../editor/workbench";
 import { background } from "../log";
 import type { Status } from "../protocol";
 import type { Server } from "../server/server";
 import { count, joined, literal } from "./text";
 
-type Content = [text: string, tooltip: string, command: string] | undefined;
+type Content = [text: string, tooltip: string, command?: string] | undefined;
 
 const MODE_ICONS: Record<string, string> = {
   code: "code",
@@ -14,8 +15,8 @@ const MODE_ICONS: Record<string, string> = {
 
 /** The task, the mode, and whatever the server is quietly offering. */
 export function showStatus(server: Server): Disposable[] {
-  const items = Object.entries({ task, mode, offer }).map(([id, content], index) => {
-    // Close priorities keep the three side by side.
+  const items = Object.entries({ task, mode, unrecorded, offer }).map(([id, content], index) => {
+    // Close priorities keep them side by side.
     const item = window.createStatusBarItem(id, StatusBarAlignment.Left, 10 - index / 1000);
     item.name = `Ctx ${id}`;
     return { item, content };
@@ -31,17 +32,20 @@ export function showStatus(server: Server): Disposable[] {
     }
   };
   update();
-  return [server.onDidChangeStatus(update), ...items.map(({ item }) => item)];
+  return [
+    server.onDidChangeStatus(update),
+    window.onDidChangeActiveTextEditor(update),
+    ...items.map(({ item }) => item),
+  ];
 }
 
 function task(status: Status | undefined): Content {
-  return status
-    ? [`$(target) ${literal(status.task)}`, "Switch task", "ctx-lsp.task.switch"]
-    : [
-        "$(circle-slash) ctx",
-        "ctx-lsp is not running. Click to start it.",
-        "ctx-lsp.server.restart",
-      ];
+  if (!status) {
+    const tooltip = "ctx-lsp is not running. Click to start it.";
+    return ["$(circle-slash) ctx", tooltip, "ctx-lsp.server.restart"];
+  }
+  const root = (status.roots?.length ?? 0) > 1 ? `${status.project}: ` : "";
+  return [`$(target) ${literal(root + status.task)}`, "Switch task", "ctx-lsp.task.switch"];
 }
 
 function mode(status: Status | undefined): Content {
@@ -51,6 +55,16 @@ function mode(status: Status | undefined): Content {
     ? "Switch mode"
     : "Nothing is being recorded. Click to switch mode.";
   return [`$(${icon}) ${literal(status.mode)}`, tooltip, "ctx-lsp.mode.switch"];
+}
+
+function unrecorded(status: Status | undefined): Content {
+  const editor = activeFileEditor();
+  const file = editor && status?.unrecorded?.find(({ uri }) => normalize(uri) === uriOf(editor));
+  if (!file) return undefined;
+  const text = "$(eye-closed) Not recorded";
+  if (file.reason === "excluded") return [text, "This file is excluded in your privacy settings."];
+  const why = file.reason === "private" ? "was opened in private" : "was forgotten";
+  return [text, `This file ${why}. Click to record it from now on.`, "ctx-lsp.file.record"];
 }
 
 function offer(status: Status | undefined): Content {

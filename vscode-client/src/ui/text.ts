@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { Uri } from "vscode";
-import type { Place } from "../protocol";
+import { ThemeColor, ThemeIcon, Uri } from "vscode";
+import type { Mark, Place } from "../protocol";
 
 const STATUS = {
   exact: "",
@@ -50,4 +50,27 @@ export function fileAndLine(place: Place): string {
 export function whereabouts(place: Place): string {
   const folder = posix.dirname(place.path);
   return joined(place.symbol, folder !== "." && folder, STATUS[place.status]);
+}
+
+export function isSlot(name: string): boolean {
+  return /^[1-9]$/.test(name);
+}
+
+/** A mark of a whole file has no line of its own. */
+export function markedPlace(mark: Mark): string {
+  return mark.wholeFile ? fileName(mark.uri) : fileAndLine(mark);
+}
+
+export function markTitle(name: string): string {
+  return isSlot(name) ? `slot ${name}` : `the mark "${name}"`;
+}
+
+export function isLost({ status }: Place): boolean {
+  return status === "gone" || status === "missing";
+}
+
+export function markIcon(mark: Mark): ThemeIcon {
+  return isLost(mark)
+    ? new ThemeIcon("warning", new ThemeColor("list.warningForeground"))
+    : new ThemeIcon("bookmark");
 }

@@ -1,8 +1,11 @@
 import {
+  commands,
+  DataTransferItem,
   type Disposable,
   EventEmitter,
   ThemeColor,
   ThemeIcon,
+  type TreeDragAndDropController,
   TreeItem,
   TreeItemCollapsibleState as State,
   Uri,
@@ -10,30 +13,70 @@ import {
   workspace,
 } from "vscode";
 import { debounce } from "../debounce";
-import type { Mark, Note, Place, Task } from "../protocol";
+import type { Mark, Note, Place, Root, Task } from "../protocol";
 import type { Server } from "../server/server";
-import { ago, count, fileAndLine, joined, whereabouts } from "./text";
+import {
+  ago,
+  count,
+  fileAndLine,
+  isSlot,
+  joined,
+  markedPlace,
+  markIcon,
+  shortened,
+  whereabouts,
+} from "./text";
 
 /** A row of the side view. Its menu's commands get `args`, as if a key binding had given them. */
 export class Entry extends TreeItem {
   args: object = {};
   children?: () => Promise<Entry[]>;
+  /** On a slot of the active task, which can be dragged onto another. */
+  slot?: { name: string; owner: Owner; all: string[] };
 }
 
-/** The side view: each task with its files, marks and notes, then the project's own marks. */
+/** The project and task that a row was drawn for. Its commands act there, wherever the cursor is. */
+interface Owner {
+  project: string | undefined;
+  task: string;
+}
+
+const DRAGGED = "application/vnd.code.tree.ctx-lsp.tasks";
+
+/** A slot that is dropped on another takes its place. The numbers in use stay the same. */
+const SLOT_DRAGGING: TreeDragAndDropController<Entry> = {
+  dragMimeTypes: [],
+  dropMimeTypes: [DRAGGED],
+  handleDrag(entries, data) {
+    data.set(DRAGGED, new DataTransferItem(entries));
+  },
+  async handleDrop(target, data) {
+    const [from, to] = [(data.get(DRAGGED)?.value as Entry[] | undefined)?.[0]?.slot, target?.slot];
+    if (!from || !to || from.owner.project !== to.owner.project) return;
+    const numbers = to.all.toSorted();
+    const moved = numbers
+      .filter((name) => name !== from.name)
+      .toSpliced(numbers.indexOf(to.name), 0, from.name);
+    const order = Array.from("123456789", (digit) => moved[numbers.indexOf(digit)] ?? null);
+    await commands.executeCommand("ctx-lsp.slot.arrange", { ...from.owner, order });
+  },
+};
+
+/** The side view: each task with its marks, files and notes, then the project's own marks. */
 export function showTasks(server: Server): Disposable[] {
   const changed = new EventEmitter<undefined>();
   const view = window.createTreeView<Entry>("ctx-lsp.tasks", {
     showCollapseAll: true,
+    dragAndDropController: SLOT_DRAGGING,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
       getTreeItem: (entry) => entry,
-      getChildren: (entry) => (entry ? entry.children?.() : roots(server)),
+      getChildren: (entry) => (entry ? entry.children?.() : topRows(server)),
     },
   });
   const refresh = () => changed.fire(undefined);
   // A formatter or a rebase moves the rows' lines without changing any record.
-  const refreshLater = debounce(500, () => Promise.resolve().then(refresh));
+  const refreshLater = debounce(500, refresh);
   const files = workspace.createFileSystemWatcher("**");
   return [
     view,
@@ -49,40 +92,66 @@ export function showTasks(server: Server): Disposable[] {
   ];
 }
 
-async function roots(server: Server): Promise<Entry[]> {
-  if (!server.status) return [];
-  const entries = (await server.execute("ctx.task.list")).map((task) => taskEntry(server, task));
-  const marks = (await server.execute("ctx.mark.list")).filter(({ scope }) => scope === "project");
-  if (marks.length === 0) return entries;
-  const project = new Entry("Project marks", State.Expanded);
-  project.iconPath = new ThemeIcon("repo");
-  project.children = () => Promise.resolve(marks.map((mark) => markEntry(mark, true)));
-  return [...entries, project];
+async function topRows(server: Server): Promise<Entry[]> {
+  // In the workspace's order, so that rows stay put when the cursor enters another root.
+  const roots = server.status?.roots ?? server.roots;
+  if (roots.length <= 1) return roots[0] ? projectRows(server, roots[0]) : [];
+  return roots.map((root) => {
+    const entry = new Entry(root.project, State.Expanded);
+    entry.id = root.root;
+    entry.iconPath = new ThemeIcon("root-folder");
+    entry.contextValue = "root";
+    entry.args = { project: root.root };
+    entry.children = () => projectRows(server, root);
+    return entry;
+  });
 }
 
-function taskEntry(server: Server, { name, active, files, lastUsed }: Task): Entry {
+async function projectRows(server: Server, { root: project, task }: Root): Promise<Entry[]> {
+  const { mode } = await server.execute("ctx.status", { project });
+  const tasks = await server.execute("ctx.task.list", { project });
+  const entries = tasks.map((it) => taskEntry(server, project, it, mode));
+  const marks = await server.execute("ctx.mark.list", { project });
+  const own = marks.filter(({ scope }) => scope === "project");
+  if (own.length === 0) return entries;
+  const group = new Entry("Project marks", State.Expanded);
+  group.iconPath = new ThemeIcon("repo");
+  group.children = () => Promise.resolve(own.map((it) => markEntry(it, { project, task }, true)));
+  return [...entries, group];
+}
+
+function taskEntry(server: Server, project: string | undefined, task: Task, mode: string): Entry {
+  const { name, active } = task;
+  const owner = { project, task: name };
   const entry = new Entry(name, active ? State.Expanded : State.Collapsed);
   // A new id makes VS Code unfold the task that has become active.
-  entry.id = JSON.stringify([name, active]);
-  entry.description = active ? server.status?.mode : joined(count(files, "file"), ago(lastUsed));
+  entry.id = JSON.stringify([project, name, active]);
+  entry.description = active ? mode : joined(count(task.files, "file"), ago(task.lastUsed));
   entry.iconPath = active
     ? new ThemeIcon("target", new ThemeColor("charts.blue"))
     : new ThemeIcon("circle-large-outline");
   entry.contextValue = active ? "task.active" : "task.other";
-  entry.args = { name };
+  entry.args = { ...owner, name };
   entry.children = async () => {
-    const { files, marks, notes } = await server.execute("ctx.task.show", { name });
+    const { files, marks, notes } = await server.execute("ctx.task.show", { project, name });
+    const all = marks.map((it) => it.name).filter(isSlot);
     return [
-      ...files.map(fileEntry),
-      ...marks.map((mark) => markEntry(mark, active)),
-      ...notes.map((note) => noteEntry(note, active)),
+      ...marks
+        .toSorted((a, b) => a.name.localeCompare(b.name))
+        .map((mark) => {
+          const row = markEntry(mark, owner, active);
+          if (active && isSlot(mark.name)) row.slot = { name: mark.name, owner, all };
+          return row;
+        }),
+      ...files.map((place) => fileEntry(place, owner)),
+      ...notes.map((note) => noteEntry(note, owner, active)),
     ];
   };
   return entry;
 }
 
-function fileEntry(place: Place): Entry {
-  const entry = leadingTo(place, fileAndLine(place));
+function fileEntry(place: Place, owner: Owner): Entry {
+  const entry = leadingTo(place, fileAndLine(place), owner);
   entry.resourceUri = Uri.parse(place.uri);
   entry.iconPath = ThemeIcon.File;
   entry.description = whereabouts(place);
@@ -90,30 +159,43 @@ function fileEntry(place: Place): Entry {
 }
 
 /** Commands act on the active task, so another task's marks and notes have no menu. */
-function markEntry(mark: Mark, editable: boolean): Entry {
-  const entry = leadingTo(mark, mark.name);
-  entry.iconPath = new ThemeIcon("bookmark");
-  entry.description = joined(fileAndLine(mark), whereabouts(mark));
+function markEntry(mark: Mark, owner: Owner, editable: boolean): Entry {
+  const entry = leadingTo(mark, mark.name, owner);
+  entry.iconPath = markIcon(mark);
+  entry.description = joined(markedPlace(mark), whereabouts(mark));
   entry.contextValue = editable ? "mark" : undefined;
-  entry.args = { name: mark.name, scope: mark.scope };
+  entry.args = { ...owner, name: mark.name, scope: mark.scope };
+  // The server knows where the mark is now, and says so if its line is gone.
+  if (editable)
+    entry.command = { title: "Go There", command: "ctx-lsp.mark.goto", arguments: [entry.args] };
   return entry;
 }
 
-function noteEntry({ id, text, pinned, place }: Note, editable: boolean): Entry {
-  const entry = place ? leadingTo(place, text) : new Entry(text);
+function noteEntry({ id, text, pinned, place }: Note, owner: Owner, editable: boolean): Entry {
+  const label = shortened(text, 200);
+  const entry = place ? leadingTo(place, label, owner) : new Entry(label);
   entry.iconPath = new ThemeIcon(pinned ? "pinned" : "note");
   entry.description = place ? fileAndLine(place) : undefined;
   entry.tooltip = text;
   entry.contextValue = editable ? `note.${pinned ? "pinned" : "plain"}` : undefined;
-  entry.args = { id };
+  entry.args = { ...owner, id };
   return entry;
 }
 
-function leadingTo({ uri, path, position, preview, status }: Place, label: string): Entry {
+/** With `task`, the server only shows another task's file, which does not join the active one. */
+function leadingTo(
+  { uri, path, position, preview, status }: Place,
+  label: string,
+  { task }: Owner,
+): Entry {
   const entry = new Entry(label);
   entry.tooltip = [path, preview?.trim()].filter(Boolean).join("\n");
   if (status !== "missing") {
-    entry.command = { title: "Go There", command: "ctx.goto", arguments: [{ uri, position }] };
+    entry.command = {
+      title: "Go There",
+      command: "ctx.goto",
+      arguments: [{ uri, position, task }],
+    };
   }
   return entry;
 }

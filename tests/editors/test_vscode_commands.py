@@ -1,0 +1,177 @@
+"""Notes, the trash, forgetting, slots and search in real VS Code."""
+
+import pytest
+
+from tests.support.vscode import ctx, until
+
+pytest_plugins = ["tests.support.vscode"]
+pytestmark = pytest.mark.xdist_group("vscode")
+
+
+def notes(root):
+    return [note["text"] for note in ctx(root, "ctx.note.list")]
+
+
+def marks(root):
+    return {mark["name"]: mark["path"] for mark in ctx(root, "ctx.mark.list")}
+
+
+def click_in_row(code, text, label):
+    code.row(text).hover()
+    code.row(text).get_by_label(label).click()
+
+
+def test_commands(code, workspace):
+    workspace.files("a.txt", "b.txt", "c.txt", "d.txt", "secret.txt")
+    workspace.commit()
+    code.configure({"debug.allowBreakpointsEverywhere": True})
+    code.start(workspace.root)
+    code.do("ctx-lsp.tasks.focus")
+    for check in (
+        check_slots,
+        check_marks_on_their_lines,
+        check_another_tasks_places,
+        check_a_note_keeps_its_lines,
+        check_the_trash,
+        check_an_answer_goes_to_its_task,
+        check_private_mode_refuses_first,
+        check_forgetting_says_what_goes,
+    ):
+        check(code, workspace.root)
+        code.do("notifications.clearAll")
+
+
+def check_slots(code, root):
+    for name in ("a.txt", "b.txt", "c.txt"):
+        code.go(root / name, 10)
+        code.press("Alt+j", "a")
+        until(lambda name=name: name in marks(root).values())
+    slot = code.page.get_by_role("treeitem").filter(has=code.page.locator(".codicon-bookmark"))
+    until(slot.count, 3)
+    slot.nth(2).drag_to(slot.nth(0))
+    until(lambda: marks(root), {"1": "c.txt", "2": "a.txt", "3": "b.txt"})
+    until(lambda: "b.txt" in slot.nth(2).inner_text())
+    slot.nth(2).hover()
+    slot.nth(2).get_by_label("Remove Mark").click()
+    until(lambda: marks(root), {"1": "c.txt", "2": "a.txt"})
+
+    code.go(root / "a.txt", 90)
+    for digit, place in [("1", ("c.txt", 10)), ("2", ("a.txt", 90))]:
+        code.press("Alt+j", digit)
+        until(code.where, place)
+    assert code.marks() == {}, "a slot for a whole file has no line"
+
+
+def check_marks_on_their_lines(code, root):
+    for name, line in [("far", 15), ("near", 12), ("top", 5)]:
+        code.go(root / "a.txt", line)
+        code.do("ctx-lsp.mark.set", {"name": name})
+    code.press("Alt+j", "7")
+    code.click_button("Set It Here")
+    until(code.marks, {5: "7 · top", 12: "near", 15: "far"})
+
+    number = code.page.locator(".line-numbers").get_by_text("12", exact=True).bounding_box()
+    code.page.mouse.click(number["x"] - 8, number["y"] + 8)
+    until(code.breakpoints, [12])
+
+    code.do("ctx-lsp.mark.next", {"count": 2})
+    until(code.where, ("a.txt", 15))
+    code.press("Alt+j", ",")
+    until(code.where, ("a.txt", 12))
+    click_in_row(code, "near", "Rename Mark")
+    code.answer("Rename the mark", "close")
+    until(lambda: code.marks().get(12), "close")
+
+    lines = (root / "a.txt").read_text().splitlines(keepends=True)
+    (root / "a.txt").write_text("".join(lines[:14] + lines[15:]))
+    until(lambda: "far (line deleted)" in code.marks().values())
+    code.row("far").locator(".codicon-warning").click()
+    until(lambda: "far" in str(code.notifications()))
+
+
+def check_another_tasks_places(code, root):
+    def files():
+        return [place["path"] for place in ctx(root, "ctx.task.show")["files"]]
+
+    code.switch("later")
+    code.go(root / "d.txt", 40)
+    code.go(root / "d.txt", 70)
+    code.go(root / "d.txt", 100)
+    code.do("ctx-lsp.back", {"count": 2})
+    until(code.where, ("d.txt", 40))
+
+    code.page.get_by_role("treeitem").get_by_text("main", exact=True).click()
+    code.row("b.txt:10").click()
+    until(code.where, ("b.txt", 10))
+    code.do("ctx-lsp.back")
+    until(code.where, ("d.txt", 40))
+
+    code.press("Alt+j", "s")
+    code.choose("Search the stops", "a.txt:89", typed="LOAD_A row 89")
+    until(code.where, ("a.txt", 89))
+    code.do("ctx.snapshot.save")  # which is on disk, with all before it, when it returns
+    assert files() == ["d.txt"]
+    code.switch("main")
+
+
+def check_a_note_keeps_its_lines(code, root):
+    ctx(root, "ctx.note.add", text="First ⏎ line\nsecond line")
+    click_in_row(code, "second line", "Edit Note")
+    code.prompt("↵ is a line break").press("End")
+    code.page.keyboard.type(", longer")
+    code.press("Enter")
+    until(lambda: notes(root), ["First ⏎ line\nsecond line, longer"])
+
+
+def check_the_trash(code, root):
+    kept = notes(root)
+    click_in_row(code, "longer", "Remove Note")
+    until(lambda: notes(root), [])
+    code.click_button("Undo")
+    until(lambda: notes(root), kept)
+
+    for name in ("a.txt", "b.txt"):
+        code.go(root / name, 30)
+        code.do("ctx-lsp.mark.set", {"name": "rate"})
+        code.do("ctx-lsp.snapshot.save", {"name": "then"})
+    replaced = ['Replaced the mark "rate".', 'Replaced the snapshot "then".']
+    until(lambda: sorted(code.notifications()), replaced)
+    code.do("notifications.clearAll")
+    code.run("Ctx: Restore from Trash…")
+    code.choose("Restore from the trash", "rate")
+    until(lambda: marks(root)["rate"], "a.txt")
+
+
+def check_an_answer_goes_to_its_task(code, root):
+    code.run("Ctx: Add Note…")
+    code.prompt("Note on this task")
+    ctx(root, "ctx.task.switch", name="other")
+    until(lambda: code.status("task"), "other")
+    code.answer("Note on this task", "Meant for main")
+    assert 'meant for the task "main"' in code.dialog()
+    code.click_button("Switch Back")
+    until(lambda: (code.status("task"), notes(root)[-1:]), ("main", ["Meant for main"]))
+    assert ctx(root, "ctx.task.show", name="other")["notes"] == []
+
+
+def check_private_mode_refuses_first(code, root):
+    code.do("ctx-lsp.mode.switch", {"name": "private"})
+    for command in ("note.add", "note.addHere", "note.edit", "mark.set", "snapshot.save"):
+        code.do(f"ctx-lsp.{command}")  # would wait for the text, if it asked
+    until(lambda: "The mode private does not allow" in str(code.notifications()))
+    code.do("ctx-lsp.mode.switch", {"name": "auto"})
+
+
+def check_forgetting_says_what_goes(code, root):
+    code.go(root / "secret.txt", 50)
+    code.do("ctx.note.add", {"text": "Look here", "here": True})
+    code.do("ctx-lsp.brief")
+    until(lambda: "secret.txt" in str(code.texts(".view-line")))
+    code.do("workbench.action.moveEditorToRightGroup")
+    code.go(root / "secret.txt", 50)
+    code.run("Ctx: Forget…")
+    code.choose("forgotten", "This file")
+    assert "1 note" in code.dialog()
+    assert "Look here" in notes(root)
+    code.click_button("Forget")
+    until(lambda: "secret.txt" not in (page := str(code.texts(".view-line"))) and "main" in page)

@@ -1,0 +1,244 @@
+"""What is on screen in real VS Code, in the cases that a random round trip does not reach."""
+
+import json
+
+import pytest
+
+from tests.support.vscode import ctx, spot, until, write_json
+from tests.support.workspace import Workspace
+
+pytest_plugins = ["tests.support.vscode"]
+pytestmark = pytest.mark.xdist_group("vscode")
+
+
+@pytest.fixture
+def root(workspace):
+    for stem in "abcdef":
+        workspace.write(f"{stem}.txt", "".join(f"{stem} line {n}\n" for n in range(1, 601)))
+    workspace.commit()
+    return workspace.root
+
+
+def cursors(code):
+    return [group["view"]["cursor"][0] for group in code.screen()["groups"]]
+
+
+def files(root, task):
+    return sorted(place["path"] for place in ctx(root, "ctx.task.show", name=task)["files"])
+
+
+@pytest.mark.timeout(900)
+def test_one_folder(code, root):
+    code.configure({"debug.allowBreakpointsEverywhere": True})
+    code.start(root)
+    for check in (
+        check_a_slow_open_makes_a_stop,
+        check_back_stays_in_its_split,
+        check_escape_puts_everything_back,
+        check_tab_size,
+        check_leftover_tabs,
+        check_a_reload,
+    ):
+        code.switch(check.__name__)
+        check(code, root)
+
+
+def check_a_slow_open_makes_a_stop(code, root):
+    code.go(root / "a.txt", 50)
+    code.delay(500)
+    code.page.get_by_role("treeitem", name="b.txt").dblclick()
+    until(lambda: [spot(it) for it in ctx(root, "ctx.trail")][:2], [("b.txt", 1), ("a.txt", 50)])
+    code.do("ctx-lsp.back")
+    until(code.where, ("a.txt", 50))
+    code.delay(0)
+
+
+def check_back_stays_in_its_split(code, root):
+    code.go(root / "a.txt", 100)
+    code.go(root / "a.txt", 300, column=2)
+    code.go(root / "b.txt", 200, column=2)
+    code.do("ctx-lsp.back")
+    while code.where()[0] != "a.txt":  # past the stop where b.txt opened
+        code.do("ctx-lsp.back")
+    assert cursors(code) == ["a line 100", "a line 300"]
+
+    code.do("ctx-lsp.server.restart")
+    until(lambda: code.status("mode"))
+    code.go(root / "b.txt", 500, column=2)
+    code.do("ctx-lsp.server.restart")
+    until(lambda: code.status("mode"))
+    code.do("ctx-lsp.back")
+    assert cursors(code)[1] != "b line 500", "the first Go Back after a restart"
+
+
+def check_escape_puts_everything_back(code, root):
+    for name in "abcd":
+        code.go(root / f"{name}.txt", 400)
+    code.do("workbench.action.closeAllEditors")
+    code.go(root / "a.txt", 20)
+    code.api("open", root / "b.txt", 1, True)
+    code.do("workbench.action.openEditorAtIndex", 0)
+    code.do("workbench.action.moveEditorRightInGroup")
+    for makes_empty_split in (False, True):
+        if makes_empty_split:
+            code.do("workbench.action.newGroupLeft")
+        before = code.screen()
+        code.press("Alt+j", "j")
+        for name in "cad":
+            code.prompt("place on the trail").fill(f"{name}.txt:400")
+            until(lambda name=name: f"{name} line 400" in code.texts(".view-line"))
+        code.press("Escape")
+        assert code.screen() == before
+        assert code.texts(".tab .italic .label-name") == ["b.txt"]
+        assert code.page.evaluate("!!document.activeElement.closest('.editor-group-container')")
+    code.do("workbench.action.closeGroup")
+
+
+def check_tab_size(code, root):
+    code.go(root / "a.txt", 5)
+    ctx(root, "ctx.value.set", key="editor.tabSize", value=7, scope="project")
+    until(lambda: code.api("tabSize"), 7)
+    code.delay(400)
+    code.page.get_by_role("treeitem", name="e.txt").dblclick()
+    until(lambda: "e line 1" in code.texts(".view-line"))
+    code.click_tab("a.txt")
+    code.settle()
+    code.delay(0)
+    assert code.where()[0] == "a.txt", "placing a tab must not bring it back"
+    code.click_tab("e.txt")
+    until(lambda: (code.where()[0], code.editor_status("indentation")), ("e.txt", "Spaces: 7"))
+
+    write_json(root / ".vscode/settings.json", {"editor.tabSize": 3, "editor.lineNumbers": "off"})
+    until(code.line_numbers, [])
+    until(lambda: code.editor_status("indentation"), "Spaces: 7")
+    ctx(root, "ctx.value.unset", key="editor.tabSize", scope="project")
+    until(lambda: code.editor_status("indentation"), "Spaces: 3")
+    (root / ".vscode/settings.json").unlink()
+
+
+def check_leftover_tabs(code, root):
+    code.go(root / "f.txt", 600)
+    code.page.keyboard.type("x")
+    code.switch("second")
+    assert code.groups() == [["f.txt*"]]
+    code.do("workbench.action.files.saveAll")
+    code.go(root / "c.txt", 9)
+    code.do("ctx.forget", {"uri": (root / "c.txt").as_uri()})
+    until(lambda: code.status("unrecorded"), "Not recorded")
+    code.switch("third")
+    assert code.groups() == [[]]
+
+
+def check_a_reload(code, root):
+    """With a second window on the folder, views scrolled by the wheel, and a private file."""
+    task = code.status("task")
+    code.go(root / "a.txt", 20)
+    code.go(root / "b.txt", 30, column=2)
+    for group in code.page.locator(".editor-group-container .monaco-editor").all():
+        group.hover()
+        for _ in range(8):
+            code.page.mouse.wheel(0, 1000)
+    until(lambda: "a line 20" not in (seen := code.texts(".view-line")) and "b line 30" not in seen)
+    before = code.screen()
+    code.switch("second")
+    code.switch(task)
+    assert code.screen() == before
+
+    other = code.another()
+    other.start(root)
+    other.switch("W2")
+    other.go(root / "c.txt", 300)
+    code.do("ctx-lsp.mode.switch", {"name": "private"})
+    code.go(root / "e.txt", 70, column=2)
+    code.api("open", root / "b.txt", 2)
+    before = code.screen()
+    code.reload()
+    assert (code.status("task"), code.status("mode"), code.screen()) == (task, "private", before)
+    code.do("ctx-lsp.mode.switch", {"name": "auto"})
+
+    check_the_private_file_stays_out(code, root, task)
+    check_a_snapshot_is_what_is_on_screen(code, root)
+    assert files(root, "W2") == ["c.txt"]
+    code.api("start", "ctx-lsp.task.remove", {"name": "W2"})
+    assert "It is in use in 1 other window." in code.dialog()
+    code.click_button("Remove")
+    until(lambda: "task was removed" in str(other.notifications()))
+
+
+def check_the_private_file_stays_out(code, root, task):
+    code.go(root / "a.txt", 200)
+    until(lambda: spot(ctx(root, "ctx.trail")[0]), ("a.txt", 200))
+    code.go(root / "e.txt", 300, column=2)
+    until(lambda: code.status("unrecorded"), "Not recorded")
+    assert files(root, task) == ["a.txt", "b.txt"]
+    code.page.locator('[id="ctx-lsp.ctx-lsp.unrecorded"]').click()
+    until(lambda: code.status("unrecorded"), "")
+    until(lambda: files(root, task), ["a.txt", "b.txt", "e.txt"])
+
+
+def check_a_snapshot_is_what_is_on_screen(code, root):
+    code.do("workbench.action.joinAllGroups")
+    code.do("editor.debug.action.toggleBreakpoint")
+    until(code.breakpoints, [300])
+    code.do("ctx-lsp.snapshot.save", {"name": "joined"})
+    joined = code.screen()
+    code.do("workbench.debug.viewlet.action.removeAllBreakpoints")
+    code.go(root / "d.txt", 40, column=2)
+    code.do("ctx-lsp.snapshot.restore", {"name": "joined"})
+    assert code.screen() == joined
+    until(code.breakpoints, [300])
+
+
+def test_several_roots(code, workspace, tmp_path):
+    roots = [Workspace(tmp_path / name, workspace.home) for name in ("web", "api")]
+    for each in roots:
+        each.write("app.txt", "".join(f"{each.root.name} line {n}\n" for n in range(1, 99)))
+        each.commit()
+        ctx(each.root, "ctx.task.copy", to="old")
+    web, api = (each.root for each in roots)
+    file = tmp_path / "both.code-workspace"
+    file.write_text(json.dumps({"folders": [{"path": str(web)}, {"path": str(api)}]}))
+    code.start(file)
+    code.go(web / "app.txt", 20)
+    code.go(api / "app.txt", 60, column=2)
+    until(lambda: code.status("task"), "api: main")
+
+    code.do("ctx-lsp.brief")
+    code.page.locator(".detected-link", has_text="app.txt:60").first.click(modifiers=["Control"])
+    until(lambda: code.where()[0], "app.txt")
+    assert cursors(code) == ["web line 20", "api line 60"]
+
+    check_a_late_answer_stays_in_its_root(code, web, api)
+    check_a_switch_in_the_other_root(code, web)
+
+
+def check_a_late_answer_stays_in_its_root(code, web, api):
+    def tasks(root):
+        return sorted(task["name"] for task in ctx(root, "ctx.task.list"))
+
+    code.api("start", "ctx-lsp.task.remove", {"name": "old"})
+    code.dialog()
+    code.go(web / "app.txt", 40)
+    until(lambda: code.status("task"), "web: main")
+    code.click_button("Remove")
+    until(lambda: (tasks(web), tasks(api)), (["main", "old"], ["main"]))
+    code.click_button("Undo")
+    until(lambda: (tasks(web), tasks(api)), (["main", "old"], ["main", "old"]))
+
+
+def check_a_switch_in_the_other_root(code, web):
+    code.go(web / "app.txt", 40)
+    before = code.screen()
+    code.do("ctx-lsp.task.switch", {"name": "fresh"})
+    code.do("workbench.action.focusLastEditorGroup")
+    code.api("select", 59, 0, 59, 1)
+    code.api("select", 59, 0, 59, 0)
+    until(lambda: code.status("task"), "api: main")
+    code.press("Alt+j", "t")
+    code.prompt("Switch to a task")
+    until(lambda: "fresh" in code.texts(".quick-input-list .label-name"))
+    code.press("Escape")
+    code.do("ctx-lsp.task.undo")
+    after = code.screen()
+    assert after["grid"] == before["grid"]
+    assert [it["view"] for it in after["groups"]] == [it["view"] for it in before["groups"]]

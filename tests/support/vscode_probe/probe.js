@@ -1,0 +1,82 @@
+// Lets a test ask VS Code's own API what is on screen. Each window shows its port in the status bar.
+
+const { readFileSync } = require("node:fs");
+const { createServer } = require("node:http");
+const { basename } = require("node:path");
+const { json } = require("node:stream/consumers");
+const vscode = require("vscode");
+
+const { commands, window } = vscode;
+const run = commands.executeCommand;
+
+function view(editor) {
+  const text = (line) => editor.document.lineAt(line).text.trim();
+  const { anchor, active } = editor.selection;
+  return {
+    cursor: [text(active.line), active.character],
+    anchor: [text(anchor.line), anchor.character],
+    top: text(editor.visibleRanges[0].start.line),
+    folds: editor.visibleRanges.slice(0, -1).map(({ end }) => text(end.line)),
+  };
+}
+
+/** By their order, since an editor's `viewColumn` is out of date beside a new, empty group. */
+function groupsWithEditors() {
+  const byColumn = (all) => all.toSorted((a, b) => a.viewColumn - b.viewColumn);
+  const editors = byColumn(window.visibleTextEditors.filter((it) => it.viewColumn));
+  return byColumn(window.tabGroups.all).map((group) => {
+    const path = group.activeTab?.input?.uri?.fsPath;
+    return { ...group, path, editor: path && editors.shift() };
+  });
+}
+
+const CALLS = {
+  run: (...args) => run(...args),
+
+  /** For a command that waits for an answer, or never returns. */
+  start: (...args) => void run(...args).then(undefined, () => {}),
+
+  open: async (path, viewColumn, preview = false) =>
+    void (await window.showTextDocument(vscode.Uri.file(path), { viewColumn, preview })),
+
+  select: async (...numbers) => {
+    window.activeTextEditor.selection = new vscode.Selection(...numbers);
+    await run("revealLine", { lineNumber: numbers[2], at: "center" });
+  },
+
+  /** Lines are given by their text, so that the answer holds when they move. */
+  screen: async () => ({
+    grid: await run("vscode.getEditorLayout"),
+    groups: groupsWithEditors().map(({ tabs, activeTab, isActive, editor }) => ({
+      tabs: tabs.map((it) => (it.isPinned ? "!" : "") + basename(it.input?.uri?.path ?? "")),
+      front: tabs.indexOf(activeTab),
+      focused: isActive,
+      view: editor ? view(editor) : null,
+    })),
+  }),
+
+  /** Whether every tab in front has loaded, and has the text that is on disk. */
+  isLoaded: () =>
+    groupsWithEditors().every(({ path, editor }) => {
+      if (!path || editor?.document.uri.fsPath !== path) return !path;
+      return editor.document.isDirty || editor.document.getText() === readFileSync(path, "utf8");
+    }),
+
+  tabSize: () => window.activeTextEditor?.options.tabSize,
+};
+
+exports.activate = () => {
+  const server = createServer(async (request, response) => {
+    try {
+      const [call, ...args] = await json(request);
+      response.end(JSON.stringify({ result: (await CALLS[call](...args)) ?? null }));
+    } catch (error) {
+      response.end(JSON.stringify({ error: String(error) }));
+    }
+  });
+  server.listen(0, "127.0.0.1", () => {
+    const item = window.createStatusBarItem("port", vscode.StatusBarAlignment.Left, -1);
+    item.text = String(server.address().port);
+    item.show();
+  });
+};

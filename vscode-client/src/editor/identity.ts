@@ -1,0 +1,112 @@
+import { createHash, randomBytes } from "node:crypto";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { type ExtensionContext, workspace } from "vscode";
+import { background, log, messageOf } from "../log";
+import { eventsDelivered } from "./workbench";
+
+const NOBODY = 0;
+const SILENCE_MS = 10_000;
+
+export function newId(): string {
+  return randomBytes(6).toString("hex");
+}
+
+/**
+ * Names this window and its groups for the server, the same way after a reload. VS Code has no such
+ * name, and two windows on one folder share all their storage. So each identity is a file,
+ * `<id>.<process that holds it>`, and a window that starts takes the one that was let go last.
+ */
+export class Identity {
+  readonly id: string;
+  /** The groups' ids, by column. */
+  groups: string[] = [];
+  private readonly folder: string;
+
+  constructor(context: ExtensionContext) {
+    const name = workspace.workspaceFolders?.[0]?.uri.toString() ?? "";
+    const hash = createHash("sha256").update(name).digest("hex").slice(0, 16);
+    this.folder = join(context.globalStorageUri.fsPath, "windows", hash);
+    this.id = attempt(() => this.takeOver()) ?? newId();
+    this.keep(this.groups);
+    this.watch();
+  }
+
+  keep(groups: string[]): void {
+    this.groups = groups;
+    attempt(() => writeFileSync(this.file(this.id, process.pid), groups.join(" ")));
+  }
+
+  release(): void {
+    this.keep(this.groups);
+    attempt(() => renameSync(this.file(this.id, process.pid), this.file(this.id, NOBODY)));
+  }
+
+  /** After a lost connection this process lives on for hours, while the user reloads the window. */
+  private watch(): void {
+    const ask = async () => {
+      const timer = setTimeout(() => this.release(), SILENCE_MS);
+      await eventsDelivered();
+      clearTimeout(timer);
+      const released = this.file(this.id, NOBODY);
+      if (existsSync(released)) renameSync(released, this.file(this.id, process.pid));
+      this.watch();
+    };
+    setTimeout(() => background(ask()), SILENCE_MS).unref();
+  }
+
+  private takeOver(): string | undefined {
+    mkdirSync(this.folder, { recursive: true });
+    const free = readdirSync(this.folder)
+      .map((name) => {
+        const [id = "", holder] = name.split(".");
+        const file = join(this.folder, name);
+        const time = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+        return { id, file, time, holder: Number(holder) };
+      })
+      .filter(({ holder }) => !isRunning(holder))
+      .sort((a, b) => b.time - a.time);
+    for (const { id, file } of free) {
+      const own = this.file(id, process.pid);
+      // Of two windows that start together, only one succeeds in renaming it.
+      const text = attempt(() => {
+        renameSync(file, own);
+        return readFileSync(own, "utf8");
+      });
+      if (text === undefined) continue;
+      this.groups = text.split(" ").filter(Boolean);
+      return id;
+    }
+    return undefined;
+  }
+
+  private file(id: string, holder: number): string {
+    return join(this.folder, `${id}.${holder}`);
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return pid !== NOBODY && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** A window whose storage fails still works. It only starts as a new one next time. */
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    log.warn(messageOf(error));
+    return undefined;
+  }
+}

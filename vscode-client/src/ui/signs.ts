@@ -1,0 +1,100 @@
+import {
+  type DecorationOptions,
+  DecorationRangeBehavior,
+  Disposable,
+  MarkdownString,
+  OverviewRulerLane,
+  type TextEditor,
+  type TextEditorDecorationType,
+  ThemeColor,
+  window,
+  workspace,
+} from "vscode";
+import { debounce } from "../debounce";
+import { uriOf } from "../editor/workbench";
+import type { Place } from "../protocol";
+import type { Server } from "../server/server";
+import { isLost, joined, shortened } from "./text";
+
+const GAP = "0 0 0 2em";
+
+/**
+ * Draws marks and notes on their lines: a bar at the left edge, and their names after the text. Not
+ * an icon in the gutter, because VS Code sets no breakpoint on a click in a gutter that has one.
+ */
+export function showMarks(server: Server): Disposable[] {
+  const found = sign("editorInfo.foreground", "solid");
+  const lost = sign("editorWarning.foreground", "dotted");
+  const remark = window.createTextEditorDecorationType({
+    isWholeLine: true,
+    rangeBehavior: DecorationRangeBehavior.ClosedClosed,
+    after: { color: new ThemeColor("editorCodeLens.foreground"), fontStyle: "italic", margin: GAP },
+  });
+  const marked = new Set<string>();
+  const draw = async (editor: TextEditor) => {
+    const uri = uriOf(editor);
+    const [all, notes] = server.status
+      ? await Promise.all([
+          server.execute("ctx.mark.list", { uri }),
+          server.execute("ctx.note.list", { uri }),
+        ])
+      : [[], []];
+    const marks = all.filter(({ wholeFile }) => !wholeFile);
+    if (marks.length + notes.length > 0) marked.add(uri);
+    else marked.delete(uri);
+    for (const type of [found, lost]) {
+      const own = marks.filter((mark) => isLost(mark) === (type === lost));
+      const oneALine = [...new Map(own.map((it) => [it.position.line, it]))];
+      const namesOn = (line: number) =>
+        own.filter((it) => it.position.line === line).map((it) => it.name);
+      editor.setDecorations(
+        type,
+        oneALine.map(([line, mark]) => label(editor, mark, `⚑ ${joined(...namesOn(line))}`)),
+      );
+    }
+    const remarks = notes.flatMap(({ text, place }) => {
+      const hoverMessage = new MarkdownString().appendText(text);
+      return place ? { ...label(editor, place, `Note: ${shortened(text, 60)}`), hoverMessage } : [];
+    });
+    editor.setDecorations(remark, remarks);
+  };
+  const redraw = debounce(150, () =>
+    Promise.all(
+      window.visibleTextEditors.filter((it) => it.document.uri.scheme === "file").map(draw),
+    ),
+  );
+  // VS Code moves decorations with typing, so the server is asked only once it has stopped.
+  const redrawLater = debounce(1000, redraw);
+  return [
+    Disposable.from(remark, found, lost),
+    server.onDidChangeStatus(redraw),
+    server.onDidChangeRecords((kinds) => {
+      if (kinds.includes("mark") || kinds.includes("note")) redraw();
+    }),
+    window.onDidChangeVisibleTextEditors(redraw),
+    workspace.onDidChangeTextDocument(({ document }) => {
+      if (marked.has(document.uri.toString())) redrawLater();
+    }),
+  ];
+}
+
+function label(editor: TextEditor, place: Place, text: string): DecorationOptions {
+  const { document } = editor;
+  const { range } = document.lineAt(Math.min(place.position.line, document.lineCount - 1));
+  const contentText = isLost(place) ? `${text} (line deleted)` : text;
+  return { range: range.with(range.end), renderOptions: { after: { contentText } } };
+}
+
+function sign(colorName: string, borderStyle: string): TextEditorDecorationType {
+  const color = new ThemeColor(colorName);
+  return window.createTextEditorDecorationType({
+    isWholeLine: true,
+    borderColor: color,
+    borderStyle,
+    borderWidth: "0 0 0 2px",
+    after: { color, margin: GAP },
+    overviewRulerColor: color,
+    overviewRulerLane: OverviewRulerLane.Left,
+    rangeBehavior: DecorationRangeBehavior.ClosedClosed,
+  });
+}

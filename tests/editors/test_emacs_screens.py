@@ -142,3 +142,18 @@ def test_emacs_waits_with_a_branchs_screen_while_no_window_shows_a_file(start_em
     emacs.press("q")
     emacs.expect_windows(("cart.py", 31), ("tax.py", 7))
     emacs.expect_files("cart.py", "tax.py")
+
+
+def test_emacs_as_gits_editor_only_visits_and_a_displaced_screen_comes_back(start_emacs, cafe):
+    emacs = start_emacs("+31", "cart.py")
+    emacs.do('(progn (select-window (split-window-right)) (find-file "tax.py") (goto-line 7))')
+    emacs.quit()
+    editor = start_emacs(".git/COMMIT_EDITMSG")
+    editor.command("ctx-status")
+    editor.expect_text("Just visiting")
+    editor.quit()
+
+    emacs = start_emacs()
+    emacs.go("pay.py", 40)
+    emacs.command("ctx-restore-earlier", "")
+    emacs.expect_windows(("cart.py", 31), ("tax.py", 7))

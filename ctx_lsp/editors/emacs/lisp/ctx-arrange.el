@@ -68,9 +68,7 @@ LOADED is an alist of buffers and their places, the oldest first."
          (pages (append (plist-get params :pages) nil))
          (shown (min (or (plist-get params :page) 0) (length pages)))
          (layout (or (plist-get params :layout) (list :tabs (and active (list active)))))
-         (folder (ctx--innermost (expand-file-name (buffer-local-value 'default-directory
-                                                                       (window-buffer)))
-                                 ctx--folders))
+         (folder (ctx--innermost (or (ctx--local-directory) "") ctx--folders))
          (window (ctx--build-pages `(,@(take shown pages) ,layout ,@(nthcdr shown pages))
                                    shown (ctx--asked-p params))))
     (ctx--stack-behind window loaded)

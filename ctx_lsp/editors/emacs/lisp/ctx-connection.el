@@ -67,6 +67,11 @@ Remote and encrypted files, and commit messages, are left out."
   (when-let* ((file (buffer-file-name buffer)))
     (not (or (string-search "/.git/" file) (find-file-name-handler file 'insert-file-contents)))))
 
+(defun ctx--local-directory ()
+  "The directory of the selected window's buffer, or nil if it is remote."
+  (let ((directory (buffer-local-value 'default-directory (window-buffer))))
+    (and directory (not (file-remote-p directory)) (expand-file-name directory))))
+
 (defun ctx--repository (directory)
   "The top of the git checkout around DIRECTORY, or nil."
   (when-let* ((top (locate-dominating-file directory ".git")))

@@ -78,11 +78,6 @@
   (when (eq frame ctx--frame)
     (with-demoted-errors "ctx: %S" (ctx--report))))
 
-(defun ctx--local-directory ()
-  "The directory of the selected window's buffer, or nil if it is remote."
-  (let ((directory (buffer-local-value 'default-directory (window-buffer))))
-    (and directory (not (file-remote-p directory)) (expand-file-name directory))))
-
 (defun ctx--first-folder ()
   "The repository that the user is in, else the folder that Emacs was started in."
   (let* ((started (expand-file-name (or command-line-default-directory "~/")))

@@ -40,8 +40,9 @@ class History:
     def latest(self):
         return [e for e in self.entries if e.title or e.record.time > NOW - 3 * DAY]
 
-    def older(self, path):
-        return [e for e in self.entries if e.path == path and e not in self.latest()]
+    def older(self, path, digests):
+        older = (e for e in self.entries if e.path == path and e not in self.latest())
+        return [e for e in older if digests is None or e.anchor.digest in digests]
 
     def file(self, path):
         return self.files.get(path)
@@ -68,6 +69,7 @@ def history():
         ("sum prices", [3, 7]),
         ("sum subtotal", [7]),
         ("cart.total()", [2, 3]),
+        ("subt otal", [6, 7]),
         ("total", [2, 3, 6, 7]),
         ("shop/ port", [6]),
         ("sum port", []),

@@ -73,5 +73,9 @@ def test_helix_marks_count_graphemes_in_plain_text_and_edits_reveal_the_cursor(s
 
     helix.menu("n", "ask about rounding")
     helix.expect(lambda: len(stored(project, "ctx.note.list")), 1)
+    helix.menu("/", "HERE")
+    helix.expect_text("[spot]")
+    helix.press("Escape")
+    helix.expect(lambda: "[spot]" in helix.screen(), False)
     helix.menu("w")
     helix.expect_text("ask about rounding")

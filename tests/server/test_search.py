@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from tests.support.workspace import Workspace, code, point, where
+from ctx_lsp.service import headless
+from tests.support.workspace import TOTAL, Workspace, code, point, where
 
 
 @pytest.fixture
@@ -139,3 +140,18 @@ def test_open_starts_the_users_editor_at_a_mark_or_the_last_place(editor, worksp
         printed = workspace.cli("open", *arguments, env=env).stdout.strip()
         assert printed == "-x " + form.format(workspace.root / name, line)
     assert "no mark called 'n'" in workspace.cli("open", "n", env=env, check=False).stderr
+
+
+def test_older_tasks_are_reached_behind_thousands_of_newer_stops(editor, workspace, monkeypatch):
+    workspace.write("total.py", TOTAL)
+    editor.move("a.py", 77)
+    editor.move("total.py", 3)
+    editor.run("ctx.task.switch", name="later")
+    editor.move("b.py", 5)
+    editor.quit()
+    monkeypatch.setenv("CTX_LSP_HOME", str(workspace.home))
+    monkeypatch.setattr("ctx_lsp.service.places.search._LATEST", 1)
+    with headless.open_session(workspace.root, print) as session:
+        for query, path in (("load_a 77", "a.py"), ("main a.py", "a.py"), ("total()", "total.py")):
+            results = headless.run(session, "ctx.search", {"query": query})
+            assert [result.path for result in results] == [path]

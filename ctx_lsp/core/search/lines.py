@@ -8,7 +8,7 @@ import re
 import zlib
 from array import array
 from collections.abc import Container, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from ctx_lsp.core.places.symbols import enclosing_symbol
@@ -17,6 +17,7 @@ from ctx_lsp.core.records import Anchor
 from ctx_lsp.core.secrets import blank
 
 _FEW = 8  # rows
+_SOME = 40  # rows
 _SHORT = 200  # bytes
 _PLAIN_SPACE = b" \t\r\f\v"
 
@@ -39,9 +40,22 @@ class File:
     def may_be_in_symbols(self, words: Sequence[str], but: Container[str]) -> bool:
         return bool(self._in_symbols) and all(w in but or w in self._in_symbols for w in words)
 
+    def may_have_symbol_with(self, words: Sequence[str]) -> bool:
+        """Whether one symbol may hold them all."""
+        if not self.may_be_in_symbols(words, but=()):
+            return False
+        if len(words) == 1:
+            return True
+        lines = self._source.lower().split("\n")
+        rarest = min(([r for r, line in enumerate(lines) if w in line] for w in words), key=len)
+        return any(all(word in self.symbol(row) for word in words) for row in rarest[:_SOME])
+
     def line_with_a_word(self, anchor: Anchor) -> str | None:
         """Its line in lower case, if that is in the file and has one of the words."""
         return self._lines_with_a_word.get(_digest(anchor)) if self._in_lines else None
+
+    def digests_with_a_word(self) -> list[str]:
+        return [f"{digest:08x}" for digest in self._lines_with_a_word]
 
     def has_line(self, anchor: Anchor) -> bool:
         return self._rows_of(anchor, near=0) != []
@@ -55,7 +69,7 @@ class File:
     def symbol(self, row: int) -> str:
         """In lower case."""
         if row not in self._symbols:
-            self._symbols[row] = blank(enclosing_symbol(self._lines, row, self._path) or "").lower()
+            self._symbols[row] = _shown(enclosing_symbol(self._lines, row, self._path) or "")
         return self._symbols[row]
 
     def release(self) -> None:
@@ -115,6 +129,11 @@ class File:
         ]
         rows = (lowered.count("\n", 0, start) for start in starts)
         return len(starts) > _FEW or any(part in self.symbol(row) for row in rows)
+
+
+@lru_cache(maxsize=256)
+def _shown(symbol: str) -> str:
+    return blank(symbol).lower()
 
 
 def _digest(anchor: Anchor) -> int:

@@ -10,7 +10,7 @@ from ctx_lsp.core.search.lines import File
 from ctx_lsp.core.search.query import Entry, Query, rank, worth
 
 # These bound the dear rounds, which take the latest places first.
-_MOST_SYMBOLS = 2000
+_MOST_SYMBOLS = 1000
 _MOST_OLD_TEXTS = 60
 
 Worths = dict[str, float]  # of the query's words that a place has
@@ -26,8 +26,8 @@ class Sources(Protocol):
     def latest(self) -> Iterable[Entry]:
         """Every mark and note, and the stops of the latest tasks."""
 
-    def older(self, path: str) -> Iterable[Entry]:
-        """The other stops in one file."""
+    def older(self, path: str, digests: Collection[str] | None) -> Iterable[Entry]:
+        """The other stops in one file: all, or those on lines with these digests."""
 
     def file(self, path: str) -> str | None:
         """As it is now."""
@@ -87,17 +87,22 @@ class _Search:
             self._in_lines(path, by_path[path])
 
     def in_older(self) -> None:
-        """Reads only the stops of files that have the words."""
+        """Reads only the stops on lines with one of the words, unless a file's path and one of its
+        symbols could hold them all."""
         tasks = "\n".join(self._sources.task_names())
         for path in self._paths:
             file = self._file(path)
-            lacking = [w for w in self.query.words if w not in path.lower() and not file.has(w)]
-            if all(word in tasks for word in lacking) and (
-                len(lacking) < len(self.query.words) or self.query.file or not lacking
-            ):
-                self._in_lines(path, self._sources.older(path))
+            wanted = [word for word in self.query.words if word not in path.lower()]
+            in_file = [word for word in wanted if file.has(word)]
+            has_all = all(word in in_file or word in tasks for word in wanted)
+            is_only_tasks = wanted and not in_file and len(wanted) == len(self.query.words)
+            if has_all and (self.query.file or not is_only_tasks):
+                is_anywhere = not in_file or file.may_have_symbol_with(in_file)
+                digests = None if is_anywhere else file.digests_with_a_word()
+                self._in_lines(path, self._sources.older(path, digests))
             elif file.is_missing:
-                self._unmatched += (_Candidate(entry, {}) for entry in self._sources.older(path))
+                older = self._sources.older(path, None)
+                self._unmatched += (_Candidate(entry, {}) for entry in older)
 
     def _file(self, path: str) -> File:
         if path not in self._files:

@@ -46,9 +46,18 @@ def _ask(label: str, command: str, field: str = "name") -> _Row:
     return _Row(f"{label}…", [_run("ctx.current"), "command_mode"], typed)
 
 
-def _show(label: str, *arguments: str) -> _Row:
+def _shell(*arguments: str) -> str:
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return _Row(label, [":sh " + join([*server_command()[:-1], *arguments]).replace("%", "%%")])
+    return "sh " + join([*server_command()[:-1], *arguments]).replace("%", "%%")
+
+
+def _show(label: str, *arguments: str) -> _Row:
+    return _Row(label, [f":{_shell(*arguments)}"])
+
+
+def _search() -> _Row:
+    line = _shell("search", "--format", "vimgrep").translate({ord("<"): "<lt>", ord(">"): "<gt>"})
+    return _Row("Search…", ["command_mode"], f"{_OFF_SCREEN}<C-u>{line} ")
 
 
 def _rows() -> dict[str, _Row]:
@@ -68,6 +77,7 @@ def _rows() -> dict[str, _Row]:
         "]": _do("Next mark", "ctx.mark.next"),
         "[": _do("Previous mark", "ctx.mark.previous"),
         "M": _show("List the marks", "mark", "list"),
+        "/": _search(),
         "t": _ask("Switch task", "ctx.task.switch"),
         "p": _do("Previous task", "ctx.task.previous"),
         "u": _do("Undo the switch", "ctx.task.undo"),

@@ -1,6 +1,7 @@
 """Searching everywhere the user has been. The reading is done in the background, on a connection
 and a disk of its own, and only the best hits are then located."""
 
+import json
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
@@ -41,6 +42,7 @@ from ctx_lsp.store.store import PATIENCE
 R = TypeVar("R", bound=Record)
 
 _STOPS = f"kind IN {kind_of(Stop), kind_of(Edit), kind_of(File)}"
+_DIGEST = "coalesce(json_extract(body, '$.anchor[3]'), json_extract(body, '$.view.cursor[3]'))"
 _LATEST = 4000  # stops that are searched before older ones are thought of
 _SPARE = 10  # hits beyond the limit, since two may turn out to be on one line
 _READING_SECONDS = 60
@@ -92,9 +94,13 @@ class _History:
             count += len(stops)
             yield from self._entries(stops)
 
-    def older(self, path: str) -> Iterator[Entry]:
+    def older(self, path: str, digests: Collection[str] | None) -> Iterator[Entry]:
         if len(self._latest_tasks) < len(self._tasks):
-            stops = self._select(f"{PATH} = ? AND +{_STOPS}", path)
+            where, values = f"{PATH} = ? AND +{_STOPS}", [path]
+            if digests is not None:
+                where += f" AND {_DIGEST} IN (SELECT value FROM json_each(?))"
+                values.append(json.dumps(digests))
+            stops = self._select(where, *values)
             yield from self._entries(s for s in stops if s.parent not in self._latest_tasks)
 
     def file(self, path: str) -> str | None:
@@ -118,8 +124,8 @@ class _History:
     def _of_kind(self, kind: type[R]) -> list[R]:
         return [r for r in self._select("kind = ?", kind_of(kind)) if isinstance(r, kind)]
 
-    def _select(self, where: str, value: str) -> list[Record]:
-        return self._database.use(lambda db: rows.select(db, where, value), PATIENCE)
+    def _select(self, where: str, *values: str) -> list[Record]:
+        return self._database.use(lambda db: rows.select(db, where, *values), PATIENCE)
 
 
 def _entry(record: Record, task: str) -> Entry | None:

@@ -66,7 +66,7 @@ def test_neovim_picks_and_completes(desk):
         nvim.ctx("task copy spare")
         assert sorted(pick(nvim, "task", 0)) == ["  spare  (3 files)", "* main  (3 files)"]
 
-        assert complete("Ctx re") == ["recent", "restore", "reviewed"]
+        assert complete("Ctx re") == ["recent", "record", "restore", "reviewed"]
         assert complete("Ctx task s") == ["switch", "spare"]
         assert complete("Ctx mark goto the t") == ["total"]
         assert {"auto", "private"} < set(complete("Ctx mode "))
@@ -123,7 +123,7 @@ def test_neovim_says_what_forgetting_takes_and_the_brief_follows(desk):
 
 def test_neovim_undoes_a_removal_and_asks_for_no_note_in_private(desk):
     with desk.start("cart.py", init=PICKER + "function vim.ui.input() ASKED = true end") as nvim:
-        nvim.ctx("mark m")
+        assert "trash" not in said(nvim, "mark m")
         assert ":Ctx trash restore" in said(nvim, "mark m")
         assert ":Ctx trash restore" in said(nvim, "mark remove m")
         assert pick(nvim, "trash", 0) == ["mark m  [just now]"] * 2

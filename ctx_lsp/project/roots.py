@@ -85,7 +85,7 @@ def project_id(checkout: Checkout, home: Path, copy_store: Callable[[str, str], 
             here = replace(here, copy_of=original)
         elif known:
             here = replace(here, copy_of=known.copy_of)
-        _write(home / "roots" / id, json.dumps(to_builtins(here)))
+        _write(home / "roots" / id, json.dumps(to_builtins(here)), mode=0o600)
     return id
 
 
@@ -168,9 +168,10 @@ def _keep_id(id: str, places: list[Path]) -> str:
     return id
 
 
-def _write(path: Path, text: str) -> None:
+def _write(path: Path, text: str, mode: int = 0o666) -> None:
     path.parent.mkdir(0o700, exist_ok=True)
     draft = path.with_suffix(".draft")
+    draft.touch(mode)
     draft.write_text(text, encoding="ascii")
     os.replace(draft, path)
 

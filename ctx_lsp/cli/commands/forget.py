@@ -57,7 +57,10 @@ def command(
         argument = {"task": task, "minutes": minutes, "excluded": excluded, "all": everything}
         if (everything or excluded) and not (yes or dry_run) and sys.stdin.isatty():
             summary = headless.run(session, "ctx.forget", {**argument, "dryRun": True}).summary
-            click.confirm(f"Erase {summary} of {printable(project.name)}?", abort=True, err=True)
+            scope = "every task, mark, note and value" if everything else "what is hidden"
+            click.confirm(
+                f"Erase {scope} of {printable(project.name)} ({summary})?", abort=True, err=True
+            )
         what = f"the task {task}" if task else f"the last {minutes or 0:g} min"
         what = "everything" if everything else "excluded files" if excluded else what
         _forget(session, what, argument, dry_run)
@@ -82,6 +85,6 @@ def _forget(session: Session, what: str, argument: Mapping[str, object], dry_run
     elif dry_run:
         say(f"Forgetting {what} in {name} would erase {done.summary}.")
     else:
-        say(f"Forgot {what} in {name}: {counted(done.records, 'record')} erased ({done.summary}).")
+        say(f"Forgot {what} in {name}: {counted(done.records, 'record')} erased.")
     if done.copies:
         say(f"Copies that you made keep theirs: {', '.join(done.copies)}.")

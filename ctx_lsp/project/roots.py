@@ -103,9 +103,14 @@ def known_projects(home: Path) -> dict[str, Path]:
     }
 
 
-def copies_of(id: str, home: Path) -> list[Path]:
-    """The repositories that began as copies of this project."""
-    known = (_read_known(home, file.name) for file in home.glob("roots/*"))
+def copies_of(id: str, home: Path, after: float) -> list[Path]:
+    """The repositories that began as copies of this project later than `after`, in seconds."""
+    later = (
+        file
+        for file in home.glob("roots/*")
+        if _ID.fullmatch(file.name) and file.stat().st_mtime > after
+    )
+    known = (_read_known(home, file.name) for file in later)
     return sorted(Path(each.root) for each in known if each and each.copy_of == id)
 
 

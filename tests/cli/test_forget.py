@@ -60,7 +60,10 @@ def test_a_file_of_another_repository_is_forgotten_there_too(run, workspace, tmp
     other.commit()
     other.cli("mark", "set", "there", "plan.md")
     run("mark", "set", "here", "../other/plan.md")
-    assert run("forget", "../other/plan.md").count("Forgot") == 2
+    assert "Nothing" not in run("forget", "../other/plan.md")
+    assert b"plan" not in workspace.stored_bytes()
+    other.cli("mark", "set", "there", "plan.md")
+    assert "Forgot" in run("forget", "../other/plan.md")
     assert b"plan" not in workspace.stored_bytes()
 
 

@@ -233,6 +233,7 @@ def test_the_last_minutes_spare_an_older_breakpoint_in_the_same_file(workspace):
 
 def test_work_done_after_forgetting_minutes_stays(workspace):
     workspace.files("cart.py", "tax.py")
+    workspace.commit()
     editor = workspace.editor()
     editor.move("cart.py", 3, time=time.time() * 1000 - HOUR)
     note = editor.run("ctx.note.add", text="old")
@@ -241,8 +242,10 @@ def test_work_done_after_forgetting_minutes_stays(workspace):
     editor.run("ctx.note.edit", id=note["id"], text="reworded")
     editor.move("cart.py", 5)
     editor.quit()
-    assert [note["text"] for note in workspace.run("ctx.note.list")] == ["reworded"]
-    assert [where(file) for file in workspace.run("ctx.recent")] == [("cart.py", 5)]
+    for branch in ("main", "its-copy"):
+        workspace.git("switch", "-C", branch)
+        assert [note["text"] for note in workspace.run("ctx.note.list")] == ["reworded"]
+        assert [where(file) for file in workspace.run("ctx.recent")] == [("cart.py", 5)]
 
 
 def test_forgetting_minutes_takes_only_those_from_the_time_worked(workspace):

@@ -72,7 +72,8 @@ def _forget_path(session: Session, path: str, dry_run: bool) -> None:
     own = find_checkout(Path(os.path.realpath(path)).parent)
     if own.git_dir and own.root != session.project.git.checkout.root:
         with headless.open_session(own.root, session.host.warn) as other:
-            _forget(other, path, {"uri": uri_of(path)}, dry_run)
+            if headless.run(other, "ctx.forget", {"uri": uri_of(path), "dryRun": True}).records:
+                _forget(other, path, {"uri": uri_of(path)}, dry_run)
 
 
 def _forget(session: Session, what: str, argument: Mapping[str, object], dry_run: bool) -> None:

@@ -68,7 +68,9 @@ class Erasure(Record, frozen=True, kw_only=True, tag="erasure"):
             return self.one.matches(held)
         if self.since is not None:
             is_within = self.since <= held.time <= (self.until or held.time)
-            return is_within and held.stamp < self.born and not isinstance(held, _TIMELESS)
+            # A branch's copy ranks as old, so only its time tells that it is of later work.
+            is_later = held.time > self.time if held.origin else held.stamp > self.born
+            return is_within and not is_later and not isinstance(held, _TIMELESS)
         return True
 
 

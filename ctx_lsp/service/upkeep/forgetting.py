@@ -1,5 +1,6 @@
 """Erasing records from the bytes on disk, and from windows that still have them in mind."""
 
+import math
 import os
 from collections import Counter
 
@@ -40,8 +41,9 @@ class Forgotten(Message, frozen=True):
 def describe(project: Project, plan: Plan, *elsewhere: Plan) -> Forgotten:
     covered = [record for each in (plan, *elsewhere) for record in each.covered()]
     kinds = Counter(kind_of(type(record)) for record in covered)
-    repositories = copies_of(project.store.database.path.stem, project.host.home)
-    copies = (*plan.copies_by_hand(), *map(str, repositories)) if covered else ()
+    oldest = min((record.time for record in covered if record.time), default=math.inf) / 1000
+    repositories = copies_of(project.store.database.path.stem, project.host.home, after=oldest)
+    copies = (*plan.copies_by_hand(), *map(str, repositories))
     return Forgotten(len(covered), dict(sorted(kinds.items())), counting.by_kind(covered), copies)
 
 

@@ -50,11 +50,12 @@ class Plan(NamedTuple):
 
     def copies_by_hand(self) -> list[str]:
         """The other tasks that the user copied some of it into, and that keep their copy."""
-        covered = {record.id: record for record in self.covered()}
-        mine = {_sameness(each.held()) for each in covered.values() if not each.held().origin}
-        mine -= {None}
+        covered = {record.id: record.held() for record in self.covered()}
         tasks = {each.id: each.name for each in self.stored if isinstance(each, Task)}
-        twins = (each for each in self.stored if each.id not in covered and _sameness(each) in mine)
+        own = (each for each in covered.values() if each.parent in tasks and not each.origin)
+        births = {same: each.born for each in own if (same := _sameness(each))}
+        others = (each for each in self.stored if each.id not in covered and not each.origin)
+        twins = (each for each in others if each.born > births.get(_sameness(each), each.born))
         return sorted({tasks[each.parent] for each in twins if each.parent in tasks})
 
 
@@ -110,10 +111,11 @@ def for_minutes(project: Project, minutes: float) -> Plan:
     """Snapshots made in that time go too, and so do tasks that are new, empty and not in use."""
     clock, stored = project.host.clock, _stored(project)
     since, now = clock.now() - minutes * MINUTE, max(clock.wall(), clock.now())
-    # What is dated far ahead is older work, from a machine whose clock disagrees with this one's.
-    erasure = _erasure(project, since=since, until=now + _CLOCK_DOUBT)
     held = [record.held() for record in stored]
-    made = (r for r in held if isinstance(r, Snapshot) and since <= r.time <= now + _CLOCK_DOUBT)
+    # What is dated a little ahead came from a machine with a fast clock. Far ahead is older work.
+    until = max([now, *(each.time for each in held if each.time <= now + _CLOCK_DOUBT)])
+    erasure = _erasure(project, since=since, until=until)
+    made = (each for each in held if isinstance(each, Snapshot) and since <= each.time <= until)
     plan = Plan([erasure, *_of_records(project, stored, made)], stored)
     covered = plan.covered()
     remains = _as_before(covered, stored, since)

@@ -49,8 +49,11 @@ local HANDLERS = {
     pages.refresh_soon()
   end,
   ['window/showMessage'] = function(message)
-    local is_problem = message.type <= vim.lsp.protocol.MessageType.Warning
-    return (is_problem and ui.warn or ui.say)(message.message)
+    if message.type > vim.lsp.protocol.MessageType.Warning then
+      return ui.say(message.message)
+    end
+    -- The server names itself in each message.
+    vim.notify(message.message, vim.log.levels.WARN)
   end,
 }
 

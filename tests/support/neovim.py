@@ -22,6 +22,15 @@ from tests.support.terminal import eventually, make_project
 PATIENCE = 60
 # Else Neovim's first Python file costs seconds, spent looking for pynvim.
 NO_PROVIDER = "let g:loaded_python3_provider = 0"
+_IS_IDLE = """
+    local execute = require('ctx-lsp.server').execute
+    for index = 1, debug.getinfo(execute).nups do
+      local name, value = debug.getupvalue(execute, index)
+      if name == 'unanswered' then
+        return next(value) == nil
+      end
+    end
+"""
 _SPLITS = """
     local function named(node)
       return node[1] == 'leaf' and vim.api.nvim_buf_get_name(vim.api.nvim_win_get_buf(node[2]))
@@ -129,6 +138,9 @@ class Neovim:
         """Types `:Ctx arguments`, and waits for its effect."""
         self.keys(f":Ctx {arguments.replace('<', '<lt>')}<CR>")
         self.ready()
+        if not self.lua(_IS_IDLE):  # a slow command lets later ones through
+            self.wait_for(lambda: self.lua(_IS_IDLE))
+            self.ready()
 
     def visit(self, *places):
         """Types `:edit +LINE NAME` for each "NAME:LINE"."""

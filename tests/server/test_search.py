@@ -45,6 +45,15 @@ def test_it_finds_stops_marks_and_notes_of_every_task_where_the_code_is_now(edit
     assert len(found(editor, "77", limit=2)) == 2
 
 
+def test_a_note_or_slot_that_branches_have_copied_is_found_once(editor, workspace):
+    editor.mark("1", "a.py", 77)
+    editor.run("ctx.note.add", text="Row 77 is wrong")
+    for branch in ("second", "third"):
+        workspace.git("switch", "-c", branch)
+        editor.wait_for_task(branch)
+    assert sorted(r["kind"] for r in editor.run("ctx.search", query="row 77")) == ["mark", "note"]
+
+
 def test_it_reads_unsaved_text(editor):
     editor.edit("a.py", "rebate = 1\n", (30, 0))
     editor.move("a.py", 30)

@@ -2,7 +2,10 @@
 
 import base64
 import json
+import os
+import signal
 import subprocess
+from contextlib import suppress
 
 import pytest
 
@@ -118,3 +121,10 @@ class Emacs(Terminal):
     def quit(self):
         self.command("kill-emacs")
         self.expect_exit()
+
+    def close(self):
+        """Emacs runs its exit hooks inside the handler of a hang-up, and can deadlock there."""
+        for pid in self._run("list-panes", "-F", "#{pane_pid}").stdout.split():
+            with suppress(ProcessLookupError):
+                os.kill(int(pid), signal.SIGKILL)
+        super().close()

@@ -195,8 +195,9 @@ class _Search:
             return True
         match = nearness + sum(worths.values()) / (len(worths) or 1)
         line = row if row is not None else (was, entry.anchor and entry.anchor.digest)
-        key = entry.record.id if entry.title else (entry.path, line)
-        self._times[key] += 1
+        # A mark or a note is one hit, however many branches have a copy of it.
+        key = type(entry.record) if entry.title else None, entry.title, entry.path, line
+        self._times[key] = 1 if entry.title else self._times[key] + 1
         held = self._best.get(key)
         if not held or (match, entry.record.time) > (held[0], held[1].entry.record.time):
             self._best[key] = match, candidate

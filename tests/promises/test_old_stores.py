@@ -16,12 +16,13 @@ import pytest
 
 from ctx_lsp.store.schema import MIGRATIONS
 from ctx_lsp.sync.replication import packs
-from tests.support.workspace import PLUGIN, Workspace, code, point, where
+from tests.support.workspace import PLUGIN, TOTAL, Workspace, code, point, where
 
 STORES = Path(__file__).parents[1] / "fixtures" / "stores"
 REMOTES = STORES.with_name("remotes")
 PROJECT_ID = "0123456789abcdef" * 2
 LISTS = ["trail", "recent", "mark.list", "note.list", "value.list", "snapshot.list", "review.list"]
+PAGED = {**PLUGIN, "screen": True, "tabs": False, "folders": True}
 
 
 def set_up_project(workspace):
@@ -43,6 +44,12 @@ def answers(workspace):
         editor.run("ctx.restore")
         found[task]["restore"] = editor.sent("ctx/applyLayout")[-1]
     found["lastEdit"] = editor.run("ctx.lastEdit")
+    if any(task["name"] == "pages" for task in editor.run("ctx.task.list")):  # from format 2 on
+        editor = workspace.editor(plugin=PAGED)
+        editor.run("ctx.task.switch", name="pages")
+        found["pages"] = {name: editor.run(f"ctx.{name}") for name in (*LISTS, "screen.list")}
+        editor.run("ctx.restore")
+        found["pages"]["restore"] = editor.sent("ctx/applyLayout")[-1]
     return json.loads(json.dumps(found).replace(workspace.root.as_uri(), ""))
 
 
@@ -81,6 +88,8 @@ def test_a_released_remote_opens_whole(workspace, tmp_path, version):
         json.loads((STORES / f"format-{version}/answers.json").read_bytes()),
         answers(workspace),
     )
+    if "pages" in then:
+        assert within(now["pages"]["restore"], then["pages"]["restore"]) == then["pages"]["restore"]
     for task in ("main", "fix 修复"):
         for name in (
             "mode",
@@ -143,6 +152,43 @@ def use_everything(workspace):
     editor.quit()
 
 
+def use_whole_screens(workspace):
+    """In a task of their own, with the other records that format 2 brought."""
+    workspace.write("from.py", code("from") + TOTAL)
+    workspace.files("to.py")
+    workspace.commit()
+    (workspace.root / "wide.txt").write_text(code("wide"), encoding="utf-16")
+    editor = workspace.editor(plugin=PAGED)
+    editor.run("ctx.task.switch", name="pages")
+    editor.status()  # answers the order to show that task
+
+    def group(name, line, **view):
+        tab = {"uri": editor.uri(name), "position": point(line), **view}
+        return {"kind": "group", "id": name[0], "tabs": [tab]}
+
+    editor.notify("ctx/didChangeLayout", {"layout": group("b.py", 3)})
+    editor.run("ctx.snapshot.save", name="plain")
+    editor.notify("ctx/didChangeLayout", {"layout": group("a.py", 90)})
+    editor.run("ctx.restore", snapshot="plain")
+    editor.status()
+    editor.notify("ctx/didChangeLayout", {"layout": group("b.py", 3)})
+    folded = group("a.py", 12, topLine=8, folds=[{"start": 20, "end": 30}]) | {"listHeight": 5}
+    page = group("b.py", 40) | {"pageFolder": workspace.root.as_uri(), "pageName": "second"}
+    editor.notify("ctx/didChangeLayout", {"layout": folded, "pages": [page], "page": 1})
+    entry = {"uri": editor.uri("b.py"), "position": point(7), "text": "unused"}
+    editor.notify("ctx/didChangeQuickfix", {"entries": [entry]})
+    editor.move("a.py", 12, group="a", topLine=8)
+    editor.run("ctx.slot.add")
+    editor.open("wide.txt", code("wide"))
+    editor.mark("wide", "wide.txt", 30, scope="task")
+    editor.mark("moved", "from.py", 122, scope="task")
+    editor.close("from.py")
+    workspace.files("from.py")
+    workspace.write("to.py", code("to") + TOTAL)
+    assert where(editor.marks()["moved"]) == ("to.py", 122)
+    editor.quit()
+
+
 if __name__ == "__main__":
     fixture = STORES / f"format-{len(MIGRATIONS)}"
     fixture.mkdir(parents=True)
@@ -152,6 +198,7 @@ if __name__ == "__main__":
         )
         set_up_project(writer)
         use_everything(writer)
+        use_whole_screens(writer)
         for store in writer.home.rglob("*.sqlite"):
             shutil.copy(store, fixture)
         (remote := REMOTES / f"format-{packs.FORMAT}").mkdir()

@@ -48,7 +48,13 @@ def check_slots(code, root):
         until(lambda name=name: name in marks(root).values())
     slot = code.page.get_by_role("treeitem").filter(has=code.page.locator(".codicon-bookmark"))
     until(slot.count, 3)
-    slot.nth(2).drag_to(slot.nth(0))
+    code.settle()
+    slot.nth(2).hover()
+    code.page.mouse.down()
+    until(lambda: slot.nth(1).hover() or slot.nth(0).hover() or code.texts(".drop-target"))
+    code.settle()  # the extension has heard of the drag
+    slot.nth(0).hover()
+    code.page.mouse.up()
     until(lambda: marks(root), {"1": "c.txt", "2": "a.txt", "3": "b.txt"})
     until(lambda: "b.txt" in slot.nth(2).inner_text())
     slot.nth(2).hover()
@@ -107,8 +113,8 @@ def check_another_tasks_places(code, root):
     until(code.where, ("d.txt", 40))
 
     code.press("Alt+j", "s")
-    code.choose("Search the stops", "a.txt:89", typed="LOAD_A row 89")
-    until(code.where, ("a.txt", 89))
+    code.choose("Search the stops", "a.txt:90", typed="LOAD_A row 89")
+    until(code.where, ("a.txt", 90))
     code.do("ctx.snapshot.save")  # which is on disk, with all before it, when it returns
     assert files() == ["d.txt"]
     code.switch("main")

@@ -8,6 +8,7 @@ const vscode = require("vscode");
 
 const { commands, window } = vscode;
 const run = commands.executeCommand;
+const isFile = (uri) => uri?.scheme === "file";
 
 function view(editor) {
   const text = (line) => editor.document.lineAt(line).text.trim();
@@ -23,9 +24,10 @@ function view(editor) {
 /** By their order, since an editor's `viewColumn` is out of date beside a new, empty group. */
 function groupsWithEditors() {
   const byColumn = (all) => all.toSorted((a, b) => a.viewColumn - b.viewColumn);
-  const editors = byColumn(window.visibleTextEditors.filter((it) => it.viewColumn));
+  const editors = byColumn(window.visibleTextEditors.filter((it) => isFile(it.document.uri)));
   return byColumn(window.tabGroups.all).map((group) => {
-    const path = group.activeTab?.input?.uri?.fsPath;
+    const uri = group.activeTab?.input?.uri;
+    const path = isFile(uri) ? uri.fsPath : undefined;
     return { ...group, path, editor: path && editors.shift() };
   });
 }

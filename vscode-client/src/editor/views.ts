@@ -29,6 +29,8 @@ interface State {
   is: "new" | "copy" | "stale" | "placed";
   /** The editor that shows it, or did since the last report. A hidden tab has none. */
   editor?: TextEditor;
+  /** Its first line in the last report. */
+  top?: View["topLine"];
   /** The user has scrolled it since the last report. */
   scrolled?: boolean;
   /** The last report had folds, so the next must say if they are gone. */
@@ -87,7 +89,9 @@ export class Views {
 
   scrolled(editor: TextEditor): void {
     const state = this.onScreen().find((it) => it.editor === editor)?.state;
-    if (state?.is === "placed" && !this.reloaded.has(editor.document)) state.scrolled = true;
+    if (state?.is !== "placed" || this.reloaded.has(editor.document)) return;
+    // The same event comes when a reload opens folds, and may come before the reload's own.
+    state.scrolled = readView(editor).topLine !== state.top;
   }
 
   /** VS Code remembers a hidden tab's view as line numbers, which any change makes wrong. */
@@ -150,6 +154,7 @@ export class Views {
     const hadFolds = state.folded;
     state.folded = folds.length > 0;
     state.scrolled = false;
+    state.top = readView(editor).topLine;
     // VS Code shows only the folds in view, so seeing none does not undo another editor's.
     return { ...readView(editor), folds: state.folded || hadFolds ? folds : undefined };
   }

@@ -33,6 +33,21 @@ def test_moving_around(code, shop):
     check_default_keys_are_free(code)
 
 
+def test_quick_fingers(code, shop):
+    code.start(shop)
+    visit(code, shop, "tax.ts", 5)
+    visit(code, shop, "cart.ts", 40)
+    code.press(*["Shift+ArrowDown"] * 23, "Control+x", "Control+PageUp")
+    until(lambda: trail(shop)[-1][0], "tax.ts")
+    code.run("File: Save All")
+    until(lambda: "cart50" not in (shop / "cart.ts").read_text())
+    assert {line for name, line in trail(shop) if name == "cart.ts"} == {40}
+
+    code.press("Alt+j", "t")
+    code.prompt("Switch to a task").press_sequentially("hotfix\n")
+    until(lambda: code.status("task"), "hotfix")
+
+
 def check_back_and_forward(code, shop):
     stops = [("cart.ts", 40), ("tax.ts", 60), ("cart.ts", 90)]
     for stop in stops:

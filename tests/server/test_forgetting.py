@@ -273,3 +273,12 @@ def test_a_dry_run_says_what_would_go_and_names_copies_made_by_hand(workspace):
     assert "keep theirs: by hand" in said
     assert len(workspace.run("ctx.note.list")) == 2
     assert workspace.run("ctx.forget", task="bid") == planned
+
+
+def test_a_file_counts_once_however_many_tasks_have_it(workspace):
+    workspace.files("a.py")
+    editor = workspace.editor()
+    editor.move("a.py", 5)
+    editor.run("ctx.task.copy", to="other")
+    planned = editor.run("ctx.forget", uri=editor.uri("a.py"), dryRun=True)
+    assert (planned["kinds"]["file"], planned["summary"]) == (2, "1 file, 2 stops")

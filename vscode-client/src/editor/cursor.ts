@@ -20,7 +20,7 @@ export class CursorReporter {
   private moved = false;
   /** Every move since the last report was a step or a page. */
   private walked = true;
-  /** An unreported position that the user chose by hand. It is reported if a jump follows. */
+  /** An unreported position that the user chose or edited at. It is reported if a jump follows. */
   private origin: Cursor | undefined;
   /** The tab that the user was last known to be in. */
   private file: string | undefined;
@@ -50,8 +50,13 @@ export class CursorReporter {
     const step = Math.abs(line - (this.line ?? Infinity)) <= 1;
     if (!step && (kind !== Kind.Keyboard || atAnEnd)) this.leap();
     this.follow(editor);
-    if (step || kind === Kind.Keyboard || kind === Kind.Mouse) this.origin = this.read(editor);
+    if (step || kind !== Kind.Command) this.origin = this.read(editor);
     return (this.moved = true);
+  }
+
+  /** A position from before an edit would name other code in the text that the server has now. */
+  edited(uri: string): void {
+    if (this.origin?.uri === uri) this.origin = undefined;
   }
 
   /** The user has moved in this editor, and the server has yet to hear of it. */

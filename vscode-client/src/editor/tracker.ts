@@ -188,6 +188,7 @@ export class Tracker implements Editor {
   private textChanged({ document, reason, contentChanges }: TextDocumentChangeEvent): void {
     if (document.uri.scheme !== "file" || (contentChanges.length === 0 && !document.isDirty))
       return;
+    if (contentChanges.length > 0) this.cursor.edited(document.uri.toString());
     // Only undo and redo give a reason. They can leave the file clean, as a reload does.
     const isUndo = reason !== undefined;
     this.views.textChanged(document, !isUndo && !document.isDirty);

@@ -60,19 +60,23 @@ export async function pick<T>(
   picker.value = choices.typed ?? "";
   picker.matchOnDescription = picker.matchOnDetail = !create;
   picker.onDidChangeActive(([active]) => onActive?.(active));
-  picker.onDidChangeValue((text) => {
+  const typed = () => picker.value.trim();
+  const named = () => rows.find(({ label, kind }) => !kind && label === literal(typed()));
+  const created = () => (typed() && !named() ? create?.(typed()) : undefined);
+  picker.onDidChangeValue(() => {
     if (!create) return;
-    const typed = text.trim();
-    const known = !typed || rows.some(({ label, kind }) => !kind && label === literal(typed));
-    picker.items = known ? rows : [...rows, { ...create(typed), alwaysShow: true }];
+    const added = created();
+    picker.items = added ? [...rows, { ...added, alwaysShow: true }] : rows;
   });
   const searched = search && followTyping(picker, search);
   try {
     return await new Promise((resolve) => {
       picker.onDidAccept(async () => {
-        // Enter may come before the results for what was typed.
+        // Enter may come before the rows for what was typed.
         const late = picker.busy ? await searched?.() : undefined;
-        resolve((late ?? picker.selectedItems)[0]?.value);
+        const [chosen] = late ?? picker.selectedItems;
+        const isTyped = create && !(chosen && rows.includes(chosen));
+        resolve((isTyped ? (named() ?? created()) : chosen)?.value);
       });
       picker.onDidHide(() => resolve(undefined));
       picker.show();

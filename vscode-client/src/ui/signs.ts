@@ -19,8 +19,8 @@ import { isLost, joined, shortened } from "./text";
 const GAP = "0 0 0 2em";
 
 /**
- * Draws marks and notes on their lines: a bar at the left edge, and their names after the text. Not
- * an icon in the gutter, because VS Code sets no breakpoint on a click in a gutter that has one.
+ * Draws marks and notes on their lines: a tint, a bar at the left edge, and their names after the
+ * text. Not an icon in the gutter, because a click in a gutter that has one sets no breakpoint.
  */
 export function showMarks(server: Server): Disposable[] {
   const found = sign("editorInfo.foreground", "solid");
@@ -89,6 +89,7 @@ function sign(colorName: string, borderStyle: string): TextEditorDecorationType 
   const color = new ThemeColor(colorName);
   return window.createTextEditorDecorationType({
     isWholeLine: true,
+    backgroundColor: new ThemeColor("editor.hoverHighlightBackground"),
     borderColor: color,
     borderStyle,
     borderWidth: "0 0 0 2px",

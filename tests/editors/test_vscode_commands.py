@@ -49,12 +49,7 @@ def check_slots(code, root):
     slot = code.page.get_by_role("treeitem").filter(has=code.page.locator(".codicon-bookmark"))
     until(slot.count, 3)
     code.settle()
-    slot.nth(2).hover()
-    code.page.mouse.down()
-    until(lambda: slot.nth(1).hover() or slot.nth(0).hover() or code.texts(".drop-target"))
-    code.settle()  # the extension has heard of the drag
-    slot.nth(0).hover()
-    code.page.mouse.up()
+    slot.nth(2).drag_to(slot.nth(0))
     until(lambda: marks(root), {"1": "c.txt", "2": "a.txt", "3": "b.txt"})
     until(lambda: "b.txt" in slot.nth(2).inner_text())
     slot.nth(2).hover()

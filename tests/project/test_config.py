@@ -71,7 +71,7 @@ def test_a_byte_order_mark_and_crlf_read_the_same():
         ("[trail]\ncolour = 1", "use one of max_stops, jump_lines"),
         ("[trail]\nmax_stops = '5'", "must be a whole number from 1 up to 100000"),
         ("[values]\nmax_lifetime_days = inf", "values.max_lifetime_days: must be a number"),
-        ("[restore]\non_start = 'yes'", 'must be one of "always", "never", "offer"'),
+        ("[restore]\non_start = 'yes'", 'must be one of "always", "bare", "never", "offer"'),
         ("[restore]\non_start = always", "on_start: not valid TOML: Invalid value (at line 2"),
         ("trail = 5", "must be a table of settings: [trail]"),
         ("[privacy]\nexclude = 'a/'", "privacy.exclude: must be a list of strings"),

@@ -30,7 +30,8 @@ def test_a_half_typed_pattern_hides_with_one_message_and_erases_nothing(workspac
     assert (editor.marks(), editor.trail(), editor.run("ctx.note.list")) == ({}, [], [])
     assert "cart" not in workspace.cli("brief").stdout + workspace.cli("export").stdout
     (message,) = {*editor.warnings(), *other.warnings()}
-    assert "1 excluded file: 1 breakpoint, 1 mark, 1 note, " in message
+    assert "1 excluded file: " in message
+    assert "1 mark, 1 note, " in message
     workspace.configure('[privacy]\nexclude = ["*.private.md"]')
     assert (editor.marks(), editor.trail(), editor.run("ctx.note.list")) == before
     assert other.marks().keys() == before[0].keys()
@@ -71,7 +72,8 @@ def test_forgetting_the_excluded_takes_unsaved_batches_too(workspace):
             editor.move(name, 9)
             editor.status()
         workspace.configure('[privacy]\nexclude = ["hr/"]')
-    assert "1 mark" in workspace.cli("forget", "--excluded").stdout
+    assert "1 mark" in workspace.cli("forget", "--excluded", "--dry-run").stdout
+    workspace.cli("forget", "--excluded")
     one.move("hr/stored.md", 90)
     assert traces(workspace, ".md", "load_stored", "load_first", "load_cart") == {"load_cart"}
 

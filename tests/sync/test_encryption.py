@@ -186,10 +186,11 @@ def test_closed_files_and_visits_are_shared_only_with_the_trail(team):
     assert taken_by(guest) == {"a.py": 1, "b.py": 1}
 
 
-def test_sharing_applies_a_new_privacy_rule_to_the_store(team):
-    author, _, _ = team
+def test_sharing_obeys_a_new_privacy_rule(team):
+    author, reviewer, _ = team
     author.mark("m", "b.py")
     with (author.home / "config.toml").open("a") as config:
         config.write("\n[privacy]\nexclude = ['b.*']\n")
     author.ctx("share", "main", "--with", "reviewer")
-    assert b"b.py" not in author.stored_bytes()
+    reviewer.ctx("share", "main", "--take")
+    assert b"b.py" not in reviewer.stored_bytes()

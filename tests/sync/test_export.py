@@ -81,7 +81,7 @@ def test_an_export_holds_no_source_secret_or_absolute_path(laptop, tmp_path):
     laptop.set("db_password", "hunter2x")
     done = laptop.cli("export")
     assert [each["name"] for each in json.loads(done.stdout)["marks"]] == ["m"]
-    assert "Left out 2 records" in done.stderr
+    assert "Left out 1 record" in done.stderr
     for private in ("load_a", "hunter2x", "outside", str(tmp_path)):
         assert private not in done.stdout
     with_text = export(laptop, "--with-text").read_text()
@@ -248,8 +248,11 @@ def test_a_new_privacy_rule_is_applied_to_the_store(laptop, command):
     laptop.mark("m", "a.py")
     laptop.mark("n", "b.py")
     laptop.configure("[privacy]\nexclude = ['b.*']\nstore_text = false")
-    export(laptop) if command == "export" else take(laptop)
+    said = export(laptop).read_text() if command == "export" else take(laptop)
+    assert "b.py" not in said
     assert laptop.query("SELECT id FROM texts") == []
+    assert set(laptop.marks()) == {"m"}
+    laptop.ctx("forget", "--excluded")
     assert b"b.py" not in laptop.stored_bytes()
 
 

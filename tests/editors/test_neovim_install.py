@@ -1,6 +1,7 @@
 """Installing the plugin, and what it costs a Neovim that has only just started."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -87,7 +88,7 @@ def test_neovim_help_covers_every_command(site):
     tags = (site / "doc/tags").read_bytes()
     evaluate(f"vim.cmd.helptags('{site / 'doc'}')")
     assert (site / "doc/tags").read_bytes() == tags
-    page = (site / "doc/ctx-lsp.txt").read_text().translate({ord(c): None for c in "[!]"})
+    page = re.sub(r"\[N]|[][!]", "", (site / "doc/ctx-lsp.txt").read_text())
     names = evaluate("table.concat(vim.tbl_keys(require('ctx-lsp.commands').all), ',')")
     assert [name for name in names.strip('"').split(",") if f":Ctx {name}" not in page] == []
 

@@ -108,8 +108,8 @@ def check_another_tasks_places(code, root):
     until(code.where, ("d.txt", 40))
 
     code.press("Alt+j", "s")
-    code.choose("Search the stops", "a.txt:90", typed="LOAD_A row 89")
-    until(code.where, ("a.txt", 90))
+    code.choose("Search the stops", "a.txt:89", typed="LOAD_A row 89")  # a line above is gone
+    until(code.where, ("a.txt", 89))
     code.do("ctx.snapshot.save")  # which is on disk, with all before it, when it returns
     assert files() == ["d.txt"]
     code.switch("main")

@@ -48,9 +48,16 @@ def check_slots(code, root):
         until(lambda name=name: name in marks(root).values())
     slot = code.page.get_by_role("treeitem").filter(has=code.page.locator(".codicon-bookmark"))
     until(slot.count, 3)
-    code.settle()
-    slot.nth(2).drag_to(slot.nth(0))
-    until(lambda: marks(root), {"1": "c.txt", "2": "a.txt", "3": "b.txt"})
+
+    def dragged():
+        """A drag is sometimes lost just after the view has changed, so it is tried again."""
+        code.settle()
+        if marks(root)["1"] == "a.txt":
+            slot.nth(2).drag_to(slot.nth(0))
+            code.page.wait_for_timeout(2000)
+        return marks(root)
+
+    until(dragged, {"1": "c.txt", "2": "a.txt", "3": "b.txt"})
     until(lambda: "b.txt" in slot.nth(2).inner_text())
     slot.nth(2).hover()
     slot.nth(2).get_by_label("Remove Mark").click()

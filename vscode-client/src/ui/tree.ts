@@ -2,11 +2,9 @@ import {
   commands,
   DataTransferItem,
   type Disposable,
-  EventEmitter,
   ThemeColor,
   ThemeIcon,
   type TreeDragAndDropController,
-  TreeItem,
   TreeItemCollapsibleState as State,
   Uri,
   window,
@@ -15,6 +13,7 @@ import {
 import { debounce } from "../debounce";
 import type { Mark, Note, Place, Root, Task } from "../protocol";
 import type { Server } from "../server/server";
+import { Entry, type Owner, Rows } from "./rows";
 import {
   ago,
   count,
@@ -26,20 +25,6 @@ import {
   shortened,
   whereabouts,
 } from "./text";
-
-/** A row of the side view. Its menu's commands get `args`, as if a key binding had given them. */
-export class Entry extends TreeItem {
-  args: object = {};
-  children?: () => Promise<Entry[]>;
-  /** On a slot of the active task, which can be dragged onto another. */
-  slot?: { name: string; owner: Owner; all: string[] };
-}
-
-/** The project and task that a row was drawn for. Its commands act there, wherever the cursor is. */
-interface Owner {
-  project: string | undefined;
-  task: string;
-}
 
 const DRAGGED = "application/vnd.code.tree.ctx-lsp.tasks";
 
@@ -64,23 +49,20 @@ const SLOT_DRAGGING: TreeDragAndDropController<Entry> = {
 
 /** The side view: each task with its marks, files and notes, then the project's own marks. */
 export function showTasks(server: Server): Disposable[] {
-  const changed = new EventEmitter<undefined>();
+  const rows = new Rows(() => topRows(server));
   const view = window.createTreeView<Entry>("ctx-lsp.tasks", {
     showCollapseAll: true,
     dragAndDropController: SLOT_DRAGGING,
-    treeDataProvider: {
-      onDidChangeTreeData: changed.event,
-      getTreeItem: (entry) => entry,
-      getChildren: (entry) => (entry ? entry.children?.() : topRows(server)),
-    },
+    treeDataProvider: rows,
   });
-  const refresh = () => changed.fire(undefined);
+  const refresh = () => (view.visible ? rows.update() : rows.drop());
   // A formatter or a rebase moves the rows' lines without changing any record.
   const refreshLater = debounce(500, refresh);
   const files = workspace.createFileSystemWatcher("**");
   return [
     view,
     files,
+    view.onDidCollapseElement(({ element }) => rows.drop(element)),
     server.onDidChangeStatus(refresh),
     server.onDidChangeRecords(refresh),
     files.onDidChange(refreshLater),
@@ -98,7 +80,7 @@ async function topRows(server: Server): Promise<Entry[]> {
   if (roots.length <= 1) return roots[0] ? projectRows(server, roots[0]) : [];
   return roots.map((root) => {
     const entry = new Entry(root.project, State.Expanded);
-    entry.id = root.root;
+    entry.key = root.root ?? "";
     entry.iconPath = new ThemeIcon("root-folder");
     entry.contextValue = "root";
     entry.args = { project: root.root };
@@ -116,6 +98,7 @@ async function projectRows(server: Server, { root: project, task }: Root): Promi
   if (own.length === 0) return entries;
   const group = new Entry("Project marks", State.Expanded);
   group.iconPath = new ThemeIcon("repo");
+  group.args = { project };
   group.children = () => Promise.resolve(own.map((it) => markEntry(it, { project, task }, true)));
   return [...entries, group];
 }
@@ -124,8 +107,8 @@ function taskEntry(server: Server, project: string | undefined, task: Task, mode
   const { name, active } = task;
   const owner = { project, task: name };
   const entry = new Entry(name, active ? State.Expanded : State.Collapsed);
-  // A new id makes VS Code unfold the task that has become active.
-  entry.id = JSON.stringify([project, name, active]);
+  // A new key makes VS Code unfold the task that has become active.
+  entry.key = JSON.stringify([project, name, active]);
   entry.description = active ? mode : joined(count(task.files, "file"), ago(task.lastUsed));
   entry.iconPath = active
     ? new ThemeIcon("target", new ThemeColor("charts.blue"))
@@ -152,6 +135,7 @@ function taskEntry(server: Server, project: string | undefined, task: Task, mode
 
 function fileEntry(place: Place, owner: Owner): Entry {
   const entry = leadingTo(place, fileAndLine(place), owner);
+  entry.key = place.uri;
   entry.resourceUri = Uri.parse(place.uri);
   entry.iconPath = ThemeIcon.File;
   entry.description = whereabouts(place);
@@ -161,6 +145,7 @@ function fileEntry(place: Place, owner: Owner): Entry {
 /** Commands act on the active task, so another task's marks and notes have no menu. */
 function markEntry(mark: Mark, owner: Owner, editable: boolean): Entry {
   const entry = leadingTo(mark, mark.name, owner);
+  entry.key = `mark ${mark.name}`;
   entry.iconPath = markIcon(mark);
   entry.description = joined(markedPlace(mark), whereabouts(mark));
   entry.contextValue = editable ? "mark" : undefined;
@@ -174,6 +159,7 @@ function markEntry(mark: Mark, owner: Owner, editable: boolean): Entry {
 function noteEntry({ id, text, pinned, place }: Note, owner: Owner, editable: boolean): Entry {
   const label = shortened(text, 200);
   const entry = place ? leadingTo(place, label, owner) : new Entry(label);
+  entry.key = `note ${id}`;
   entry.iconPath = new ThemeIcon(pinned ? "pinned" : "note");
   entry.description = place ? fileAndLine(place) : undefined;
   entry.tooltip = text;
@@ -186,9 +172,10 @@ function noteEntry({ id, text, pinned, place }: Note, owner: Owner, editable: bo
 function leadingTo(
   { uri, path, position, preview, status }: Place,
   label: string,
-  { task }: Owner,
+  { project, task }: Owner,
 ): Entry {
   const entry = new Entry(label);
+  entry.args = { project };
   entry.tooltip = [path, preview?.trim()].filter(Boolean).join("\n");
   if (status !== "missing") {
     entry.command = {

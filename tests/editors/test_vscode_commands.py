@@ -33,6 +33,7 @@ def test_commands(code, workspace):
         check_another_tasks_places,
         check_a_note_keeps_its_lines,
         check_the_trash,
+        check_the_views_buttons_ignore_the_selected_row,
         check_an_answer_goes_to_its_task,
         check_private_mode_refuses_first,
         check_forgetting_says_what_goes,
@@ -48,16 +49,8 @@ def check_slots(code, root):
         until(lambda name=name: name in marks(root).values())
     slot = code.page.get_by_role("treeitem").filter(has=code.page.locator(".codicon-bookmark"))
     until(slot.count, 3)
-
-    def dragged():
-        """A drag is sometimes lost just after the view has changed, so it is tried again."""
-        code.settle()
-        if marks(root)["1"] == "a.txt":
-            slot.nth(2).drag_to(slot.nth(0))
-            code.page.wait_for_timeout(2000)
-        return marks(root)
-
-    until(dragged, {"1": "c.txt", "2": "a.txt", "3": "b.txt"})
+    slot.nth(2).drag_to(slot.nth(0), steps=3)  # a browser asks where it may drop only on a move
+    until(lambda: marks(root), {"1": "c.txt", "2": "a.txt", "3": "b.txt"})
     until(lambda: "b.txt" in slot.nth(2).inner_text())
     slot.nth(2).hover()
     slot.nth(2).get_by_label("Remove Mark").click()
@@ -108,7 +101,8 @@ def check_another_tasks_places(code, root):
     code.do("ctx-lsp.back", {"count": 2})
     until(code.where, ("d.txt", 40))
 
-    code.page.get_by_role("treeitem").get_by_text("main", exact=True).click()
+    code.row("d.txt:40").wait_for()
+    code.row("main").click()
     code.row("b.txt:10").click()
     until(code.where, ("b.txt", 10))
     code.do("ctx-lsp.back")
@@ -148,6 +142,25 @@ def check_the_trash(code, root):
     code.run("Ctx: Restore from Trash…")
     code.choose("Restore from the trash", "rate")
     until(lambda: marks(root)["rate"], "a.txt")
+
+
+def check_the_views_buttons_ignore_the_selected_row(code, root):
+    view = code.page.locator(".part.sidebar .composite.title")
+    code.row("longer").click()
+    view.get_by_label("More Actions").click()
+    code.page.get_by_role("menuitem", name="Restore from Trash").hover()
+    code.press("Enter")
+    code.prompt("Restore from the trash")  # and does not look there for the note
+    code.press("Escape")
+
+    code.row("later").click()
+    view.get_by_label("Where Was I").click()
+    until(lambda: "longer" in str(code.texts(".view-line")))
+    code.do("ctx-lsp.mode.switch", {"name": "review"})  # another task's brief would close now
+    until(lambda: code.status("mode"), "review")
+    code.do("ctx-lsp.mode.switch", {"name": "auto"})
+    assert code.where()[0] == "Where was I.md"
+    code.do("workbench.action.closeActiveEditor")
 
 
 def check_an_answer_goes_to_its_task(code, root):

@@ -31,7 +31,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
     ...showStatus(server),
     ...showMarks(server),
     ...showTasks(server),
-    ...register(tracker, server, {
+    ...register(context, tracker, server, {
       ...placeCommands(tracker),
       ...markCommands(tracker),
       ...screenCommands(tracker),

@@ -1,8 +1,8 @@
-import { commands, type Disposable } from "vscode";
+import { commands, type Disposable, type ExtensionContext } from "vscode";
 import type { Tracker } from "../editor/tracker";
 import type { Server } from "../server/server";
 import { showError } from "../ui/messages";
-import { Entry } from "../ui/tree";
+import { Entry } from "../ui/rows";
 import { Cancelled, Origin, type Where } from "./origin";
 
 /** What a key binding or the side view may give. A command asks for whatever it still needs. */
@@ -33,13 +33,26 @@ const BEHIND: Record<string, string> = {
   "snapshot.restore": "ctx.restore",
 };
 
+interface Manifest {
+  contributes: { menus: { "view/title": { command: string }[] } };
+}
+
 /** The ids begin with `ctx-lsp.` because the language client registers the server's own `ctx.` ids. */
-export function register(tracker: Tracker, server: Server, table: Commands): Disposable[] {
+export function register(
+  context: ExtensionContext,
+  tracker: Tracker,
+  server: Server,
+  table: Commands,
+): Disposable[] {
+  const { menus } = (context.extension.packageJSON as Manifest).contributes;
   return Object.entries(table).map(([id, run]) => {
     const name = id.replace("ctx-lsp.", "");
     const behind = BEHIND[name] ?? `ctx.${name}`;
+    // VS Code gives the view's own buttons the selected row too, but they are not about that row.
+    const isOnTitle = menus["view/title"].some(({ command }) => command === id);
+    const argsOf = ({ args }: Entry): Args => (isOnTitle ? { project: args.project } : args);
     return commands.registerCommand(id, async (given?: Args | Entry) => {
-      const args: Args = given instanceof Entry ? given.args : (given ?? {});
+      const args: Args = given instanceof Entry ? argsOf(given) : (given ?? {});
       try {
         await run(args, () => Origin.of(tracker, server, args, behind));
       } catch (error) {

@@ -9,7 +9,7 @@ import type { Commands } from "./register";
 /** Restoring the task's screen, an earlier one or a snapshot. */
 export function screenCommands(tracker: Tracker): Commands {
   return {
-    "ctx-lsp.restore": async () => tellOf(await tracker.run("ctx.restore")),
+    "ctx-lsp.restore": async ({ project }) => tellOf(await tracker.run("ctx.restore", { project })),
     "ctx-lsp.screen.restore": async (_, pin) => {
       const origin = await pin();
       const rows = (await origin.run("ctx.screen.list")).map(({ id, paths, files, time }) =>

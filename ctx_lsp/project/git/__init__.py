@@ -91,5 +91,9 @@ class Git:
         common_dir = self.checkout.common_dir
         return reflog.read_branch(common_dir, branch) if common_dir else reflog.Branch(branch)
 
+    def grew_from(self, branch: reflog.Branch) -> str | None:
+        """As `reflog.grew_from`. It reads files too."""
+        return reflog.grew_from(self.checkout.git_dir, branch) if self.checkout.git_dir else ""
+
     def ignored(self, paths: Collection[str]) -> set[str]:
         return ignoring.ignored(self.checkout.root, paths, self.run)

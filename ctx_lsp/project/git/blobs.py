@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable
 from ctx_lsp.core.places.text import MAX_TEXT, Text
 from ctx_lsp.project import uris
 from ctx_lsp.project.git import Git
+from ctx_lsp.project.git.refs import DEFAULT_NAMES
 
 _BLOBS_AT_ONCE = 50
-_DEFAULT_BRANCHES = "main", "master", "trunk"
 
 
 def lasting_commit(git: Git) -> str | None:
@@ -19,7 +19,7 @@ def lasting_commit(git: Git) -> str | None:
     common_dir = git.checkout.common_dir
     if common_dir is None or os.path.exists(common_dir / "shallow"):
         return None
-    patterns = [f"refs/{at}/{name}" for at in ("remotes/*", "heads") for name in _DEFAULT_BRANCHES]
+    patterns = [f"refs/{at}/{name}" for at in ("remotes/*", "heads") for name in DEFAULT_NAMES]
     listed = git.run("for-each-ref", "--format=%(refname)", "refs/remotes/*/HEAD", *patterns)
     refs = os.fsdecode(listed or b"").split()
     lasting = [ref for ref in refs if ref.startswith("refs/remotes/")] or refs

@@ -8,7 +8,11 @@ from typing import NamedTuple
 
 from ctx_lsp.core.records import stable_id
 
-_CREATION = re.compile(r"0+ [0-9a-f]+ .* (\d+) [-+]\d{4}\t?(.*)")
+_CREATION = re.compile(r"0+ ([0-9a-f]+) .* (\d+) [-+]\d{4}\t?(.*)")
+_CHECKOUT = re.compile(
+    r"^(\w+) (\w+) [^\t\n]*\tcheckout: moving from (\S+) to (\S+)$", re.MULTILINE
+)
+_OWN_WORK = re.compile(r"\t(?:commit|cherry-pick|revert|am)\b")
 _SOURCE = re.compile(
     r"branch: Created from (?:refs/)?(?:remotes/)?(.+)|fetch .*?(\S+):\S+: storing"
 )
@@ -23,6 +27,9 @@ class Branch(NamedTuple):
     upstream: str = ""  # the remote's branch that it was made from, unless that is a trunk
     former_names: tuple[str, ...] = ()  # the latest first
     tag: str = ""  # what format 1 wrote into git's configuration
+    start: str = ""  # the commit that it was made from
+    source: str = ""  # what that was called: HEAD, a commit, or another branch
+    has_commits: bool = False  # made on it, here
 
 
 def read_branch(common_dir: Path, name: str) -> Branch:
@@ -33,14 +40,34 @@ def read_branch(common_dir: Path, name: str) -> Branch:
             names.append(rename[1])
     tag = re.search(rf'(?m)^\[branch "{re.escape(name)}"\][^[]*^\s*ctx-lsp = (\w+)', config)
     branch = Branch(name, former_names=tuple(names[1:]), tag=tag[1] if tag else "")
+    branch = branch._replace(has_commits=any(map(_OWN_WORK.search, entries)))
     if not (creation := entries and _CREATION.fullmatch(entries[0])):
         return branch
-    made_at = float(creation[1])
+    made_at = float(creation[2])
     with suppress(OSError):  # the log counts whole seconds, and a script needs less to start over
         if len(entries) == 1 and 0 <= (written := os.stat(log).st_mtime) - made_at < 1.1:
             made_at = written
-    birth, upstream = stable_id(names[-1], entries[0]), _upstream(name, creation[2], config)
+    birth, upstream = stable_id(names[-1], entries[0]), _upstream(name, creation[3], config)
+    source = _SOURCE.match(creation[3])
+    branch = branch._replace(start=creation[1], source=(source and source[1]) or "")
     return branch._replace(birth=birth, made_at=made_at * 1000, upstream=upstream)
+
+
+def grew_from(git_dir: Path, branch: Branch) -> str | None:
+    """What was checked out, a branch or a commit, if `branch` was made right there. It was not if
+    the user named another branch to start from, even one at that commit. Empty with no log."""
+    if not (log := _text(git_dir / "logs/HEAD")):
+        return ""
+    names = branch.name, *branch.former_names
+    arrivals = [each for each in _CHECKOUT.findall(log) if each[3] in names and each[2] != each[3]]
+    if not arrivals:
+        return None
+    before, after, left, _ = arrivals[-1]
+    if before != after or branch.start not in ("", after):
+        return None
+    source = branch.source.removeprefix("heads/")
+    is_here = source in ("", "HEAD", "@", left) or source.partition("/")[2] == left
+    return left if is_here or after.startswith(source) else None
 
 
 def _upstream(name: str, message: str, config: str) -> str:

@@ -56,10 +56,12 @@
             (url-hexify-string path ctx--uri-characters))))
 
 (defun ctx--file (uri)
-  "The file that URI names."
-  (let ((path (decode-coding-string (url-unhex-string (string-remove-prefix "file://" uri) t)
-                                    'utf-8-unix)))
-    (if (eq system-type 'windows-nt) (substring path 1) path)))
+  "The file that URI names.  One on a share, such as WSL's, is //HOST/SHARE/FILE."
+  (let* ((escaped (string-remove-prefix (if (string-prefix-p "file:///" uri) "file://" "file:") uri))
+         (path (decode-coding-string (url-unhex-string escaped t) 'utf-8-unix)))
+    (if (and (eq system-type 'windows-nt) (string-match "\\`/\\([[:alpha:]]:\\)\\(?:/\\|\\'\\)" path))
+        (concat (match-string 1 path) "/" (substring path (match-end 0)))
+      path)))
 
 (defun ctx--file-buffer-p (&optional buffer)
   "Whether BUFFER visits a plain local file.

@@ -1,5 +1,5 @@
 import { commands, type ExtensionContext, window, workspace } from "vscode";
-import { showError } from "../ui/messages";
+import { showError, warn } from "../ui/messages";
 import { PrivateEnvironment } from "./install";
 import { locateServer } from "./locate";
 import type { Editor, Server } from "./server";
@@ -7,6 +7,9 @@ import type { Editor, Server } from "./server";
 /** Finds or installs the server, and starts it again when the choice of program may have changed. */
 export class Launcher {
   private readonly environment: PrivateEnvironment;
+  private readonly version: string;
+  /** The server's versions that need no further warning. */
+  private readonly accepted: Set<string>;
   private starting = Promise.resolve();
 
   constructor(
@@ -15,6 +18,8 @@ export class Launcher {
     private readonly editor: Editor,
   ) {
     this.environment = new PrivateEnvironment(context);
+    this.version = (context.extension.packageJSON as { version: string }).version;
+    this.accepted = new Set([this.version]);
     context.subscriptions.push(
       workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration("ctx-lsp.server.path")) void this.restart();
@@ -43,6 +48,17 @@ export class Launcher {
     const program = await locateServer(this.environment);
     if (program) await this.server.start(program, this.editor);
     else void offerInstall();
+    this.checkVersion();
+  }
+
+  private checkVersion(): void {
+    const { version } = this.server;
+    if (!version || this.accepted.has(version)) return;
+    this.accepted.add(version);
+    warn(
+      `The ctx-lsp extension is version ${this.version} and the server ${version}. ` +
+        'Update the older one, or run "ctx-lsp setup vscode".',
+    );
   }
 }
 

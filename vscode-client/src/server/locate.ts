@@ -1,13 +1,14 @@
 import { homedir } from "node:os";
-import { isAbsolute, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { workspace } from "vscode";
 import which from "which";
 import { log } from "../log";
 import type { PrivateEnvironment } from "./install";
 import type { Program } from "./server";
 import { SECTION } from "./settings";
+import { toolFolders } from "./toolFolders";
 
-/** The setting, then PATH, then the private environment. */
+/** The setting, then PATH, then pipx's and uv's folders, then the private environment. */
 export async function locateServer(environment: PrivateEnvironment): Promise<Program | undefined> {
   const configured = workspace.getConfiguration(SECTION).get<string>("server.path");
   if (configured) {
@@ -20,11 +21,13 @@ export async function locateServer(environment: PrivateEnvironment): Promise<Pro
     log.info(`Using ${command}, from the setting ctx-lsp.server.path`);
     return { command, args: ["serve"] };
   }
-  const command = await which("ctx-lsp", { nothrow: true });
-  // A relative entry in PATH would let a stranger's folder supply the program.
-  if (command && isAbsolute(command)) {
-    log.info(`Using ${command}, from PATH`);
-    return { command, args: ["serve"] };
+  for (const name of ["ctx-lsp", ...toolFolders().map((folder) => join(folder, "ctx-lsp"))]) {
+    const command = await which(name, { nothrow: true });
+    // A relative entry in PATH would let a stranger's folder supply the program.
+    if (command && isAbsolute(command)) {
+      log.info(`Using ${command}, from ${isAbsolute(name) ? "pipx's or uv's folder" : "PATH"}`);
+      return { command, args: ["serve"] };
+    }
   }
   const installed = await environment.program();
   log.info(installed ? `Using ${installed.command}, the private install` : "No server was found");

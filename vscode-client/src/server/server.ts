@@ -79,6 +79,11 @@ export class Server {
       : [];
   }
 
+  /** As the server gave it on starting. */
+  get version(): string | undefined {
+    return this.client?.initializeResult?.serverInfo?.version;
+  }
+
   async start(program: Program, editor: Editor): Promise<void> {
     const client = new QuietClient(
       SECTION,

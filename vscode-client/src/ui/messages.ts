@@ -25,6 +25,11 @@ export function showError(error: unknown): void {
   });
 }
 
+export function warn(message: string): void {
+  log.warn(message);
+  void window.showWarningMessage(withoutLinks(message));
+}
+
 /** A passing word in the status bar. */
 export function tell(message: string): void {
   window.setStatusBarMessage(literal(message), 4000);

@@ -24,6 +24,8 @@
   "Settings that override config.toml, such as (:restore (:on_start \"always\"))."
   :type 'plist)
 
+(defconst ctx-version "0.1.0" "The version of this package, which the server should have too.")
+
 (defconst ctx--log " *ctx-lsp stderr*" "The name that jsonrpc.el gives the server's log.")
 
 (defvar ctx--connection nil)
@@ -152,8 +154,18 @@ SUCCESS is called with the result, or FAILURE with the error."
     (setq ctx--connection nil)
     (run-hooks 'ctx--exit-hook)))
 
-(defun ctx--on-initialized (_result)
-  "Finish the handshake and send what was queued."
+(defvar ctx--accepted-version ctx-version "The server's version that needs no further warning.")
+
+(defun ctx--check-version (version)
+  "Warn, once, if the server's VERSION is not this package's."
+  (unless (member version (list ctx-version ctx--accepted-version))
+    (setq ctx--accepted-version version)
+    (lwarn 'ctx :warning "The package is version %s and the server %s; %s" ctx-version version
+           "update the older one, or run `ctx-lsp setup emacs`")))
+
+(defun ctx--on-initialized (result)
+  "Finish the handshake, whose answer is RESULT, and send what was queued."
+  (ctx--check-version (plist-get (plist-get result :serverInfo) :version))
   (setq ctx--ready t)
   (ctx--notify :initialized (make-hash-table))
   (while ctx--queue
@@ -163,7 +175,8 @@ SUCCESS is called with the result, or FAILURE with the error."
   "Start the server, with FOLDER as its first workspace folder.
 ERRAND is what Emacs was started for, or nil."
   (unless (executable-find (car ctx-server-command))
-    (user-error "Cannot find %s; run `ctx-lsp setup emacs' again" (car ctx-server-command)))
+    (user-error "Cannot find %s; install ctx-lsp, and run `ctx-lsp setup emacs'"
+                (car ctx-server-command)))
   (setq ctx--ready nil
         ctx--queue nil
         ctx--folders (cons folder (seq-filter #'file-directory-p (remove folder ctx--folders)))

@@ -1,5 +1,6 @@
 ;;; ctx.el --- Remember where you were, through ctx-lsp  -*- lexical-binding: t; -*-
 
+;; Version: 0.1.0
 ;; Package-Requires: ((emacs "29.1"))
 
 ;;; Commentary:

@@ -23,8 +23,13 @@ local function check_server()
     local log = 'Its errors are in ' .. vim.lsp.log.get_filename()
     return health.error(status, { log, 'Run `ctx-lsp doctor` in a shell.', REINSTALL })
   end
-  local version = vim.tbl_get(require('ctx-lsp.server').client, 'server_info', 'version')
-  health.ok(('The server answers (version %s)'):format(version))
+  local version = require('ctx-lsp.version')
+  local mismatch = version.mismatch(require('ctx-lsp.server').client)
+  if mismatch then
+    health.warn('The server answers, but ' .. mismatch)
+  else
+    health.ok(('The server answers (version %s)'):format(version.PLUGIN))
+  end
   health.info(require('ctx-lsp.status').describe(status))
   for _, folder in ipairs(require('ctx-lsp.folders').list()) do
     health.info('Project: ' .. vim.uri_to_fname(folder.uri))

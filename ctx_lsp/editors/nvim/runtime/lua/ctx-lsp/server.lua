@@ -2,6 +2,7 @@
 local config = require('ctx-lsp.config')
 local groups = require('ctx-lsp.groups')
 local ui = require('ctx-lsp.ui')
+local version = require('ctx-lsp.version')
 
 local M = {}
 
@@ -79,6 +80,10 @@ local function on_init(client)
     deliver(client.rpc)
   end
   outbox = {}
+  local mismatch = version.mismatch(client)
+  if mismatch then
+    vim.notify_once('ctx-lsp: ' .. mismatch, vim.log.levels.WARN)
+  end
 end
 
 local function on_exit()
@@ -93,7 +98,8 @@ end
 function M.start(session)
   local options = config.get()
   if vim.fn.executable(tostring(options.cmd[1])) == 0 then
-    return ui.warn(('cannot run %s; run `ctx-lsp setup nvim`'):format(options.cmd[1]))
+    local advice = 'install ctx-lsp, and run `ctx-lsp setup nvim`'
+    return ui.warn(('cannot run %s; %s'):format(options.cmd[1], advice))
   end
   local handlers = {}
   for method, handle in pairs(session.handlers) do

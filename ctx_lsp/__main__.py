@@ -1,12 +1,17 @@
+import re
 import sys
 
 from ctx_lsp.startup import gather_stores
 
+# What LSP clients start a server with. Some add these flags to a bare program.
+_SERVE = re.compile(r"( serve)?( --stdio| --clientProcessId[= ]\d+)*")
+
 
 def main() -> None:
-    gather_stores(has_whole_environment=sys.argv[1:2] != ["mcp"])
+    arguments = sys.argv[1:]
+    gather_stores(has_whole_environment=arguments[:1] != ["mcp"])
     # An editor is waiting for this one, so it does not pay for importing click.
-    if sys.argv[1:] in (["serve"], ["serve", "--stdio"], ["--stdio"]):
+    if arguments and _SERVE.fullmatch(" ".join(["", *arguments])):
         from ctx_lsp.lsp import serve
 
         serve()

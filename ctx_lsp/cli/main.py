@@ -11,6 +11,17 @@ from ctx_lsp.cli import commands
 from ctx_lsp.cli.output import printable
 from ctx_lsp.core.errors import CtxError
 
+# The order of `--help`. A command that is not named here comes last, under `_OTHERS`.
+_SECTIONS = {
+    "Every day": "brief status task review search open recent trail mark note",
+    "Looking back": "projects log stats inspect",
+    "Settings": "mode value config trust",
+    "Moving and erasing data": "sync share export import trash forget",
+    "Getting started": "setup doctor demo completion",
+    "For editors and scripts": "serve mcp run",
+}
+_OTHERS = "Other commands"
+
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -25,6 +36,19 @@ class _LazyGroup(click.Group):
                 ).command
                 return found
         return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        names = self.list_commands(ctx)
+        width = max(map(len, names))
+        rows = {
+            name: (name.ljust(width), command.get_short_help_str(limit=200))
+            for name in names
+            if (command := self.get_command(ctx, name)) and not command.hidden
+        }
+        for title, members in {**_SECTIONS, _OTHERS: " ".join(names)}.items():
+            if section := [rows.pop(name) for name in members.split() if name in rows]:
+                with formatter.section(title):
+                    formatter.write_dl(section)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,5 +1,6 @@
 // Builds the .vsix, by default ./ctx-lsp.vsix. It is staged in a temporary folder, so that builds can
-// run side by side. PYTHON names an interpreter that has the `build` package.
+// run side by side. PYTHON names an interpreter that has hatchling.
+// A wheel's build installs only `dependencies`, so what this imports is listed there.
 
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
@@ -20,8 +21,7 @@ const stage = mkdtempSync(join(tmpdir(), "ctx-lsp-vsix-"));
 const [extension, project] = [join(stage, "extension"), join(stage, "project")];
 
 function copy(from, to, names) {
-  // The wheel that the .vsix carries must not carry an older .vsix in turn.
-  const filter = (path) => !path.endsWith(".vsix") && basename(path) !== "__pycache__";
+  const filter = (path) => basename(path) !== "__pycache__";
   for (const name of names) cpSync(join(from, name), join(to, name), { recursive: true, filter });
 }
 
@@ -30,8 +30,9 @@ try {
   copy(here, extension, ["media", "package.json", "README.md"]);
   copy(root, extension, ["LICENSE"]);
   const dist = join(extension, "dist");
-  execFileSync(python, ["-m", "build", "--wheel", "--outdir", dist, project], {
-    cwd: stage,
+  // Without the hook, which would build this extension to put it into that wheel.
+  execFileSync(python, ["-m", "hatchling", "build", "-t", "wheel", "--no-hooks", "-d", dist], {
+    cwd: project,
     stdio: "inherit",
   });
   await build({
@@ -47,7 +48,6 @@ try {
     cwd: extension,
     packagePath: resolve(process.argv[2] ?? join(here, "ctx-lsp.vsix")),
     dependencies: false,
-    allowMissingRepository: true,
   });
 } finally {
   rmSync(stage, { recursive: true, force: true });

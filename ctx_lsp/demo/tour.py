@@ -66,7 +66,7 @@ def tour(heading: Callable[[str], None], say: Callable[[str], None]) -> None:
         say(f"{'ctx.task.undo':<16}{editor.run('ctx.task.undo')['task']}")
         expect("back at", editor.run("ctx.current"), _TOKEN)
         editor.quit()
-        heading("To use it in your editor: ctx-lsp setup nvim (or vscode, helix, emacs)")
+        heading("To use it in your editor: ctx-lsp setup")
 
 
 def _line_of(root: Path, name: str, function: str, code: str) -> int:

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, Protocol
 
 from ctx_lsp.core.errors import CtxError
@@ -22,6 +23,12 @@ class Finding:
 class Installer(Protocol):
     """Each method can be repeated, leaves the user's own configuration whole, and returns what
     to tell the user. A failure is a `CtxError`."""
+
+    def is_present(self) -> bool:
+        """Whether the editor is on this machine."""
+
+    def users_own(self) -> Path | None:
+        """What connects the editor in setup's place, such as a plugin manager's copy."""
 
     def install(self) -> str: ...
 
@@ -43,6 +50,12 @@ def server_command() -> list[str]:
     """Starts this very install, whatever the editor's PATH. `-P` keeps a project's own files
     from shadowing the modules that the server imports."""
     return [sys.executable, "-P", "-m", "ctx_lsp", "serve"]
+
+
+def mac_applications(name: str) -> list[Path]:
+    """Where an application of that name is installed, as macOS does it."""
+    folders = (Path("/Applications"), Path.home() / "Applications")
+    return [found for folder in folders if (found := folder / f"{name}.app").is_dir()]
 
 
 def output_of(*command: str) -> str:

@@ -9,7 +9,7 @@ import pytest
 from ctx_lsp import __version__
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.editors import vscode
-from ctx_lsp.editors.vscode import VSCodeInstaller
+from ctx_lsp.editors.vscode import VSCodeInstaller, bundle
 from tests.support.vscode import until, write_json
 
 pytest_plugins = ["tests.support.vscode"]
@@ -37,13 +37,13 @@ def test_setup_passes_on_the_editors_complaint(code_server, tmp_path):
 
 def test_setup_says_what_is_missing(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(vscode, "BUNDLED", tmp_path / "ctx-lsp.vsix")
+    monkeypatch.setattr(bundle, "VSIX", tmp_path / "ctx-lsp.vsix")
     assert vscode.installer.diagnose() == []
     with pytest.raises(CtxError, match="make vsix"):
         vscode.installer.install()
     with pytest.raises(CtxError, match=r"absent\.vsix is not a \.vsix file"):
         VSCodeInstaller(tmp_path / "absent.vsix").install()
-    vscode.BUNDLED.touch()
+    bundle.VSIX.touch()
     with pytest.raises(CtxError, match=r"\(code, codium, .* not on PATH.*VSIX.*ctx-lsp\.vsix"):
         vscode.installer.install()
 

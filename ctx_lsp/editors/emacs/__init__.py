@@ -6,7 +6,13 @@ from pathlib import Path
 
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.editors.dotfile import Dotfile
-from ctx_lsp.editors.installer import Finding, Installer, output_of, server_command
+from ctx_lsp.editors.installer import (
+    Finding,
+    Installer,
+    mac_applications,
+    output_of,
+    server_command,
+)
 
 _OLDEST = 29
 _SOURCES = Path(__file__).parent / "lisp"
@@ -91,6 +97,13 @@ def _delete_package() -> None:
 
 
 class EmacsInstaller:
+    def is_present(self) -> bool:
+        return bool(shutil.which("emacs") or mac_applications("Emacs") or _package().exists())
+
+    def users_own(self) -> Path | None:
+        clone = _user_directory() / "elpa" / "ctx"
+        return clone if clone.is_dir() and not _init_file().has_block else None
+
     def install(self) -> str:
         init = _init_file()
         _check(init)
@@ -124,9 +137,11 @@ class EmacsInstaller:
 
     def diagnose(self) -> list[Finding]:
         init = _init_file()
-        if not shutil.which("emacs") and not init.has_block:
+        if not self.is_present() and not init.has_block:
             return []
         _check(init)
+        if own := self.users_own():
+            return [Finding("ok", f"package.el has {own}.")]
         if not init.has_block:
             return [Finding("warning", "Emacs is not set up.", _SETUP)]
         if _contents(_package()) != _contents(_SOURCES):

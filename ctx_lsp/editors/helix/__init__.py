@@ -58,6 +58,15 @@ def _plan() -> tuple[list[_Edit], str]:
 
 
 class HelixInstaller:
+    def is_present(self) -> bool:
+        return bool(find_helix())
+
+    def users_own(self) -> Path | None:
+        languages = _open("languages.toml")
+        servers = tomllib.loads(languages.text).get("language-server")
+        is_named = isinstance(servers, dict) and SERVER in servers
+        return languages.path if is_named and not languages.has_block else None
+
     def install(self) -> str:
         edits, prefix = _plan()
         for edit in filter(_Edit.is_needed, edits):
@@ -85,12 +94,11 @@ class HelixInstaller:
         return f"Removed ctx-lsp from {config.path.parent}." + (left if SERVER in remaining else "")
 
     def diagnose(self) -> list[Finding]:
-        if not find_helix():
+        if not self.is_present():
             return []
-        languages = _open("languages.toml")
-        if not languages.has_block:
-            if SERVER in tomllib.loads(languages.text).get("language-server", ()):
-                return [Finding("ok", f"Helix is set up by hand in {languages.path}.")]
+        if own := self.users_own():
+            return [Finding("ok", f"Helix is set up by hand in {own}.")]
+        if not _open("languages.toml").has_block:
             return [Finding("warning", "Helix is not set up.", _SETUP)]
         edits, prefix = _plan()
         stale = "is out of step with Helix, your own settings or this install of ctx-lsp."

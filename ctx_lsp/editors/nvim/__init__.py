@@ -18,6 +18,7 @@ _RUNTIME = Path(__file__).with_name("runtime")
 _MODULES = Path("lua/ctx-lsp")
 _COMMAND = _MODULES / "installed.lua"
 _HELP = Path("doc/ctx-lsp.txt")
+_LOADER = "ctx_lsp/editors/nvim/load.lua"
 _OLDEST = (0, 11)
 _SETUP = "ctx-lsp setup nvim"
 
@@ -38,7 +39,7 @@ def _lua_string(text: str) -> str:
 
 
 def _files() -> dict[Path, bytes]:
-    shipped = sorted(path for path in _RUNTIME.rglob("*") if path.is_file())
+    shipped = sorted([*_RUNTIME.rglob("*.lua"), _RUNTIME / _HELP])
     files = {path.relative_to(_RUNTIME): path.read_bytes() for path in shipped}
     command = ", ".join(map(_lua_string, server_command()))
     files[_COMMAND] = f"-- Written by `{_SETUP}`.\nreturn {{ cmd = {{ {command} }} }}\n".encode()
@@ -96,6 +97,16 @@ def _check_plugin(site: Path) -> Finding:
 
 
 class _Neovim:
+    def is_present(self) -> bool:
+        return bool(shutil.which("nvim"))
+
+    def users_own(self) -> Path | None:
+        site = _site()
+        if (site / _MODULES).exists():
+            return None
+        clones = [*site.parent.glob("lazy/*"), *site.glob("pack/*/*/*")]
+        return next((clone for clone in clones if (clone / _LOADER).exists()), None)
+
     def install(self) -> str:
         _replace(_site(), _files())
         return (
@@ -118,7 +129,11 @@ class _Neovim:
 
     def diagnose(self) -> list[Finding]:
         program = shutil.which("nvim")
-        return [_check_version(program), _check_plugin(_site())] if program else []
+        if not program:
+            return []
+        if own := self.users_own():
+            return [_check_version(program), Finding("ok", f"A plugin manager has {own}.")]
+        return [_check_version(program), _check_plugin(_site())]
 
 
 installer: Installer = _Neovim()

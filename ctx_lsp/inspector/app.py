@@ -1,9 +1,7 @@
-"""The page's routes: its files, the stream of changes, searching and forgetting."""
+"""The page's routes: its files, what has changed, searching and forgetting."""
 
 import asyncio
-import json
 import mimetypes
-from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +9,13 @@ import msgspec
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import Task, Window, path_of
-from ctx_lsp.inspector.items import Item
+from ctx_lsp.inspector.changes import Changes
 from ctx_lsp.inspector.reader import GLOBAL, Reader
 from ctx_lsp.service import headless
 from ctx_lsp.service.project import Project
@@ -25,8 +23,6 @@ from ctx_lsp.service.session import Session
 from ctx_lsp.service.upkeep import forgetting, plans
 from ctx_lsp.service.upkeep.forgetting import Forgotten
 from ctx_lsp.service.wire import Message, parse
-
-_LOOK_EVERY = 0.25  # seconds; SQLite cannot tell one process of another's commit
 
 
 class Forget(Message, frozen=True, forbid_unknown_fields=True):
@@ -39,23 +35,17 @@ class Forget(Message, frozen=True, forbid_unknown_fields=True):
     dry_run: bool = False
 
 
-def create_app(session: Session, prefix: str, is_closing: Callable[[], bool]) -> Starlette:
-    reader, turn = Reader(session), asyncio.Lock()
+def create_app(session: Session, prefix: str) -> Starlette:
+    reader, history, turn = Reader(session), Changes(), asyncio.Lock()
 
-    async def changes() -> AsyncIterator[str]:
-        sent: dict[str, Item] = {}
-        while not is_closing():
-            async with turn:
-                items = await run_in_threadpool(reader.read)
-            if items is not sent:
-                put = [item for id, item in items.items() if sent.get(id) is not item]
-                change = {"isWhole": not sent, "put": put, "gone": list(sent.keys() - items.keys())}
-                sent = items
-                yield f"data: {json.dumps(change)}\n\n"
-            await asyncio.sleep(_LOOK_EVERY)
-
-    async def events(_: Request) -> Response:
-        return StreamingResponse(changes(), media_type="text/event-stream")
+    async def changes(request: Request) -> Response:
+        try:
+            version = int(request.query_params.get("since", 0))
+        except ValueError:
+            return PlainTextResponse("`since` must be a whole number.", 400)
+        async with turn:
+            history.take(await run_in_threadpool(reader.read))
+        return JSONResponse(history.since(version))
 
     async def search(request: Request) -> Response:
         try:
@@ -78,7 +68,7 @@ def create_app(session: Session, prefix: str, is_closing: Callable[[], bool]) ->
 
     mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
     routes = [
-        Route("/events", events),
+        Route("/changes", changes),
         Route("/search", search),
         Route("/forget", forget, methods=["POST"]),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),

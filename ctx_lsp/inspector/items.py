@@ -12,6 +12,7 @@ from ctx_lsp.core.records import (
     File,
     Layout,
     Record,
+    Snapshot,
     Switch,
     Value,
     kind_of,
@@ -40,16 +41,24 @@ def item_of(record: Record, text: Text | None) -> Item:
             item["value"] = _masked(record)
         case Switch():
             item["reasons"] = list(map(blank, record.reasons))
+        case Snapshot() if record.displaced_by:
+            del item["name"]
         case Layout():
             groups = [g for page in (record.shown, *record.pages) for g in layouts.groups(page)]
             item |= {"panes": len(groups), "tabs": sum(len(group.tabs) for group in groups)}
     return item | {
         "id": record.id,
-        "kind": kind_of(type(record)),
+        "kind": _kind(record),
         "parent": record.parent,
         "time": record.time,
         "order": record.order if isinstance(record, File) else record.born,
     }
+
+
+def _kind(record: Record) -> str:
+    """A displaced screen is stored as a snapshot, but the user neither saved nor named it."""
+    is_displaced = isinstance(record, Snapshot) and record.displaced_by
+    return "screen" if is_displaced else kind_of(type(record))
 
 
 def _place(path: str, anchor: Anchor, text: Text | None) -> Item:

@@ -21,7 +21,7 @@ def serve(session: Session, port: int, announce: Callable[[str], None]) -> None:
         raise CtxError(f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}.") from error
     with listener, suppress(KeyboardInterrupt):
         access = Access(listener.getsockname()[1])
-        app = create_app(session, access.prefix, is_closing=lambda: server.should_exit)
+        app = create_app(session, access.prefix)
         config = uvicorn.Config(
             guarded(app, access),
             ws="none",
@@ -31,6 +31,5 @@ def serve(session: Session, port: int, announce: Callable[[str], None]) -> None:
             server_header=False,
             timeout_graceful_shutdown=3,
         )
-        server: uvicorn.Server = uvicorn.Server(config)
         announce(access.link)
-        server.run([listener])
+        uvicorn.Server(config).run([listener])

@@ -40,7 +40,7 @@ class Visitor:
 def test_only_the_holder_of_the_token_gets_in_and_only_once(inspect):
     link = inspect().link
     owner, other = Visitor(link), Visitor(link)
-    for path in ("/", "/?token=", "/?token=wrong", "/?token=%C3%A9", "/events"):
+    for path in ("/", "/?token=", "/?token=wrong", "/?token=%C3%A9", "/changes"):
         assert other.ask(path).status == 403
     assert other.ask(other.entrance, Host="elsewhere.test").status == 403
 
@@ -54,7 +54,7 @@ def test_only_the_holder_of_the_token_gets_in_and_only_once(inspect):
 
     again = other.ask(other.entrance)
     assert (again.status, "works once" in again.text) == (403, True)
-    for name in ("", "events", "main.js"):
+    for name in ("", "changes", "main.js"):
         assert other.ask(owner.prefix + name).status == 403
         assert other.ask(owner.prefix + name, Cookie="ctx-lsp=wrong").status == 403
 
@@ -67,11 +67,12 @@ def test_other_hosts_origins_and_bad_requests_change_nothing(workspace, inspect)
     port = owner.address.partition(":")[2]
 
     assert owner.ask(owner.prefix, Host=f"elsewhere.test:{port}").status == 403
-    assert owner.ask(f"{owner.prefix}events", Origin="http://elsewhere.test").status == 403
+    assert owner.ask(f"{owner.prefix}changes", Origin="http://elsewhere.test").status == 403
     assert owner.forget(everything).status == 403
     for origin in ("http://elsewhere.test", "http://127.0.0.1:1", "null"):
         assert owner.forget(everything, Origin=origin).status == 403
     assert owner.ask(f"{owner.prefix}../app.py").status == 404
+    assert owner.ask(f"{owner.prefix}changes?since=then").status == 400
     for body, cause in [
         ("{", "not JSON"),
         ("{}", "exactly one"),
@@ -103,8 +104,8 @@ def test_it_opens_the_browser_holds_its_port_and_stops_with_a_page_open(
 
     owner = Visitor(process.link)
     owner.enter()
-    with closing(owner.connect(f"{owner.prefix}events")) as stream:
-        assert stream.getresponse().readline().startswith(b"data: ")
+    with closing(owner.connect(f"{owner.prefix}changes")) as kept_alive:
+        assert json.load(kept_alive.getresponse())["put"][0]["id"] == "project"
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 0
 

@@ -37,19 +37,31 @@ def editor(workspace):
 
 
 @pytest.fixture
-def page(browser, editor, inspect):
-    """Any script error, breach of the content policy or request to elsewhere fails the test."""
-    page, faults = browser.new_page(), []
-    page.inspector = inspect()
-    origin = page.inspector.link.partition("/?")[0]
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda line: "net::" in line.text or faults.append(line.text))
-    page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent.url))
-    page.goto(page.inspector.link)
-    expect(page.locator("#link")).to_have_text("Live")
-    yield page
-    page.close()
+def tab(browser, inspect):
+    """Opens a tab. Any script error, breach of the content policy or request to elsewhere fails
+    the test."""
+    context, faults = browser.new_context(), []
+
+    def opened():
+        page = context.new_page()
+        first = context.pages[0]
+        page.inspector = inspect() if page is first else first.inspector
+        origin = page.inspector.link.partition("/?")[0]
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "net::" in line.text or faults.append(line.text))
+        page.on("request", lambda sent: sent.url.startswith(origin) or faults.append(sent.url))
+        page.goto(page.inspector.link if page is first else first.url)
+        expect(page.locator("#link")).to_have_text("Live")
+        return page
+
+    yield opened
+    context.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(editor, tab):
+    return tab()
 
 
 def open_page(page, name):
@@ -192,3 +204,94 @@ def test_a_search_finds_a_file_and_line_and_leads_to_the_stop(page, editor, work
     page.keyboard.press("Enter")
     expect(page.locator("h2", has_text="Trail")).to_be_visible()
     expect(page.locator(".row.stop:focus")).to_contain_text("cart.py:67")
+
+
+def test_with_no_history_it_says_how_to_connect_an_editor(tab, workspace):
+    workspace.files("cart.py")
+    page = tab()
+    expect(page.locator("main")).to_contain_text("ctx-lsp setup nvim")
+    workspace.editor(plugin=PLUGIN).move("cart.py", 5)
+    expect(page.locator("main")).not_to_contain_text("ctx-lsp setup")
+
+
+def test_a_live_update_keeps_the_readers_scroll_selection_and_focus(page, editor):
+    def add_stops(lines):
+        for line in lines:
+            editor.move(("cart.py", "tax.py")[line % 2], line)
+        expect(page.locator(".timeline circle")).to_have_count(lines.stop)
+
+    def height_of(row):
+        return row.bounding_box()["y"]
+
+    def selected():
+        return page.evaluate("getSelection().toString()")
+
+    open_page(page, "main")
+    editor.run("ctx.value.set", key="long", value=list(range(99)), scope="task")
+    add_stops(range(30))
+    page.locator("summary").click()
+    page.locator("pre").evaluate("it => it.scrollTop = 200")
+    oldest = page.locator(".row.stop", has_text="cart_0 =")
+    oldest.scroll_into_view_if_needed()
+    before = pytest.approx(height_of(oldest), abs=1)
+    add_stops(range(30, 33))
+    assert height_of(oldest) == before
+
+    oldest.locator("code").click(click_count=3)
+    editor.run("ctx.note.add", text="In a card above the value")
+    add_stops(range(33, 36))
+    assert selected().strip() == "cart_0 = load_cart(0, 'row 0')"
+    expect(oldest).to_be_focused()
+    assert height_of(oldest) == before
+    expect(page.locator("pre")).to_be_visible()
+    assert page.locator("pre").evaluate("it => it.scrollTop") == 200
+
+    # A selected row that moves to the head of its list.
+    files = page.locator(".row.file")
+    files.last.locator(".path").select_text()
+    add_stops(range(36, 37))
+    expect(files.first).to_contain_text("cart.py:37")
+    assert selected().startswith("cart.py")
+
+
+def test_long_task_names_have_tooltips_and_the_keys_keep_the_task_in_view(page, editor):
+    names = [f"feature/{n}-round-the-tax-on-refunds-half-to-even" for n in range(12)]
+    for name in names:
+        editor.run("ctx.task.new", name=name)
+    page.set_viewport_size({"width": 1000, "height": 420})
+    links = page.get_by_role("navigation").get_by_role("link")
+    expect(links).to_have_count(15)
+    expect(links.filter(has_text=names[0])).to_have_attribute("title", names[0])
+    expect(links.last).not_to_be_in_viewport()
+    page.keyboard.type("]" * 14)
+    expect(links.last).to_have_attribute("aria-current", "page")
+    expect(links.last).to_be_in_viewport(ratio=1)
+    page.reload()
+    expect(links.last).to_be_in_viewport(ratio=1)
+    page.keyboard.type("[" * 14)
+    expect(links.first).to_be_in_viewport(ratio=1)
+
+
+def test_six_tabs_do_not_stall_a_forget(page, tab, editor):
+    """A browser has six connections to a server, for all its tabs."""
+    editor.run("ctx.value.set", key="city", value="Lisbon", scope="project")
+    tabs = [page, *(tab() for _ in range(5))]
+    tabs[-1].get_by_role("button", name="Forget the value city").click()
+    tabs[-1].get_by_role("button", name="Forget this value").click()
+    for each in tabs:
+        expect(each.get_by_text("Lisbon")).to_have_count(0)
+
+
+def test_earlier_screens_are_not_listed_as_snapshots(page, editor):
+    editor.move("cart.py", 5)
+    editor.run("ctx.snapshot.save", name="frozen")
+    editor.move("tax.py", 50)
+    editor.run("ctx.restore", snapshot="frozen")
+    open_page(page, "main")
+    earlier = page.locator(".card", has_text="Earlier screens")
+    expect(earlier.locator(".row")).to_contain_text("tax.py")
+    expect(page.locator(".card", has_text="Snapshots").locator(".row b")).to_have_text(["frozen"])
+    page.get_by_role("button", name="Forget the earlier screen").click()
+    page.get_by_role("button", name="Forget this screen").click()
+    expect(earlier).to_have_count(0)
+    assert editor.run("ctx.screen.list") == []

@@ -21,6 +21,11 @@ export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** Writing the same text again would end a selection in it. */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 export const $ = (selector) => document.querySelector(selector);
 export const $$ = (selector) => [...document.querySelectorAll(selector)];
 export const keyed = (key) => $(`[data-key="${CSS.escape(key)}"]`);

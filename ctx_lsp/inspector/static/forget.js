@@ -11,6 +11,7 @@ let toastTimer;
 export function describe(item) {
   if (item.kind === "switch") return `the switch to ${ends(item)[1]}`;
   if (item.kind === "file") return item.path;
+  if (item.kind === "screen") return "the earlier screen";
   if (item.kind === "renamed") return `the former name ${item.was}`;
   if (item.kind === "note") return `the note “${item.text.replace(/^(.{40}).+/su, "$1…")}”`;
   const where = item.path && `at ${baseName(item.path)}:${item.line}`;

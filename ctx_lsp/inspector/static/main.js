@@ -1,10 +1,20 @@
 // Listens to the server, and redraws without losing the user's place.
 
-import { $, $$, html, keyed } from "./dom.js";
+import { $, $$, html, keyed, setText } from "./dom.js";
 import { askAboutRecent } from "./forget.js";
 import { onKey } from "./keys.js";
+import { follow } from "./live.js";
 import * as model from "./model.js";
-import { navigation, scopesPage, searchPage, showItem, switchesPage, taskPage } from "./pages.js";
+import {
+  navigation,
+  scopesPage,
+  searchPage,
+  showItem,
+  switchesPage,
+  taskPage,
+  welcome,
+} from "./pages.js";
+import { redraw } from "./redraw.js";
 import { updateClocks } from "./rows.js";
 import { ask } from "./search.js";
 
@@ -25,19 +35,21 @@ function draw() {
   const project = model.byId("project");
   if (!project) return;
   document.title = `${project.name} · ctx-lsp`;
-  $("#project").textContent = project.name;
-  $("#branch").textContent = project.branch;
+  setText($("#project"), project.name);
+  setText($("#branch"), project.branch);
 
   const words = $("#search").value.toLowerCase().match(/\S+/g) ?? [];
   const [current, content] = page(words);
-  const unfolded = $$("details[open] > summary").map((summary) => summary.dataset.key);
   const problems = project.problems.map((problem) => html("p.problem", {}, problem));
+  const hint = model.isUnused() && !words.length && welcome();
+  const fresh = html("div.page", { "data-key": `page ${current}` }, problems, hint, content);
+  const isFirst = !main.firstChild;
+  updateClocks(fresh);
   if (!$("dialog").open) noteFocus();
-  $("nav").replaceChildren(...navigation(current));
-  main.replaceChildren(html("div.page", {}, problems, content));
-  for (const key of unfolded) keyed(key)?.parentElement.setAttribute("open", "");
+  redraw($("nav"), navigation(current));
+  redraw(main, [fresh]);
   if (!$("dialog").open) restoreFocus();
-  updateClocks();
+  if (isFirst) showCurrentLink();
   highlight(words);
 }
 
@@ -51,7 +63,7 @@ function noteFocus() {
 
 /** When the item has gone, the one that took its place gets the focus. */
 function restoreFocus() {
-  if (!lastFocus) return;
+  if (!lastFocus || document.activeElement.dataset.key) return;
   const next = $$(".row")
     .slice(0, lastFocus.row + 1)
     .at(-1);
@@ -83,7 +95,7 @@ function highlight(words) {
 }
 
 function showLink(isLive) {
-  $("#link").textContent = isLive ? "Live" : "Stopped: run ctx-lsp inspect again";
+  setText($("#link"), isLive ? "Live" : "Stopped: run ctx-lsp inspect again");
   $("#link").className = isLive ? "live" : "stopped";
 }
 
@@ -92,28 +104,31 @@ function search() {
   draw();
 }
 
+function showCurrentLink() {
+  $("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
 /** A link may name an item after its page, as in "#task/ID/ITEM". */
 function openPage() {
   $("#search").value = "";
   search();
   main.scrollTo(0, 0);
+  showCurrentLink();
   const [kind, ...rest] = location.hash.split("/");
   showItem(rest.slice(kind === "#task" ? 1 : 0).join("/"));
 }
 
-const events = new EventSource("events");
-events.onerror = () => showLink(false);
-events.onmessage = (event) => {
-  model.apply(JSON.parse(event.data));
-  showLink(true);
-  search();
-};
-
+follow(showLink, search);
 addEventListener("keydown", onKey);
 addEventListener("resize", draw);
 addEventListener("hashchange", openPage);
 addEventListener("click", (event) => {
-  if (event.target.closest("a")?.hash === location.hash) openPage();
+  const link = event.target.closest("a");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  // At once, and not on `hashchange`, so that the next key starts from the new page.
+  event.preventDefault();
+  if (link.hash !== location.hash) history.pushState(null, "", link.hash);
+  openPage();
 });
 $("#search").oninput = search;
 $("#forget-recent").onclick = askAboutRecent;
@@ -121,10 +136,10 @@ $("dialog").addEventListener("asking", noteFocus);
 $("dialog").onclose = () => {
   if ($("dialog").open) return; // it is asking again already
   $("dialog").replaceChildren();
-  if (!document.activeElement.dataset.key) restoreFocus();
+  restoreFocus();
 };
 main.addEventListener("reveal", (event) => {
   draw();
   keyed(event.detail)?.focus();
 });
-setInterval(() => updateClocks() && draw(), 500);
+setInterval(() => updateClocks(main) && draw(), 500);

@@ -1,10 +1,9 @@
-// The items that the server has pushed, and the questions that pages ask of them.
+// The items that the server has sent, and the questions that pages ask of them.
 
 const items = new Map();
 let tables = new Map();
 
-export function apply({ isWhole, put, gone }) {
-  if (isWhole) items.clear();
+export function apply({ put, gone }) {
   for (const id of gone) items.delete(id);
   for (const item of put) items.set(item.id, item);
   tables = Map.groupBy(items.values(), (item) => `${item.kind} ${item.parent}`);
@@ -17,6 +16,10 @@ const isLive = (item) => !item.expires || item.expires > Date.now();
 export function all(kind, parent = "") {
   return (tables.get(`${kind} ${parent}`) ?? []).filter(isLive).sort((a, b) => b.order - a.order);
 }
+
+/** Whether no editor is open on the project, and none has left a file in it. */
+export const isUnused = () =>
+  ![...items.values()].some(({ kind }) => ["window", "file", "stop"].includes(kind));
 
 export const windowsIn = (task) => all("window").filter((window) => window.task === task.id);
 export const windowName = (window) => `Window ${window.id.slice(0, 4)}`;
@@ -45,6 +48,7 @@ export function ownerName(parent) {
   const owner = byId(parent);
   if (owner?.kind === "window") return windowName(owner);
   if (owner?.kind === "snapshot") return `${ownerName(owner.parent)}, snapshot ${owner.name}`;
+  if (owner?.kind === "screen") return `${ownerName(owner.parent)}, an earlier screen`;
   if (owner?.kind === "task") return `Task ${owner.name}`;
   return parent === "global" ? "Global" : "Project";
 }

@@ -17,6 +17,7 @@ const BESIDE_THE_TRAIL = {
   file: "Files",
   edit: "Last edits",
   snapshot: "Snapshots",
+  screen: "Earlier screens",
   layout: "Layout",
   summary: "Summaries",
 };
@@ -29,9 +30,27 @@ const modeChip = (mode) => chip(mode, mode === "private" ? "warm" : "good");
 function card(title, count, ...content) {
   return html(
     "section.card",
-    {},
+    { "data-key": `card ${title}` },
     html("h2", {}, title, html("span.count", {}, String(count))),
     content,
+  );
+}
+
+export function welcome() {
+  const command = (text) => html("code", {}, text);
+  const setup = (editor) => [command(`ctx-lsp setup ${editor}`), " "];
+  return html(
+    "section.card.welcome",
+    {},
+    html("h2", {}, "No history in this project yet"),
+    html("p", {}, "Connect your editor with one of these, and restart it:"),
+    html("p", {}, ["nvim", "vscode", "emacs", "helix"].map(setup)),
+    html(
+      "p",
+      {},
+      "Then open a file of this project, and it appears here. If it does not, run ",
+      command("ctx-lsp doctor"),
+    ),
   );
 }
 
@@ -39,7 +58,7 @@ export function navigation(current) {
   const link = (hash, label, count, ...badges) =>
     html(
       "a",
-      { href: hash, "data-key": hash, "aria-current": hash === current && "page" },
+      { href: hash, title: label, "data-key": hash, "aria-current": hash === current && "page" },
       html("span.label", {}, label),
       badges,
       count && html("span.count", {}, String(count)),
@@ -68,7 +87,7 @@ function scope(kind, title, about, parent, children = []) {
   const show = (item) => row(item, html("span.lead", {}, item.kind));
   return html(
     `li.scope.${kind}`,
-    {},
+    { "data-key": `level ${parent}` },
     html("h2", {}, html("span.level", {}, kind), title, html("span.about", {}, about)),
     own.length && list(`scope ${parent}`, own, 12, show),
     children.length && html("ul", {}, children),
@@ -205,7 +224,8 @@ export function searchPage(words) {
 export function showItem(id) {
   const item = model.byId(id);
   if (!item || item.kind === "task") return;
-  const shown = model.byId(item.parent)?.kind === "snapshot" ? model.byId(item.parent) : item;
+  const owner = model.byId(item.parent);
+  const shown = ["snapshot", "screen"].includes(owner?.kind) ? owner : item;
   const { kind, parent } = shown;
   const ofTask = `${kind === "stop" ? "trail" : kind} ${parent}`;
   const key = pageOf(shown) === "#scopes" ? `scope ${parent}` : ofTask;

@@ -1,9 +1,10 @@
 // One row for each kind of item, and the lists that hold them.
 
-import { $, $$, html } from "./dom.js";
+import { $, html, keyed, setText } from "./dom.js";
 import { askAbout, describe } from "./forget.js";
 import { ago, baseName, clock, counted, day, duration } from "./format.js";
 import * as model from "./model.js";
+import { keysInUse } from "./redraw.js";
 
 const TRIGGERS = {
   command: "You picked it.",
@@ -30,6 +31,11 @@ function place(item) {
 }
 
 const preview = (item) => (item.absent ? html("i.quiet", {}, item.absent) : code(item.preview));
+
+function filesIn(screen) {
+  const paths = model.all("file", screen.id).map((file) => file.path);
+  return code(paths.join(", "));
+}
 
 function lifetime(item) {
   if (!item.expires) return quiet("no expiry");
@@ -69,15 +75,8 @@ const PARTS = {
     html("span.prose", {}, item.text),
     html("div.line", {}, item.pinned && chip("pinned", "warm"), item.path && place(item)),
   ],
-  snapshot: (item) => [
-    name(item.name),
-    code(
-      model
-        .all("file", item.id)
-        .map((file) => file.path)
-        .join(", "),
-    ),
-  ],
+  snapshot: (item) => [name(item.name), filesIn(item)],
+  screen: (item) => [quiet("Kept when another screen took its place"), filesIn(item)],
   renamed: (item) => [[code(item.was), quiet("→"), code(item.path)]],
   summary: (item) => [html("span.prose", {}, item.text)],
   spending: (item) => [
@@ -145,13 +144,15 @@ export function row(item, lead, more) {
   );
 }
 
-/** The first few of `items`, and a button for more. */
+/** The first few of `items`, and a button for more. New ones never push out a row in use. */
 export function list(key, items, first = 8, show = (item) => row(item)) {
-  const count = Math.max(first, shownCounts.get(key) ?? 0);
+  const inUse = keysInUse(keyed(`list ${key}`));
+  const needed = items.findLastIndex((item) => inUse.has(item.id)) + 1;
+  const count = Math.max(first, shownCounts.get(key) ?? 0, needed);
   const more = () => reveal(key, count + 100, items[count].id);
   return html(
     "ul.rows",
-    {},
+    { "data-key": `list ${key}` },
     items.slice(0, count).map(show),
     items.length > count &&
       html(
@@ -180,13 +181,14 @@ export function reveal(key, count, id) {
   $("main").dispatchEvent(new CustomEvent("reveal", { detail: id }));
 }
 
-/** Returns whether a value on the page has run out. */
-export function updateClocks() {
-  for (const time of $$("[data-ago]")) time.textContent = ago(Number(time.dataset.ago));
-  const secondsLeft = $$("[data-expires]").map((element) => {
+/** Returns whether a value in `page` has run out. */
+export function updateClocks(page) {
+  for (const time of page.querySelectorAll("[data-ago]"))
+    setText(time, ago(Number(time.dataset.ago)));
+  const secondsLeft = [...page.querySelectorAll("[data-expires]")].map((element) => {
     const left = (element.dataset.expires - Date.now()) / 1000;
     element.firstChild.value = Math.max(0, left);
-    element.lastChild.textContent = `${duration(left)} left`;
+    setText(element.lastChild, `${duration(left)} left`);
     return left;
   });
   return secondsLeft.some((left) => left <= 0);

@@ -42,6 +42,10 @@ _DECRYPTED = (
     r"/\d[^/]*[.-]credentials\.yml$",  # Rails
 )
 _BACKUP_ENDINGS = re.compile(r"(?:[~#]|\.(?:bak|old|orig|swp|tmp))$")
+_DRIVE = re.compile(r"^(!?)/?([a-z]:)(?=/)", re.IGNORECASE)
+_FROM_THE_TOP = re.compile(r"!?(?:/[a-z]:/|//)")  # of a drive or a share
+_WINDOWS_TOP = re.compile(r"!?(?:[a-z]:|~|\\)\\", re.IGNORECASE)
+_SEPARATOR = re.compile(r"(?<=[^\\!])\\(?![][!#? \\])")  # a backslash that need not be an escape
 
 
 @cache
@@ -74,6 +78,14 @@ def _folded(path: str) -> str:
     return unicodedata.normalize("NFC", path).lower()
 
 
+def _with_slashes(pattern: str) -> list[str]:
+    """What a pattern may mean. To git a backslash is an escape, but Windows' users paste paths."""
+    if _WINDOWS_TOP.match(pattern):
+        pattern = pattern.replace("\\", "/")
+    slashed = _DRIVE.sub(r"\1/\2", _SEPARATOR.sub("/", pattern))
+    return [slashed] if slashed == pattern or pattern.endswith("\\") else [pattern, slashed]
+
+
 def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     """Match paths against gitignore patterns, in any case. A malformed one is a ValueError."""
     if not patterns:
@@ -81,23 +93,28 @@ def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     from pathspec import GitIgnoreSpec
 
     try:
-        spec = GitIgnoreSpec.from_lines(map(_folded, patterns))
+        spec = GitIgnoreSpec.from_lines(
+            _folded(each) for pattern in patterns for each in _with_slashes(pattern)
+        )
     except re.error as error:
         raise ValueError(str(error)) from error
     return lambda path: spec.match_file(_folded(path))
 
 
 class Exclusions:
-    """`root` and `home` are absolute POSIX paths. They let `~/` patterns and the built-in
-    folders reach a project that lies inside one."""
+    """`root` and `home` are absolute, as in `uris`. They let the built-in folders, and patterns
+    that begin with `~/`, a drive or a share, reach a project that lies inside one."""
 
     def __init__(self, patterns: Sequence[str], root: str = "", home: str = "") -> None:
         self.patterns = tuple(patterns)
         self._root = _folded(root).rstrip("/")
         self._home = _folded(home).rstrip("/") + "/"
-        spelled = [short for pattern in patterns for short in (pattern, self._shortened(pattern))]
+        slashed = (_folded(each) for pattern in patterns for each in _with_slashes(pattern))
+        spelled = [short for pattern in slashed for short in (pattern, self._shortened(pattern))]
         self._anywhere = path_matcher(spelled)
         self._in_home = path_matcher([p for p in spelled if p.startswith(("~/", "!~/"))])
+        from_the_top = filter(_FROM_THE_TOP.match, spelled)
+        self._on_drive = path_matcher([p.replace("//", "/", 1) for p in from_the_top])
         self._remembered = lru_cache(maxsize=4096)(self._decide)
 
     def matches(self, path: str) -> bool:
@@ -107,16 +124,16 @@ class Exclusions:
     def _shortened(self, pattern: str) -> str:
         """To git a leading / is the project's root, but users also paste whole paths."""
         for folder, short in ((self._home, "~/"), (f"{self._root}/", "/")):
-            if folder != "/" and _folded(pattern).startswith(folder):
-                return short + _folded(pattern)[len(folder) :]
+            if folder != "/" and pattern.startswith(folder):
+                return short + pattern[len(folder) :]
         return pattern
 
     def _decide(self, path: str) -> bool:
-        path = _folded(path)
-        is_absolute = path.startswith("/") or path[1:3] == ":/"
-        whole = path if is_absolute else f"{self._root}/{path}"
+        path = _DRIVE.sub(r"\1/\2", _folded(path))
+        whole = path if path.startswith("/") else f"{self._root}/{path}"
         return (
             _built_in()(whole)
             or self._anywhere(path.removeprefix(f"{self._root}/"))
+            or self._on_drive(whole.lstrip("/"))
             or (whole.startswith(self._home) and self._in_home(f"~/{whole[len(self._home) :]}"))
         )

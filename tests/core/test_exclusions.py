@@ -70,3 +70,31 @@ def test_a_whole_path_in_the_project_or_the_home_folder_is_a_pattern_too():
     assert Exclusions(["/home/me/clients/"], "/home/me/clients/a", "/home/me").matches("notes.md")
     assert Exclusions(["/srv/shop/hr/"], "/srv/shop", "/home/me").matches("hr/notes.md")
     assert not Exclusions(["/srv/"], "/srv/shop", "/home/me").matches("notes.md")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "root", "path"),
+    [
+        ("~/clients/", "/c:/src", "/c:/Users/me/clients/a.md"),
+        ("~\\clients\\", "/c:/Users/me/clients/a", "a.md"),
+        ("C:\\Users\\me\\diary", "/c:/src", "/c:/Users/me/diary/a.md"),
+        ("C:/Users/me/diary", "/c:/src", "/c:/Users/me/diary/a.md"),
+        ("D:\\clients", "/d:/clients/a", "a.md"),
+        ("D:\\#old\\", "/c:/src", "/d:/#old/a.md"),
+        ("C:\\src\\hr", "/c:/src", "hr/a.md"),
+        ("\\\\nas\\hr", "/c:/src", "//nas/hr/a.md"),
+        ("\\\\nas\\hr", "//nas/hr/pay", "a.md"),
+        ("hr\\pay\\", "/c:/src", "hr/pay/a.md"),
+        ("hr\\*.md", "/c:/src", "hr/a.md"),
+    ],
+)
+def test_a_pattern_may_be_a_windows_path(pattern, root, path):
+    exclusions = Exclusions([pattern], root, "/c:/Users/me")
+    assert exclusions.matches(path)
+    assert not exclusions.matches("/c:/Users/me/code/a.md")
+
+
+def test_a_backslash_still_escapes():
+    exclusions = Exclusions(["\\#a", "b\\[1\\]", "c\\*", "d\\.e", "\\*"])
+    assert all(map(exclusions.matches, ["#a", "b[1]", "c*", "d.e", "*"]))
+    assert not any(map(exclusions.matches, ["a", "b1", "cc"]))

@@ -10,6 +10,7 @@ from ctx_lsp.core import modes
 from ctx_lsp.core.exclusions import Exclusions
 from ctx_lsp.core.secrets import blank, mask_value
 from ctx_lsp.core.settings import Mode, Privacy, Settings
+from ctx_lsp.project import uris
 from ctx_lsp.project.config.keys import Entries, Fault, Key, build, flatten, spelled_out
 from ctx_lsp.project.config.layer import Layer, editor_layer, lost_layer, read_layer
 from ctx_lsp.project.config.merge import EXCLUDE, Overlay, Standing, overlay
@@ -102,7 +103,9 @@ class Configuration:
 
     def exclusions_of(self, privacy: Privacy) -> Exclusions:
         root, home = self._root, Path(os.path.expanduser("~")).resolve()
-        return Exclusions(privacy.exclude, root.as_posix() if root else "", home.as_posix())
+        return Exclusions(
+            privacy.exclude, uris.from_native(root) if root else "", uris.from_native(home)
+        )
 
     def _origin(self, key: Key) -> str:
         # The tables under [sync] are one setting each.

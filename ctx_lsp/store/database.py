@@ -21,6 +21,8 @@ Tell = Callable[[str | StoreUnavailable], None]  # of a recovery, or once of eac
 
 _BUSY_GRACE = 3  # seconds; a shorter wait for the lock is other windows at work
 _FAILURES = (sqlite3.Error, OSError, msgspec.DecodeError, schema.NewerStore)
+# Windows cannot rename a file that is open, so one idle window would prevent every recovery.
+_STAYS_OPEN = os.name != "nt"
 
 
 class Database:
@@ -36,7 +38,7 @@ class Database:
     @property
     def exists(self) -> bool:
         """A store that has vanished exists still, if it can be brought back."""
-        return self._connection is not None or os.path.exists(self.path) or self._has_backup()
+        return bool(self._inode) or os.path.exists(self.path) or self._has_backup()
 
     def use(self, work: Callable[[sqlite3.Connection], T], wait: float, writes: bool = False) -> T:
         """Run `work`, waiting up to `wait` seconds for a lock. Raises StoreUnavailable."""
@@ -44,7 +46,7 @@ class Database:
             return work(self._connection)
         if self._is_troubled(writes):
             wait = min(wait, 0.2 if writes else 0)  # nobody waits twice for one outage
-        began = time.monotonic()
+        began, stays_open = time.monotonic(), _STAYS_OPEN or self._connection
         try:
             try:
                 result = work(self._open(wait))
@@ -56,6 +58,9 @@ class Database:
         except _FAILURES as error:
             since = self._failing_since.setdefault(writes, began)
             raise self._failure(error, time.monotonic() - since) from error
+        finally:
+            if not stays_open:
+                self.close()
         self._failing_since.pop(writes, None)
         self._told = self._told and bool(self._failing_since)
         return result

@@ -90,7 +90,7 @@ def recover(path: Path) -> str:
             )
         count = fresh.execute("SELECT count(*) FROM records").fetchall()[0][0]
     if not has_vanished:
-        os.replace(path, aside)
+        _set_aside(path, aside)
     path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
     os.replace(draft, path)
     origin = f"the backup of {backed_up}" if backed_up else "no usable backup"
@@ -100,6 +100,15 @@ def recover(path: Path) -> str:
     report = f"The store {fate}. Recovered {count} records, with {origin}."
     report_path(path).write_text(report, encoding="utf-8")
     return report
+
+
+def _set_aside(path: Path, aside: Path) -> None:
+    """Windows refuses for the moment that another process has it open."""
+    for _ in range(100):
+        with suppress(PermissionError):
+            return os.replace(path, aside)
+        time.sleep(0.01)
+    return os.replace(path, aside)
 
 
 def _load_backup(backup: Path, into: sqlite3.Connection) -> str | None:

@@ -1,5 +1,6 @@
 """The store by itself. Each Store object stands for one process's view of the same file."""
 
+import os
 import sqlite3
 from contextlib import closing, contextmanager
 from itertools import permutations
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.records import Anchor, Deleted, Erasure, Mark, Note, Record, stable_id
+from ctx_lsp.store import database
 from ctx_lsp.store.rows import KeptText
 from ctx_lsp.store.store import Store
 
@@ -302,3 +304,24 @@ class TestTexts:
         one.put_text(KeptText(SOURCE, None), since)
         one.save()
         assert other.has_text(SOURCE.id) != is_erased
+
+
+def test_where_an_open_file_cannot_be_renamed_an_idle_process_lets_a_recovery_happen(
+    one, other, path, on_disk, monkeypatch
+):
+    def replace_as_on_windows(source, target, replace=os.replace):
+        if source == path and (one.database._connection or next(refusals, False)):
+            raise PermissionError(13, "in use")
+        replace(source, target)
+
+    refusals = iter([True, True])  # a third process is reading
+    monkeypatch.setattr(database, "_STAYS_OPEN", False)
+    monkeypatch.setattr(os, "replace", replace_as_on_windows)
+    one.put(note("remembered"))
+    one.save()
+    path.write_bytes(b"damaged " * 500)
+    other.put(note("new"))
+    other.save()
+    one.refresh()
+    one.save()
+    assert on_disk() == ["new", "remembered"]

@@ -1,3 +1,4 @@
+import io
 import re
 import sys
 
@@ -18,7 +19,11 @@ def main() -> None:
     else:
         from ctx_lsp.cli.main import cli
 
-        cli(prog_name="ctx-lsp")
+        # On Windows a pipe would get the code page, and click would expand `*` and `%X%` in notes.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
+        cli(prog_name="ctx-lsp", windows_expand_args=False)
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ def from_native(native: str | os.PathLike[str]) -> str:
 
 def to_native(path: str) -> str:
     if os.sep != "/" and _DRIVE.match(path):
-        path = path[1:]
+        path = f"{path[1:3]}/{path[4:]}"  # a bare `c:` is that drive's current folder
     return path.translate(_FROM_PRIVATE).replace("/", os.sep)
 
 

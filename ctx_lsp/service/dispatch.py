@@ -154,7 +154,8 @@ def _file_at(session: Session, name: str) -> ProjectFile | None:
     ]
     with suppress(OSError):
         folders.insert(0, uris.from_native(os.getcwd()))
-    paths = (os.path.join(uris.to_native(folder), os.path.expanduser(name)) for folder in folders)
+    native = os.path.expanduser(uris.to_native(name))
+    paths = (os.path.join(uris.to_native(folder), native) for folder in folders)
     files = [t for path in paths if (t := session.file(uris.to_uri(uris.from_native(path))))]
     is_open = (file for file in files if file.path in file.project.buffers)
     on_disk = (file for file in files if file.project.is_on_disk(file.path))

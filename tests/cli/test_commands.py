@@ -90,3 +90,23 @@ def test_the_command_line_does_not_import_the_server(workspace):
 def test_the_demo_leaves_nothing_behind(workspace):
     assert "ctx.restore" in workspace.cli("demo").stdout
     assert not workspace.home.exists()
+
+
+def test_a_pipe_gets_utf_8_whatever_the_code_page(workspace):
+    workspace.cli("note", "add", "a → 漢")
+    env = workspace.env | {"PYTHONIOENCODING": "cp1252"}
+    assert "a → 漢" in workspace.cli("brief", env=env).stdout
+    assert "漢" in workspace.cli("mark", "remove", "漢", env=env, check=False).stderr
+
+
+@pytest.mark.parametrize("text", ["*", "~", "%PATH% $PATH"])
+def test_an_argument_is_not_expanded(workspace, text):
+    workspace.files("a.py")
+    workspace.cli("note", "add", text)
+    assert [note["text"] for note in workspace.run("ctx.note.list")] == [text]
+
+
+def test_a_mark_in_a_file_far_from_the_project(workspace):
+    """Under Wine this file is on another drive."""
+    workspace.cli("mark", "set", "m", f"{__file__}:2")
+    assert f"{__file__}:2".lower() in workspace.cli("mark").stdout.lower()

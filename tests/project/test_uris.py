@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from ctx_lsp.project import uris
@@ -30,3 +32,12 @@ def test_a_uri_survives_the_round_trip_as_storable_text(uri):
 
 def test_a_folder_holds_only_what_is_in_it():
     assert [uris.relative(path, "/app") for path in ("/app/a", "/app", "/apple")] == ["a", "", None]
+
+
+@pytest.mark.parametrize(
+    ("native", "path"),
+    [("c:\\", "/c:"), ("c:\\a\\b.py", "/c:/a/b.py"), ("\\\\wsl$\\Debian\\a", "//wsl$/Debian/a")],
+)
+def test_a_windows_path_survives_the_round_trip(monkeypatch, native, path):
+    monkeypatch.setattr(uris, "os", SimpleNamespace(sep="\\", fspath=str))
+    assert (uris.from_native(native), uris.to_native(path)) == (path, native)

@@ -58,6 +58,7 @@ def run(
             capture_output=True,
             timeout=_SECONDS,
             check=False,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # no console flashes up
         )
     except subprocess.TimeoutExpired:
         return None

@@ -13,7 +13,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from ctx_lsp.core.places.text import MAX_TEXT, Text
-from ctx_lsp.project import uris
+from ctx_lsp.project import spelling, uris
 
 T = TypeVar("T")
 _Job = tuple[Callable[[], Any], Future[Any]]
@@ -71,7 +71,13 @@ class Disk:
         return self._call(path, lambda: os.stat(uris.to_native(path)).st_mtime_ns)
 
     def real(self, path: str) -> str:
-        found = self._call(path, lambda: os.path.realpath(uris.to_native(path)))
+        """With links resolved, and as the disk spells it."""
+        found = self._call(path, lambda: spelling.real_path(uris.to_native(path)))
+        return uris.from_native(found) if found else path
+
+    def spelled(self, path: str) -> str:
+        """As the disk spells it, with its links."""
+        found = self._call(path, lambda: spelling.as_on_disk(uris.to_native(path)))
         return uris.from_native(found) if found else path
 
     def read(self, path: str) -> Text | None:

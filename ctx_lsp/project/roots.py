@@ -12,6 +12,7 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from ctx_lsp.core.records import stable_id
+from ctx_lsp.project.spelling import as_on_disk, real_path
 
 _ID = re.compile("[0-9a-f]{32}")
 
@@ -28,9 +29,10 @@ class _Known(Struct, frozen=True):
 
 
 class Checkout(NamedTuple):
-    root: Path  # with links resolved
+    root: Path  # with links resolved, and as the disk spells it
     git_dir: Path | None = None
     common_dir: Path | None = None  # shared by a repository's worktrees
+    typed: Path | None = None  # outside git, the root in the spelling that it was asked for by
 
     @property
     def key(self) -> str:
@@ -45,7 +47,8 @@ def find_root(folder: Path) -> Path:
 
 def find_checkout(folder: Path) -> Checkout:
     """Reads git's files rather than running it: git may be missing, and start-up is short."""
-    folder = Path(os.path.realpath(folder))
+    typed = Path(os.path.realpath(folder))
+    folder = Path(as_on_disk(str(typed)))
     for root in (folder, *folder.parents):
         with suppress(OSError):
             git_dir = root / ".git"
@@ -56,7 +59,7 @@ def find_checkout(folder: Path) -> Checkout:
                 return Checkout(
                     root, git_dir, _follow(git_dir, shared) if shared.exists() else git_dir
                 )
-    return Checkout(folder)
+    return Checkout(folder, typed=None if str(typed) == str(folder) else typed)
 
 
 def known_folder_around(folder: Path, home: Path) -> Path:
@@ -143,6 +146,8 @@ def _stored_id(checkout: Checkout, home: Path) -> str:
     be written. A known folder takes its id along into a new repository."""
     in_home = _id_in_home(checkout.root, home)
     places = [checkout.common_dir / _ID_FILE, in_home] if checkout.common_dir else [in_home]
+    if checkout.typed:  # the first release kept the id under that spelling
+        places.append(_id_in_home(checkout.typed, home))
     if known := _read_id(places[0]):
         own = _read_id(in_home)  # that of a copy whose own file cannot be written
         return own if own and (copy := _read_known(home, own)) and copy.copy_of == known else known
@@ -190,4 +195,4 @@ def _read_id(path: Path) -> str | None:
 
 def _follow(base: Path, pointer: Path, prefix: str = "") -> Path:
     target = os.fsdecode(pointer.read_bytes()).strip().removeprefix(prefix)
-    return Path(os.path.realpath(base / target))
+    return real_path(base / target)

@@ -108,7 +108,8 @@ class Session:
             if (path := uris.relative(real, project.root)) is not None:
                 return _file(project, path, _alias(project, spelled))
         project = next((p for p in self._projects if _alias(p, spelled)), self._projects[0])
-        return _file(project, spelled, _alias(project, spelled), real)
+        path = spelled if real == spelled else self.host.disk.spelled(spelled)
+        return _file(project, path, _alias(project, spelled), spelled, real)
 
     def buffer(self, uri: str) -> Buffer | None:
         """Under any spelling."""

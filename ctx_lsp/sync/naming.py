@@ -5,6 +5,7 @@ from pathlib import Path
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.core.records import stable_id
 from ctx_lsp.project.home import user_config_path
+from ctx_lsp.project.spelling import real_path
 from ctx_lsp.service.project import Project
 
 
@@ -29,7 +30,7 @@ def _configured_key(project: Project) -> str | None:
     checkout = project.git.checkout
     main_worktree = checkout.common_dir.parent if checkout.common_dir else checkout.root
     keys = (project.settings.sync.keys or {}).items()
-    by_folder = {Path(folder).expanduser().resolve(): key for folder, key in keys}
+    by_folder = {real_path(Path(folder).expanduser()): key for folder, key in keys}
     return by_folder.get(checkout.root) or by_folder.get(main_worktree)
 
 

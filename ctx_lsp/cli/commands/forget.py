@@ -1,7 +1,5 @@
-import os
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 
 import click
 
@@ -10,6 +8,7 @@ from ctx_lsp.cli.output import printable, say
 from ctx_lsp.core.counting import counted
 from ctx_lsp.project import uris
 from ctx_lsp.project.roots import find_checkout
+from ctx_lsp.project.spelling import real_path
 from ctx_lsp.service import headless
 from ctx_lsp.service.session import Session
 
@@ -48,7 +47,7 @@ def command(
     with session_here() as session:
         project = session.project
         for path in paths:
-            if uris.relative(project.root, uris.from_native(os.path.realpath(path))) is not None:
+            if uris.relative(project.root, uris.from_native(real_path(path))) is not None:
                 raise click.UsageError(f"{path!r} holds the whole project. For that, use --all.")
         for path in paths:
             _forget_path(session, path, dry_run)
@@ -69,7 +68,7 @@ def command(
 def _forget_path(session: Session, path: str, dry_run: bool) -> None:
     """A file of another repository may be remembered both there and here."""
     _forget(session, path, {"uri": uri_of(path)}, dry_run)
-    own = find_checkout(Path(os.path.realpath(path)).parent)
+    own = find_checkout(real_path(path).parent)
     if own.git_dir and own.root != session.project.git.checkout.root:
         with headless.open_session(own.root, session.host.warn) as other:
             if headless.run(other, "ctx.forget", {"uri": uri_of(path), "dryRun": True}).records:

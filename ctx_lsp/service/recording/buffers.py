@@ -25,7 +25,7 @@ from ctx_lsp.service.places import looking_ahead, unreadable
 from ctx_lsp.service.places.anchoring import anchor_at
 from ctx_lsp.service.places.locator import has_left, land
 from ctx_lsp.service.project import Buffer, ProjectFile
-from ctx_lsp.service.recording import tracking, unrecorded
+from ctx_lsp.service.recording import renames, tracking, unrecorded
 from ctx_lsp.service.screens import keeping, restoring
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import Position, Range
@@ -51,6 +51,7 @@ def opened(session: Session, uri: str, language: str, source: str) -> None:
     if is_repeat:
         return
     unrecorded.note_opened(file, language)
+    renames.respell(session, file)
     unreadable.note_equal_to_disk(buffer)
     if not session.host.abilities.layout:
         tracking.join(session, file)

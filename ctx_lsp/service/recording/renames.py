@@ -13,13 +13,15 @@ from ctx_lsp.core.records import (
     PROJECT,
     File,
     Layout,
+    Mark,
     Record,
     Renamed,
     copy_of,
     natural_id,
     stable_id,
 )
-from ctx_lsp.service.project import Project
+from ctx_lsp.project.spelling import folded
+from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.upkeep import excluding
 
@@ -29,8 +31,26 @@ _TASKS_AT_ONCE = 50
 def by_editor(session: Session, old_uri: str, new_uri: str) -> None:
     """Of a file or a folder."""
     old, new = session.file(old_uri), session.file(new_uri)
-    if old is None or new is None:
-        return
+    if old and new and old != new:
+        _rename(session, old, new)
+
+
+def respell(session: Session, file: ProjectFile) -> None:
+    """Takes over what is stored under another spelling of the file: one from before a rename that
+    changed only that, or from another machine."""
+    project, alike = file.project, folded(file.path)
+    stored = {each.path for each in project.store.table(File, project.task_id).values()}
+    stored |= {mark.path for mark in project.store.table(Mark).values()}
+    for path in (each for each in stored if each != file.path and folded(each) == alike):
+        if project.host.disk.spelled(project.absolute(path)) == project.absolute(file.path):
+            old, new = project.file(path), project.file(file.path)
+            if old and new and old.order < new.order:
+                project.store.delete(old)
+            with suppress(StoreUnavailable):  # it is tried again when the file is next opened
+                _rename(session, ProjectFile(project, path), file)
+
+
+def _rename(session: Session, old: ProjectFile, new: ProjectFile) -> None:
     project, store = old.project, old.project.store
     excluding.hide_renamed(old, new)
     if not project.privacy.is_recording:

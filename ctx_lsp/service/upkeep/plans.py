@@ -29,6 +29,7 @@ from ctx_lsp.core.records import (
     stable_id,
 )
 from ctx_lsp.project import uris
+from ctx_lsp.project.spelling import folded
 from ctx_lsp.service.places.locator import locate_all
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
@@ -72,6 +73,8 @@ async def for_path(project: Project, path: str) -> Plan:
     def is_inside(name: str) -> bool:
         # Only a path outside the project is stored with its links unresolved.
         spelled = real(name) if name.startswith("/") else project.absolute(name)
+        if uris.relative(folded(spelled), folded(whole)) is not None:
+            spelled = project.host.disk.spelled(spelled)  # it may be stored in another spelling
         return uris.relative(spelled, whole) is not None or uris.relative(name, path) is not None
 
     records = [record.held() for record in _stored(project)]

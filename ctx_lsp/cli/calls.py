@@ -86,6 +86,7 @@ def print_status(status: Status, as_json: bool) -> None:
         print_json(status)
         return
     mode = status.mode if status.recording else f"{status.mode} (not recording)"
+    mode += " (held until you pick auto)" * (status.held and status.recording)
     rows = {"project": status.project, "branch": status.branch, "task": status.task, "mode": mode}
     for label, text in rows.items():
         if text:

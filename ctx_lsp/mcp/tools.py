@@ -106,11 +106,11 @@ class Tools:
             headless.run(session, "ctx.mark.set", {"name": name, **_place(session, path, line)})
             return "Set the mark."
 
-    def switch_task(self, name: str) -> str:
+    def switch_task(self, name: str, reason: str = "") -> str:
         """Switch to another of the project's tasks. This changes the files open in the user's
-        editor, so do it only when they ask."""
+        editor, so do it only when they ask. `reason` is one line for their log."""
         with self._granted("switch_task") as grant:
-            grant.switch_task(name)
+            grant.switch_task(name, one_line(reason)[:200])
             return "Switched."
 
     @contextmanager

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ctx_lsp.core.modes import allows
+from ctx_lsp.core.modes import AUTO, allows
 from ctx_lsp.service.places import jumps, marks
 from ctx_lsp.service.places.locator import locate_record
 from ctx_lsp.service.screens import restoring
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import catalog, switching
+from ctx_lsp.service.tasks import catalog, offers, switching
 from ctx_lsp.service.wire import Place, Status
 
 MOST = 5
@@ -30,8 +30,9 @@ def actions(session: Session) -> list[Action]:
     return chosen
 
 
-def feedback(command: str, result: object) -> str | None:
-    """A line for the status bar, where the user would otherwise see nothing happen."""
+def feedback(command: str, result: object, before: tuple[str, str]) -> str | None:
+    """A line for the status bar, where the user would otherwise see nothing happen. `before` is
+    the task and the mode."""
     match command, result:
         case "ctx.back" | "ctx.forward", None:
             return f"There is no {'earlier' if command == 'ctx.back' else 'later'} stop."
@@ -53,14 +54,30 @@ def feedback(command: str, result: object) -> str | None:
             return "That line was deleted. This is the nearest one."
         case _, restoring.Restored(opened=[]):
             return "There is nothing to restore."
-        case _, Status(task=task, mode=mode):
-            return f"Task {task}, mode {mode}."
+        case "ctx.task.archiveFinished", list(tasks):
+            return f"Archived {len(tasks)} finished task{'s' * (len(tasks) != 1)}."
+        case "ctx.status", Status() as status:
+            return f"Task {status.task}, mode {status.mode}{' (held)' * status.held}."
+        case _, Status() as status:
+            return _what_changed(status, *before, is_pick=command.startswith("ctx.mode."))
     return None
+
+
+def _what_changed(status: Status, task: str, mode: str, is_pick: bool) -> str | None:
+    said = []
+    if status.task != task:
+        said.append(f"{'New task' if status.created else 'Task'} {status.task}.")
+    if status.mode != mode or is_pick:
+        is_held = status.held and status.recording
+        said.append(f"Mode {status.mode}{', held until you pick auto' * is_held}.")
+    return " ".join(said) or None
 
 
 def _candidates(session: Session) -> Iterator[Action]:
     """The most useful first."""
     project, cursor = session.project, session.cursor
+    if session.signals.is_private:
+        yield Action("Leave private mode", "ctx.mode.leavePrivate")
     if found := switching.suggestion(project):
         what = f"task {found.task}" if found.task else f"mode {found.mode}"
         yield Action(f"Switch to {what}: {' '.join(found.reasons[:1])}", "ctx.suggestion.accept")
@@ -69,7 +86,11 @@ def _candidates(session: Session) -> Iterator[Action]:
         yield Action(f"Back to {step[1].place().describe()}", "ctx.back")
     if step := jumps.next_step(session, 1):
         yield Action(f"Forward to {step[1].place().describe()}", "ctx.forward")
-    if count := sum(restoring.restorable(session, p) for p in session.projects):
+    if count := len(offers.changes(project)):
+        yield Action(
+            f"Open the {count} file{'s' * (count != 1)} that this branch changed", "ctx.restore"
+        )
+    elif count := sum(restoring.restorable(session, p) for p in session.projects):
         yield Action(f"Restore {count} file{'s' * (count != 1)}", "ctx.restore")
 
     others = [task for task in catalog.by_last_use(project.store) if task.id != project.task_id]
@@ -99,5 +120,7 @@ def _candidates(session: Session) -> Iterator[Action]:
     if (edit := jumps.last_edit_found(session)) and (edit.path, edit.line) != here:
         yield Action(f"Last edit: {edit.place().describe()}", "ctx.lastEdit")
     yield from elsewhere[1:]
+    if project.task and project.task.mode:
+        yield Action(f"Stop holding mode {project.task.mode}", "ctx.mode.switch", {"name": AUTO})
     if cursor:
         yield Action("Start a new task", "ctx.task.new")

@@ -14,7 +14,7 @@ from ctx_lsp.service.places.anchoring import anchor_at
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.recording import journal, tracking
 from ctx_lsp.service.recording.navigation import Cursor
-from ctx_lsp.service.registry import At, Command, commands
+from ctx_lsp.service.registry import At, Command, commands, refusal
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import switching
 from ctx_lsp.service.upkeep import excluding, forgetting
@@ -46,7 +46,7 @@ async def execute(
             f"{project.name} has left the task {arguments.if_task}, so nothing was done."
         )
     if not allows(project.mode, name):
-        raise CtxError(f"The mode {project.modes.name} does not allow {name}.")
+        raise refusal(project.modes.name, name)
     if name in session.menu:
         project.count("offeredUsed")
     session.note_menu(())

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
+from ctx_lsp.core.errors import CtxError
+from ctx_lsp.core.modes import PRIVATE
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import Count, Index, Message, Name, Uri
@@ -77,3 +79,8 @@ def commands() -> dict[str, Command]:
     for module in pkgutil.iter_modules(package.__path__):
         importlib.import_module(f"{package.__name__}.{module.name}")
     return dict(sorted(_declared.items()))
+
+
+def refusal(mode: str, name: str) -> CtxError:
+    way_out = "Leave private first" if mode == PRIVATE else "Switch to another mode first"
+    return CtxError(f"The mode {mode} does not allow {name}. {way_out}.")

@@ -144,6 +144,9 @@ class Window:
         by_hand = name in self.session.menu or (isinstance(argument, dict) and "at" in argument)
         needs_feedback = by_hand and not self.editor.plugin
 
+        project = self.session.project
+        before = project.task.name if project.task else "", project.modes.name
+
         async def run() -> object:
             try:
                 result = await dispatch.execute(self.session, name, argument)
@@ -153,7 +156,7 @@ class Window:
                 raise
             finally:
                 self.publish()
-            if needs_feedback and (text := feedback(name, result)):
+            if needs_feedback and (text := feedback(name, result, before)):
                 self.editor.tell(text, is_warning=False)
             return result
 

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from ctx_lsp.core.complaints import complaint
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.limits import LONGEST_CODE, LONGEST_NAME
 from ctx_lsp.core.secrets import blank
@@ -111,6 +112,9 @@ class Status(Message, frozen=True):
     visitor: bool
     unrecorded: list[Unrecorded]
     refused: tuple[str, ...] = ()
+    held: bool = False  # the mode was picked by hand, so signals do not change it
+    offers_changes: bool = False  # `restorable` counts the files that the branch changed
+    created: bool = False  # in the reply to a switch, if the task is new
 
 
 class CursorReport(Message, frozen=True, kw_only=True):
@@ -192,8 +196,7 @@ def parse(raw: object, shape: type[T]) -> T:
     try:
         return msgspec.convert({} if raw is None or raw == [] else raw, shape)
     except msgspec.ValidationError as error:
-        problem, _, field = str(error).partition(" - at `$.")
-        raise InvalidArgument(f"`{field}: {problem}" if field else problem) from None
+        raise InvalidArgument(complaint(error)) from None
     except RecursionError:
         raise InvalidArgument("The argument is nested too deeply.") from None
     except UnicodeEncodeError:

@@ -27,3 +27,10 @@ def list_modes(as_json: bool) -> None:
 def switch(name: str, as_json: bool) -> None:
     """Pick a mode, or `auto` to let signals pick. The window last used follows."""
     print_status(call("ctx.mode.switch", name=name), as_json)
+
+
+@command.command("leave-private")
+@json_option
+def leave_private(as_json: bool) -> None:
+    """Record again, without holding a mode."""
+    print_status(call("ctx.mode.leavePrivate"), as_json)

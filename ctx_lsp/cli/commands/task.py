@@ -1,3 +1,5 @@
+import difflib
+
 import click
 
 from ctx_lsp.cli.calls import call, listing_group, print_status, when
@@ -33,7 +35,8 @@ def list_tasks(archived: bool, as_json: bool) -> None:
         return
     rows = (
         (
-            f"{'*' if task.active else ' '} {task.name}{' (archived)' * task.archived}",
+            f"{'*' if task.active else ' '} {task.name}{' (archived)' * task.archived}"
+            + (f" (branch {task.finished})" if task.finished else ""),
             task.files,
             when(task.last_used),
             task.mode,
@@ -41,6 +44,8 @@ def list_tasks(archived: bool, as_json: bool) -> None:
         for task in tasks
     )
     print_table(["  task", "open files", "last used", "mode"], rows, "No tasks yet.")
+    if any(task.finished and not (task.archived or task.active) for task in tasks):
+        say("\n`ctx-lsp task archive --finished` puts away those whose branch is finished.")
 
 
 @command.command()
@@ -72,7 +77,13 @@ def show(name: str | None, form: str, as_json: bool) -> None:
 @json_option
 def switch(name: str, keep: bool, as_json: bool) -> None:
     """Switch to a task, creating it if it is new. The window last used follows."""
-    print_status(call("ctx.task.switch", name=name, keep=keep), as_json)
+    status = call("ctx.task.switch", name=name, keep=keep)
+    if status.created and not as_json:
+        others = [task.name for task in call("ctx.task.list", archived=True) if not task.active]
+        close = difflib.get_close_matches(status.task, others, n=1, cutoff=0.75)
+        hint = f" If you meant {close[0]}, `ctx-lsp task undo` goes back." if close else ""
+        say(f"Made a new task, {status.task}.{hint}")
+    print_status(status, as_json)
 
 
 @command.command()
@@ -106,10 +117,14 @@ def copy(name: str, to: str) -> None:
 
 
 @command.command()
-@name_argument
-def archive(name: str) -> None:
+@click.argument("name", required=False, shell_complete=_complete)
+@click.option("--finished", is_flag=True, help="Each task whose branch is merged or deleted.")
+def archive(name: str | None, finished: bool) -> None:
     """Put a task away until you switch to it again."""
-    say(f"Archived {call('ctx.task.archive', name=name).name}.")
+    if finished == (name is not None):
+        raise click.UsageError("Name a task, or give --finished.")
+    tasks = call("ctx.task.archiveFinished") if finished else [call("ctx.task.archive", name=name)]
+    say(f"Archived {', '.join(task.name for task in tasks)}." if tasks else "No task is finished.")
 
 
 @command.command()

@@ -6,6 +6,7 @@ from ctx_lsp.core.errors import CtxError
 from ctx_lsp.core.modes import PRIVATE, allows
 from ctx_lsp.core.records import PROJECT, AssistantLimit, Spending, SwitchRequest, natural_id
 from ctx_lsp.core.settings import AssistantCapability, Mode
+from ctx_lsp.core.switching import Suggestion
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
 from ctx_lsp.service.session import Session
@@ -58,14 +59,15 @@ class Grant(NamedTuple):
             )
         )
 
-    def switch_task(self, name: str) -> None:
+    def switch_task(self, name: str, reason: str = "") -> None:
         project, task = self.project, catalog.require(self.project, name)
         if not all(allows(mode, "ctx.task.switch") for mode in self.modes.values()):
             raise CtxError("The mode does not allow ctx.task.switch.")
         if task.id != project.task_id:
             now = project.host.clock.now()
             project.store.put(AssistantLimit(id=_LIMIT, time=now, modes=tuple(self.modes)))
-            switching.switch_task(self.session, project, task, "assistant")
+            why = f"An assistant asked for it{': ' + reason if reason else '.'}"
+            switching.switch_task(self.session, project, task, "assistant", Suggestion(1, [why]))
             project.save()
 
     def _spent(self) -> int:

@@ -1,5 +1,5 @@
 from ctx_lsp.core.errors import CtxError, InvalidArgument
-from ctx_lsp.core.modes import AUTO
+from ctx_lsp.core.modes import AUTO, PRIVATE
 from ctx_lsp.core.switching import Suggestion
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import tracking
@@ -39,6 +39,16 @@ def switch(session: Session, project: Project, arguments: Named) -> Status:
     """Pick a mode. It holds until you pick `auto`."""
     assert arguments.name
     switching.pick_mode(session, project, arguments.name)
+    return status(session, project)
+
+
+@command("ctx.mode.leavePrivate", writes=True)
+def leave_private(session: Session, project: Project, _: Arguments) -> Status:
+    """Record again. The mode is chosen as it was before, so none is held that was not."""
+    held = (project.task and project.task.mode) or AUTO
+    switching.pick_mode(session, project, held if held in project.settings.modes else AUTO)
+    if project.modes.name == PRIVATE:
+        raise CtxError("Your configuration makes this file or branch private.")
     return status(session, project)
 
 

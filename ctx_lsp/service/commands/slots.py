@@ -8,7 +8,7 @@ from ctx_lsp.service.places import marks
 from ctx_lsp.service.places.locator import locate_record, promptly
 from ctx_lsp.service.places.marks import SLOTS, place_of
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.registry import Arguments, command, refusal
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Name, Place, Position, Uri
@@ -31,7 +31,7 @@ def add(session: Session, _: Project, arguments: Add) -> Place:
     at = marks.anchor_by_hand(session, arguments.uri, arguments.position)
     (mark, here), project = marks.new_at(at, arguments.whole_file), at.file.project
     if not allows(project.mode, "ctx.mark.set"):
-        raise CtxError(f"The mode {project.modes.name} does not allow ctx.mark.set.")
+        raise refusal(project.modes.name, "ctx.mark.set")
     filled = marks.slots(project)
     for slot in (slot for slot in filled.values() if slot.whole_file == mark.whole_file):
         found = promptly(project, slot)

@@ -10,7 +10,7 @@ from ctx_lsp.service.registry import Arguments, Named, command
 from ctx_lsp.service.screens import keeping, quickfix, restoring, stored
 from ctx_lsp.service.screens.restoring import Restored
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import catalog
+from ctx_lsp.service.tasks import catalog, offers
 from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Message, Name, QuickfixList
 
@@ -104,7 +104,8 @@ async def restore(session: Session, project: Project, arguments: Restore) -> Res
     is_one = arguments.project or arguments.alone or _wanted(project, arguments)
     projects = [project] if is_one else list(session.projects)
     for each in projects:
-        snapshot = _wanted(each, arguments)
+        if not (snapshot := _wanted(each, arguments)):
+            offers.take(each)
         await restoring.find_files(each, snapshot.id if snapshot else each.active.screen.displaced)
     if snapshot := _wanted(project, arguments):
         restored = _restore_snapshot(session, project, snapshot)

@@ -10,10 +10,13 @@ from ctx_lsp.service.registry import Arguments, Named, command
 from ctx_lsp.service.screens import keeping, restoring
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, notes, presence, switching
+from ctx_lsp.service.tasks.finished import Ending, endings
 from ctx_lsp.service.tasks.notes import NoteInfo
 from ctx_lsp.service.tasks.status import root_uri, status
 from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Message, Name, Place, Status
+
+_LIST_SECONDS = 0.15  # that a list of tasks waits for git
 
 
 class SwitchTo(Named, frozen=True, kw_only=True):
@@ -39,6 +42,7 @@ class TaskInfo(Message, frozen=True):
     project: str
     root: str
     windows: int  # other ones that are in it
+    finished: Ending | None = None  # what became of its branch
 
 
 class TaskContents(Message, frozen=True):
@@ -52,7 +56,7 @@ def _others(project: Project) -> list[str]:
     return [task.name for task in catalog.by_last_use(project.store) if task.id != project.task_id]
 
 
-def _info(project: Project, task: Task) -> TaskInfo:
+def _info(project: Project, task: Task, ending: Ending | None = None) -> TaskInfo:
     files = sum(file.open for file in project.files(task.id))
     last_used = catalog.last_used(project.store, task)
     return TaskInfo(
@@ -65,6 +69,7 @@ def _info(project: Project, task: Task) -> TaskInfo:
         project.name,
         root_uri(project),
         presence.others_in(project, task.id),
+        ending,
     )
 
 
@@ -108,6 +113,7 @@ def switch(session: Session, project: Project, arguments: SwitchTo) -> Status:
     """Switch to a task. A new one starts clean, or with the open files if `keep` is true."""
     assert arguments.name
     task = catalog.find(project.store, arguments.name)
+    is_new = task is None
     if task is None:
         task = catalog.create(project.store, arguments.name, project.host.clock.now())
         if arguments.keep:
@@ -115,7 +121,7 @@ def switch(session: Session, project: Project, arguments: SwitchTo) -> Status:
     if task.id == project.task_id and project.host.editor:
         restoring.restore(session, [project], "switch")
     switching.switch_task(session, project, task, "command")
-    return status(session, project)
+    return replace(status(session, project), created=is_new)
 
 
 @command("ctx.task.new", writes=True)
@@ -152,12 +158,13 @@ def undo(session: Session, project: Project, arguments: Arguments) -> Status:
 
 
 @command("ctx.task.list")
-def list_tasks(session: Session, project: Project, arguments: ListTasks) -> list[TaskInfo]:
+async def list_tasks(session: Session, project: Project, arguments: ListTasks) -> list[TaskInfo]:
     """The tasks, last used first: `archived` ones too, and with `allRoots` every root's."""
     others = [each for each in session.roots if arguments.all_roots and each is not project]
+    ended = {each: await endings(each, _LIST_SECONDS) for each in (project, *others)}
     return [
-        _info(each, task)
-        for each in (project, *others)
+        _info(each, task, ended[each].get(task.id))
+        for each in ended
         for task in catalog.by_last_use(each.store, arguments.archived)
     ]
 
@@ -204,6 +211,18 @@ def archive(_session: Session, project: Project, arguments: Named) -> TaskInfo:
     """Archive a task. It leaves lists and suggestions until you switch to it."""
     task = _inactive(project, arguments.name)
     return _info(project, project.store.put(replace(task, archived=True)))
+
+
+@command("ctx.task.archiveFinished", writes=True)
+async def archive_finished(_session: Session, project: Project, _: Arguments) -> list[TaskInfo]:
+    """Archive each task whose branch is merged or deleted, unless a window is in it."""
+    ended = await endings(project, patience=30)
+    return [
+        _info(project, project.store.put(replace(task, archived=True)), ended[task.id])
+        for task in catalog.by_last_use(project.store)
+        if task.id in ended and task.id != project.task_id
+        if not presence.others_in(project, task.id)
+    ]
 
 
 @command("ctx.task.remove", writes=True, choices=_others)

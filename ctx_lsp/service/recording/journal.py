@@ -24,15 +24,16 @@ def log(
     target: str,
     trigger: str,
     grounds: Suggestion | None = None,
+    source: str = "",
 ) -> None:
-    """Call it before the switch."""
+    """Call it before the switch, or give the `source` that was left."""
     named = project.active.detector.named_files if grounds and grounds.task else ()
     entry = Switch(
         id=os.urandom(10).hex(),
         time=project.host.clock.now(),
         event=event,
         subject=subject,
-        source=project.task_id if subject == "task" else project.modes.name,
+        source=source or (project.task_id if subject == "task" else project.modes.name),
         target=target,
         trigger=trigger,
         confidence=grounds.confidence if grounds else 1,

@@ -1,6 +1,6 @@
 """What a window holds for the task that it is in. A switch replaces the whole object."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 
 from ctx_lsp.core.switching import TaskDetector
 from ctx_lsp.service.screens.state import TaskScreen
@@ -17,6 +17,7 @@ class ActiveTask:
         self._restored_unused: set[str] = set()
         self._offer: dict[str, bool] | None = None  # whether each file is there to be restored
         self._logged_suggestion: str | None = None
+        self.offered_changes: Mapping[str, int] = {}  # the first changed line of each file
 
     @property
     def entered(self) -> Set[str]:
@@ -48,6 +49,9 @@ class ActiveTask:
 
     def offer_restore(self) -> None:
         self._offer = {}
+
+    def offer_changes(self, lines: Mapping[str, int]) -> None:
+        self.offered_changes = lines
 
     def can_restore(self, path: str, ask: Callable[[], bool | None]) -> bool:
         """Asks once a file, since the status is worked out several times a second. `ask` gives

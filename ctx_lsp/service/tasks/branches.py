@@ -1,5 +1,6 @@
 """Which task belongs to a branch. Git is only read: its reflog tells a renamed or reborn branch."""
 
+import re
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -50,7 +51,35 @@ def is_reborn(project: Project, name: str) -> bool:
     return start is not None and _is_reborn(project.git.past_of(name), start)
 
 
-def task_for(project: Project, name: str, left: Task | None) -> Task:
+def is_in_own_task(project: Project) -> bool:
+    branch = _followed(project)
+    start = project.store.table(Start).get(_branch_id(branch)) if branch else None
+    return start is not None and start.own == project.task_id
+
+
+def left_unseen(project: Project) -> Task | None:
+    """The task last used here, unless it was only looked at and nothing was checked out since."""
+    here = project.store.table(Start).get(_checkout_id(project))
+    is_same_look = here and here.head == project.head.state
+    return _task_of(project, here) if _followed(project) and not is_same_look else None
+
+
+def starts(project: Project) -> dict[str, Start]:
+    """What ties each branch, living or not, to its task."""
+    return {id: start for id, start in project.store.table(Start).items() if start.own}
+
+
+def take_starts_of(branch: Branch, starts: dict[str, Start]) -> list[Start]:
+    """Removes those of the branch, under any of its names, from `starts`."""
+    ids = [_branch_id(branch.name)]
+    if branch.former_names:
+        former = _retired_id(branch.birth), *map(_branch_id, branch.former_names)
+        ids += [id for id in former if id in starts and starts[id].birth == branch.birth]
+    return [starts.pop(id) for id in ids if id in starts]
+
+
+def task_for(project: Project, name: str, left: Task | None, was_on: str | None = None) -> Task:
+    """`left` is the task that the user was in, on the branch `was_on` if that is known."""
     store, branch = project.store, project.git.past_of(name)
     start = store.table(Start).get(_branch_id(name))
     known = _task_of(project, start)
@@ -60,20 +89,38 @@ def task_for(project: Project, name: str, left: Task | None) -> Task:
         with suppress(StoreUnavailable):
             project.save(wait=3)
             # In one transaction, since every window in this checkout is about to do the same.
-            return store.atomically(lambda: _adopt(project, branch, left), wait=3)
-    return known or _named(project, name, left)
+            return store.atomically(lambda: _adopt(project, branch, left, was_on), wait=3)
+    return known or _named(project, name, _continued(project, branch, left, was_on))
 
 
-def _adopt(project: Project, branch: Branch, left: Task | None) -> Task:
+def _continued(
+    project: Project, branch: Branch, left: Task | None, was_on: str | None
+) -> Task | None:
+    """The task that a new branch carries on, if it was made from the commit that the user was on.
+    Several may have been made, one from the other, while nothing was watching."""
+    for _ in range(10):
+        source = project.git.grew_from(branch)
+        if source is None:
+            return None
+        if source in ("", was_on) or re.fullmatch("[0-9a-f]{40,}", source):
+            return left
+        if start := project.store.table(Start).get(_branch_id(source)):
+            return _task_of(project, start)
+        branch = project.git.past_of(source)
+    return None
+
+
+def _adopt(project: Project, branch: Branch, left: Task | None, was_on: str | None) -> Task:
     store, id = project.store, _branch_id(branch.name)
     start, name = store.table(Start).get(id), blank(branch.name)
+    like = _continued(project, branch, left, was_on)
     if start and _is_reborn(branch, start):
         name = _retire(project, start, name)
-        left = None if left and left.id in (start.task, start.own) else left
+        like = None if like and like.id in (start.task, start.own) else like
         start = None
     if not _task_of(project, start):
         start = _inherited(project, branch, name, left)
-    task = _task_of(project, start) or _named(project, name, left)
+    task = _task_of(project, start) or _named(project, name, like)
     own = start.own if start else task.id
     upstream = branch.upstream and stable_id(branch.upstream)
     now = max(project.host.clock.wall(), branch.made_at)

@@ -3,6 +3,7 @@
 from concurrent.futures import Future
 
 from ctx_lsp.project.git import Git
+from ctx_lsp.project.git.refs import LocalBranch, local_branches
 from ctx_lsp.service.host import Host
 
 
@@ -11,8 +12,23 @@ class Head:
         self._git, self._host = git, host
         self._version = git.head_version()
         self._asked: Future[str | None] | None = None
+        self._listing: Future[list[LocalBranch] | None] | None = None
+        self._listed: list[LocalBranch] | None = None
         self.branch = git.branch()  # the last one: a detached HEAD or a rebase changes nothing
         self.state = str(git.head_moved_at())  # changes with each checkout
+
+    @property
+    def branches(self) -> list[LocalBranch] | None:
+        """As of the last `list_branches` that has ended."""
+        self._collect()
+        return self._listed
+
+    def list_branches(self) -> Future[list[LocalBranch] | None]:
+        """A slow git is not asked again while it is still at work."""
+        self._collect()
+        if not self._listing:
+            self._listing = self._host.background.start("refs", lambda: local_branches(self._git))
+        return self._listing
 
     def has_moved(self) -> bool:
         """Whether a checkout has put HEAD on a branch, perhaps the same, since the last look."""
@@ -29,6 +45,11 @@ class Head:
             return False
         asked, self._asked = self._asked, None
         return self._move_to(asked.result())
+
+    def _collect(self) -> None:
+        if self._listing and self._listing.done():
+            listing, self._listing = self._listing, None
+            self._listed = listing.result()
 
     def _move_to(self, branch: str | None) -> bool:
         self.branch = branch or self.branch

@@ -32,6 +32,7 @@ class ModeState:
         self._failed: set[str] = set()  # modes whose settings the editor could not apply
         self.detector = ModeDetector()
         self.name, self.mode = config.mode(DEFAULT)
+        self.held: str | None = None  # picked by hand
 
     def wanted(self, around: Circumstances, held: str | None, now: float) -> tuple[str, Mode]:
         """The mode that the signals call for. `held` was picked by hand, and holds against every
@@ -45,8 +46,8 @@ class ModeState:
             return self._config.mode(mode.fallback)
         return name, mode
 
-    def enter(self, name: str, mode: Mode) -> None:
-        self.name, self.mode = name, mode
+    def enter(self, name: str, mode: Mode, held: str | None) -> None:
+        self.name, self.mode, self.held = name, mode, held
 
     def note_failure(self) -> None:
         self._failed.add(self.name)

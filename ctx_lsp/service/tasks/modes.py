@@ -5,10 +5,12 @@ from ctx_lsp.core.switching import Circumstances
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
 from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import presence
 
 
-def update(session: Session, project: Project, trigger: str = "signal") -> None:
-    """With no `trigger`, a change is not logged."""
+def update(session: Session, project: Project, trigger: str = "signal", before: str = "") -> None:
+    """With no `trigger`, a change is not logged. Nor is a pick that another process made, since
+    that one has logged it. `before` is the mode that the user saw, if it is not this session's."""
     cursor, task, signals = session.cursor, project.task, session.signals
     path = cursor.file.path if cursor and cursor.file.project is project else None
     buffer = project.buffers.get(path) if path else None
@@ -16,8 +18,21 @@ def update(session: Session, project: Project, trigger: str = "signal") -> None:
     around = Circumstances(path, language, project.head.branch, signals.events)
     held = PRIVATE if signals.is_private else task.mode if task else None
     name, mode = project.modes.wanted(around, held, session.host.clock.now())
-    if name != project.modes.name and mode.record and project.privacy.is_recording and trigger:
+    before = before or project.modes.name
+    is_own = trigger and (trigger != "signal" or held == project.modes.held)
+    both_record = mode.record and project.config.mode(before)[1].record
+    if is_own and name != before and both_record and not project.config.paused:
         signalled = project.modes.detector.active
         grounds = signalled if signalled and signalled.mode == name else None
-        journal.log(project, "switch", "mode", name, trigger, grounds)
-    project.modes.enter(name, mode)
+        journal.log(project, "switch", "mode", name, trigger, grounds, source=before)
+    project.modes.enter(name, mode, held)
+
+
+def in_use(session: Session, project: Project) -> str:
+    """The mode's name. Without an editor, it is that of the window last used."""
+    if session.editor or session.signals.is_private or session.signals.has_picked:
+        return project.modes.name
+    if window := presence.last_used_window(project):
+        is_same = window.private or window.task == project.task_id
+        return window.mode if is_same else project.modes.name
+    return PRIVATE if presence.ended_in_private(project) else project.modes.name

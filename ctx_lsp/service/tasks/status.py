@@ -11,7 +11,7 @@ from ctx_lsp.service.recording import unrecorded
 from ctx_lsp.service.registry import commands
 from ctx_lsp.service.screens import restoring
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import presence, switching, values
+from ctx_lsp.service.tasks import modes, offers, switching, values
 from ctx_lsp.service.wire import RootSettings, RootStatus, Status
 
 _WATCHED = (Mark, Task, Note, File)
@@ -43,7 +43,8 @@ class Publisher:
 
 def status(session: Session, project: Project) -> Status:
     task, branch = project.task, project.head.branch
-    mode = project.modes.name if session.editor else _mode_seen_from_outside(session, project)
+    mode = modes.in_use(session, project)
+    offered = len(offers.changes(project))
     return Status(
         project=project.name,
         task=task.name if task else "",
@@ -51,7 +52,7 @@ def status(session: Session, project: Project) -> Status:
         suggestion=switching.suggestion(project),
         branch=branch and blank(branch),
         recording=bool(project.config.mode(mode)[1].record) and not project.config.paused,
-        restorable=sum(restoring.restorable(session, each) for each in session.projects),
+        restorable=offered or sum(restoring.restorable(session, p) for p in session.projects),
         editor_settings=[
             RootSettings(root_uri(p), values.editor_settings(session, p)) for p in session.projects
         ],
@@ -62,22 +63,18 @@ def status(session: Session, project: Project) -> Status:
         visitor=project.screen.visit is not None,
         unrecorded=unrecorded.listed(session),
         refused=_refused(*project.mode.commands),
+        held=mode == (task and task.mode) or (mode == PRIVATE and _is_picked(session)),
+        offers_changes=bool(offered),
     )
+
+
+def _is_picked(session: Session) -> bool:
+    return session.signals.is_private or not session.editor
 
 
 @lru_cache(maxsize=8)
 def _refused(*patterns: str) -> tuple[str, ...]:
     return tuple(name for name in commands() if not allows(Mode(commands=list(patterns)), name))
-
-
-def _mode_seen_from_outside(session: Session, project: Project) -> str:
-    if session.signals.is_private or session.signals.has_picked:
-        return project.modes.name
-    if window := presence.last_used_window(project):
-        return (
-            window.mode if window.private or window.task == project.task_id else project.modes.name
-        )
-    return PRIVATE if presence.ended_in_private(project) else project.modes.name
 
 
 def root_uri(project: Project) -> str:

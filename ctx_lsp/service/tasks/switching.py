@@ -11,7 +11,7 @@ from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
 from ctx_lsp.service.screens import keeping, restoring
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import branches, catalog, modes, presence, resuming
+from ctx_lsp.service.tasks import branches, catalog, modes, offers, presence, resuming
 from ctx_lsp.service.wire import Reason
 
 _REQUEST = "request"  # the trigger of a switch that another process asked for, and has logged
@@ -22,9 +22,20 @@ def start(session: Session, project: Project) -> None:
     project.store.refresh()
     is_blind = bool(project.store.read_failure)
     project.obeyed.take_new_erasures(project.store.table(Erasure).values())
-    project.enter((_resume(project) or branches.starting_task(project)).id, is_guess=is_blind)
+    left = branches.left_unseen(project)
+    resumed = _resume(project)
+    task = resumed or branches.starting_task(project)
+    project.enter(task.id, is_guess=is_blind)
+    # A window that is open logs the checkout itself.
+    if left and left.id != task.id and not resumed and not presence.last_used_window(project):
+        journal.log(project, "switch", "task", task.id, "branch", _checkout(project), left.id)
     branches.remember(project)
     modes.update(session, project, trigger="")
+    offers.look_for_changes(project)
+
+
+def _checkout(project: Project) -> Suggestion:
+    return Suggestion(1, [f"The branch changed to {project.head.branch}."])
 
 
 def _resume(project: Project) -> Task | None:
@@ -54,7 +65,7 @@ def switch_task(
         journal.log(project, "switch", "task", task.id, trigger, grounds)
     keeping.leave(session, project)
     leaving = [file.path for file in project.files() if file.open]
-    _enter(session, project, task)
+    _enter(session, project, task, logs_mode=trigger != _REQUEST)
     if session.editor:
         restoring.show_task(session, project, _REASONS.get(trigger, "switch"), leaving)
     else:
@@ -68,6 +79,7 @@ def pick_mode(session: Session, project: Project, name: str, trigger: str = "com
         raise InvalidArgument(f"`name`: there is no mode called {name!r}. Choose from {choices}.")
     task, picked, is_private = project.task, None if name == AUTO else name, name == PRIVATE
     leaves_private = not is_private and (session.signals.is_private or not session.editor)
+    before = {each: modes.in_use(session, each) for each in session.projects}
     session.signals.pick(name)
     if not is_private:
         session.navigation.back.keep(lambda step: step.unrecorded is None)
@@ -77,7 +89,7 @@ def pick_mode(session: Session, project: Project, name: str, trigger: str = "com
     for each in session.projects:
         for window in presence.ended_in_private(each) if leaves_private else ():
             each.store.delete(window)
-        modes.update(session, each, trigger)
+        modes.update(session, each, trigger, before[each])
         # With no window to ask, this session's record makes the next one start in private.
         if session.editor or (not presence.request_switch(each, mode=name) and is_private):
             presence.announce(session, each)
@@ -143,7 +155,7 @@ def follow_others(session: Session, project: Project, can_read_git: bool = True)
         if task := store.table(Task).get(request.task or ""):
             switch_task(session, project, task, _REQUEST)
         if request.mode == AUTO or request.mode in project.settings.modes:
-            pick_mode(session, project, request.mode)
+            pick_mode(session, project, request.mode, trigger="")
     modes.update(session, project)
 
 
@@ -164,9 +176,8 @@ def _follow_branch(session: Session, project: Project) -> None:
     if project.settings.tasks.follow_branch and (
         branch != before or branches.is_reborn(project, branch)
     ):
-        task = branches.task_for(project, branch, left=project.task)
-        grounds = Suggestion(1, [f"The branch changed to {branch}."])
-        switch_task(session, project, task, "branch", grounds)
+        task = branches.task_for(project, branch, project.task, was_on=before)
+        switch_task(session, project, task, "branch", _checkout(project))
     looking_ahead.begin(project)
 
 
@@ -178,16 +189,17 @@ def _finish_start(session: Session, project: Project) -> None:
         _enter(session, project, branches.starting_task(project))
 
 
-def _enter(session: Session, project: Project, task: Task) -> None:
+def _enter(session: Session, project: Project, task: Task, logs_mode: bool = True) -> None:
     if task.archived:
         project.store.put(replace(task, archived=False))
     project.enter(task.id, project.active.is_guess)
     session.navigation.enter_task(project, is_current=session.project is project)
     branches.remember(project)
     catalog.touch(project)
-    modes.update(session, project, trigger="")
+    modes.update(session, project, trigger="task" if logs_mode else "")
     if session.editor:
         presence.announce(session, project, is_active=True)
+    offers.look_for_changes(project)
     looking_ahead.begin(project)
 
 

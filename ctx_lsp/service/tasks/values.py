@@ -6,6 +6,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
+from ctx_lsp.core.complaints import complaint
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import PROJECT, Deleted, Value, natural_id
 from ctx_lsp.core.secrets import is_secret_name
@@ -84,7 +85,7 @@ def encode(key: str, value: object) -> str:
         try:
             msgspec.convert({_EDITOR_KEYS[key]: value}, EditorSettings)
         except (msgspec.ValidationError, UnicodeError) as error:
-            raise InvalidArgument(f"`value` does not suit {key}: {error}.") from None
+            raise InvalidArgument(complaint(error, f"`value` for {key}")) from None
     return encoded.decode()
 
 

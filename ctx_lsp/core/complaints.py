@@ -1,0 +1,42 @@
+"""Says in the user's words why msgspec refused a value."""
+
+import re
+
+_TYPES = {
+    "int": "a whole number",
+    "float": "a number",
+    "str": "text",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "an object",
+    "null": "null",
+}
+_BOUNDS = {">=": "at least", "<=": "at most", ">": "above", "<": "below"}
+
+
+def complaint(error: Exception, subject: str = "") -> str:
+    """A sentence that starts with the field's name, or with `subject` in its place."""
+    problem, _, path = str(error).partition(" - at `")
+    path = path.removeprefix("key` in `").strip("`$.")
+    if found := re.match(r"Object (contains unknown|missing required) field `(.*)`", problem):
+        verdict = "is needed" if "missing" in found[1] else "is unknown here"
+        return f"`{'.'.join(filter(None, (path, found[2])))}` {verdict}."
+    name = subject or (f"`{path}`" if path else "The value")
+    return f"{name} {_verdict(problem)}."
+
+
+def _verdict(problem: str) -> str:
+    if found := re.fullmatch(r"Expected `(.*)`, got `(.*)`", problem):
+        wanted = [_TYPES.get(each, each) for each in found[1].split(" | ") if each != "null"]
+        return f"must be {' or '.join(wanted)}, not {_TYPES.get(found[2], found[2])}"
+    if found := re.fullmatch(r"Expected `(\w+)` (of length )?([<>]=?) (.*)", problem):
+        bound = f"{_BOUNDS[found[3]]} {found[4].removesuffix('.0')}"
+        if not found[2]:
+            return f"must be {bound}"
+        unit = "characters" if found[1] == "str" else "entries"
+        return "must not be empty" if bound == "at least 1" else f"must have {bound} {unit}"
+    if found := re.fullmatch(r"Invalid (?:enum )?value (.*)", problem):
+        return f"cannot be {found[1]}"
+    if "matching regex" in problem:
+        return "is not in the form that is needed"
+    return f"is not valid: {problem}"

@@ -1,0 +1,33 @@
+"""Which tasks' branches are merged or deleted."""
+
+import time
+from typing import Literal
+
+from ctx_lsp.core.records import Task
+from ctx_lsp.service.project import Project
+from ctx_lsp.service.tasks import branches
+
+Ending = Literal["merged", "deleted"]
+
+
+async def endings(project: Project, patience: float) -> dict[str, Ending]:
+    """By task id. A task that is also a living branch's is not finished. If git takes longer than
+    `patience` seconds, the answer is from the last time that it was asked."""
+    if not (project.git.checkout.git_dir and project.answers()):
+        return {}
+    job = project.head.list_branches()
+    await project.host.background.until(job, time.monotonic() + patience)
+    if not (listed := project.head.branches):
+        return {}
+    starts = branches.starts(project)
+    ended: dict[str, Ending] = {}
+    living: set[str] = set()
+    for branch in listed:
+        for start in branches.take_starts_of(branch.past, starts):
+            if branch.is_merged or branch.is_gone:
+                ended[start.own or start.task] = "merged" if branch.is_merged else "deleted"
+            else:
+                living.update((start.own, start.task))
+    ended |= {start.own or start.task: "deleted" for start in starts.values() if start.birth}
+    tasks = project.store.table(Task)
+    return {id: how for id, how in ended.items() if id in tasks and id not in living}

@@ -81,6 +81,9 @@ def cursor_at(where: str) -> dict[str, object]:
     }
 
 
+task_option = click.option("--task", metavar="NAME", help="Read this task, without switching.")
+
+
 def print_status(status: Status, as_json: bool) -> None:
     if as_json:
         print_json(status)
@@ -88,6 +91,8 @@ def print_status(status: Status, as_json: bool) -> None:
     mode = status.mode if status.recording else f"{status.mode} (not recording)"
     mode += " (held until you pick auto)" * (status.held and status.recording)
     rows = {"project": status.project, "branch": status.branch, "task": status.task, "mode": mode}
+    if status.review:
+        rows["review"] = f"{status.review.done}/{status.review.total}"
     for label, text in rows.items():
         if text:
             say(f"{label:<9}{printable(text)}")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ctx_lsp.core.modes import AUTO, allows
 from ctx_lsp.service.places import jumps, marks
 from ctx_lsp.service.places.locator import locate_record
+from ctx_lsp.service.review import checklist
 from ctx_lsp.service.screens import restoring
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, offers, switching
@@ -42,6 +43,10 @@ def feedback(command: str, result: object, before: tuple[str, str]) -> str | Non
             return "There is no other mark."
         case "ctx.mark.goto" | "ctx.mark.next" | "ctx.mark.previous", Place(status="gone"):
             return None  # the command has said so
+        case "ctx.review.next", None:
+            return "Every file is done."
+        case "ctx.review.done", Place(path=path):
+            return f"{path} is {getattr(result, 'review', '')}."
         case "ctx.slot.add", Place(name=name, path=path):
             return f"{path} is in slot {name}."
         case "ctx.mark.set" | "ctx.mark.rename", Place(name=name, replaced=True):
@@ -82,6 +87,14 @@ def _candidates(session: Session) -> Iterator[Action]:
         what = f"task {found.task}" if found.task else f"mode {found.mode}"
         yield Action(f"Switch to {what}: {' '.join(found.reasons[:1])}", "ctx.suggestion.accept")
         yield Action(f"Stop suggesting {what}", "ctx.suggestion.dismiss")
+    if review := checklist.progress(project):
+        if review.done < review.total:
+            yield Action(f"Next change ({review.done}/{review.total} done)", "ctx.review.next")
+        item = cursor and checklist.known_item(project, cursor.file.path)
+        if item and item.state != "done":
+            yield Action("Tick this file off", "ctx.review.done")
+        elif review.done == review.total and checklist.review_of(project, project.task_id):
+            yield Action(f"End the review ({review.done}/{review.total} done)", "ctx.review.end")
     if step := jumps.next_step(session, -1):
         yield Action(f"Back to {step[1].place().describe()}", "ctx.back")
     if step := jumps.next_step(session, 1):
@@ -124,3 +137,5 @@ def _candidates(session: Session) -> Iterator[Action]:
         yield Action(f"Stop holding mode {project.task.mode}", "ctx.mode.switch", {"name": AUTO})
     if cursor:
         yield Action("Start a new task", "ctx.task.new")
+    if cursor and project.head.branch and not review:
+        yield Action("Review the changes", "ctx.review.next")

@@ -36,6 +36,10 @@ class Named(Arguments, frozen=True, kw_only=True):
     name: Name | None = None
 
 
+class OfTask(Arguments, frozen=True, kw_only=True):
+    task: Name | None = None  # to read without switching to it
+
+
 class Limited(Arguments, frozen=True, kw_only=True):
     limit: Index | None = None
 

@@ -18,6 +18,7 @@ from ctx_lsp.service.places import looking_ahead
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import buffers, renames, tracking
 from ctx_lsp.service.recording.inference import Inference
+from ctx_lsp.service.review import checklist
 from ctx_lsp.service.screens import keeping, reports, restoring
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, modes, presence, switching
@@ -29,6 +30,8 @@ from ctx_lsp.service.upkeep.stores import name_of_store
 from ctx_lsp.service.wire import CursorReport, LayoutReport, Position, Range
 
 TICK = 0.25  # seconds between looks at git, the configuration and the store
+
+_AWAY = 600  # seconds of quiet after which git is left alone
 
 
 class Window:
@@ -193,6 +196,8 @@ class Window:
         dispatch.catch_up(session, wait=0.05)
         for project in session.projects:
             looking_ahead.begin_if_due(project)
+        if quiet_for < _AWAY:
+            checklist.refresh_if_due(session.project)
         for buffer in session.buffers if quiet_for > TICK else ():
             buffers.settle(buffer)
         self._saver.tick(quiet_for)

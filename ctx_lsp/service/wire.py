@@ -22,6 +22,7 @@ Index = Annotated[int, Meta(ge=0, lt=2**31)]
 Count = Annotated[int, Meta(ge=1, lt=2**31)]
 Time = Annotated[float, Meta(ge=0, le=1e14)]
 Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
+Revision = Annotated[str, Meta(max_length=LONGEST_NAME, pattern=r"\A[^\x00-\x1f]*\Z")]
 Uri = Annotated[str, Meta(max_length=16_384)]
 Code = Annotated[str, Meta(max_length=LONGEST_CODE)]
 PlaceStatus = Literal["exact", "similar", "gone", "missing"]
@@ -98,6 +99,13 @@ class Unrecorded(Message, frozen=True):
     reason: Literal["private", "forgotten", "excluded"]
 
 
+class ReviewProgress(Message, frozen=True):
+    done: int
+    total: int
+    changed: int  # since they were done
+    base: str  # the commit that the files are compared with
+
+
 class Status(Message, frozen=True):
     project: str
     task: str
@@ -114,6 +122,7 @@ class Status(Message, frozen=True):
     refused: tuple[str, ...] = ()
     held: bool = False  # the mode was picked by hand, so signals do not change it
     offers_changes: bool = False  # `restorable` counts the files that the branch changed
+    review: ReviewProgress | None = None
     created: bool = False  # in the reply to a switch, if the task is new
 
 

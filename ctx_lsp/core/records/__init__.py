@@ -14,6 +14,7 @@ from ctx_lsp.core.records.base import *
 from ctx_lsp.core.records.erasing import *
 from ctx_lsp.core.records.local import *
 from ctx_lsp.core.records.places import *
+from ctx_lsp.core.records.reviews import *
 from ctx_lsp.core.records.screens import *
 from ctx_lsp.core.records.tasks import *
 

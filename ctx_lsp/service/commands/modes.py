@@ -4,6 +4,7 @@ from ctx_lsp.core.switching import Suggestion
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import tracking
 from ctx_lsp.service.registry import Arguments, Named, command
+from ctx_lsp.service.review import checklist
 from ctx_lsp.service.screens import keeping, views
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import switching
@@ -29,8 +30,10 @@ def _suggestion(project: Project) -> Suggestion:
 
 
 @command("ctx.status")
-def get_status(session: Session, project: Project, _: Arguments) -> Status:
+async def get_status(session: Session, project: Project, _: Arguments) -> Status:
     """The project, task and mode, and any suggestion."""
+    if not session.editor and checklist.is_under_way(project):  # a window keeps up by itself
+        await checklist.refresh(project)
     return status(session, project)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Set
 
 from ctx_lsp.core.switching import TaskDetector
+from ctx_lsp.service.review.changes import KnownChanges
 from ctx_lsp.service.screens.state import TaskScreen
 
 
@@ -12,6 +13,7 @@ class ActiveTask:
         self.is_guess = is_guess  # the store could not be read when the window started
         self.detector = TaskDetector()
         self.screen = TaskScreen()
+        self.changes = KnownChanges()
         self._entered: set[str] = set()
         self._looked_at: set[str] = set()
         self._restored_unused: set[str] = set()

@@ -43,6 +43,13 @@ def require(project: Project, name: str | None) -> Task:
     return task
 
 
+def read(project: Project, name: str | None) -> Task:
+    """The task that a list is asked for, by default the active one."""
+    if name is not None and find(project.store, name) is None:
+        raise InvalidArgument(f"`task`: there is no task called {name!r}.")
+    return require(project, name)
+
+
 def last_used(store: Store, task: Task) -> float:
     used = store.table(Used).get(natural_id(Used, PROJECT, task.id))
     return used.time if used else task.time

@@ -1,4 +1,4 @@
-"""Which tasks' branches are merged or deleted."""
+"""What has become of each task's branch. Git is asked in the background."""
 
 import time
 from typing import Literal
@@ -31,3 +31,18 @@ async def endings(project: Project, patience: float) -> dict[str, Ending]:
     ended |= {start.own or start.task: "deleted" for start in starts.values() if start.birth}
     tasks = project.store.table(Task)
     return {id: how for id, how in ended.items() if id in tasks and id not in living}
+
+
+async def other_branch_of(project: Project, task: str) -> str | None:
+    """The branch of a task that is not the active one, unless that is checked out."""
+    if task == project.task_id or not (project.git.checkout.git_dir and project.answers()):
+        return None
+    await project.host.background.until(project.head.list_branches(), time.monotonic() + 3)
+    starts = branches.starts(project)
+    names = [
+        branch.past.name
+        for branch in project.head.branches or ()
+        for start in branches.take_starts_of(branch.past, starts)
+        if task in (start.own, start.task)
+    ]
+    return None if project.head.branch in names else next(iter(names), None)

@@ -46,7 +46,6 @@ def take(project: Project) -> None:
     for path, line in reversed(changes(project).items()):
         if at := anchor_at(ProjectFile(project, path), line, lambda _: 0):
             file, order = catalog.new_file(project, path), project.store.tick()
-            project.store.put(
-                replace(file, open=True, order=order, view=View(cursor=at.to_store()))
-            )
+            view = View(cursor=at.to_store())
+            project.store.put(replace(file, open=True, order=order, view=view))
     project.active.offer_changes({})

@@ -9,6 +9,7 @@ from ctx_lsp.core.settings import Mode
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import unrecorded
 from ctx_lsp.service.registry import commands
+from ctx_lsp.service.review import checklist
 from ctx_lsp.service.screens import restoring
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import modes, offers, switching, values
@@ -64,6 +65,7 @@ def status(session: Session, project: Project) -> Status:
         unrecorded=unrecorded.listed(session),
         refused=_refused(*project.mode.commands),
         held=mode == (task and task.mode) or (mode == PRIVATE and _is_picked(session)),
+        review=checklist.progress(project),
         offers_changes=bool(offered),
     )
 

@@ -154,6 +154,17 @@ class SnapshotEntry(Owned, frozen=True, kw_only=True):
     breakpoints: Annotated[list[BreakpointEntry], _Many] | None = None
 
 
+class ReviewEntry(Owned, frozen=True, kw_only=True):
+    base: str = ""
+
+
+class TickEntry(Owned, frozen=True, kw_only=True):
+    path: Path
+    base: str = ""
+    seen: Annotated[list[Name], _Many] = []
+    done: Annotated[list[Name], _Many] | None = None
+
+
 class TaskEntry(SnapshotEntry, frozen=True, kw_only=True):
     archived: bool = False
     marks: Annotated[list[MarkEntry], _Many] = []
@@ -162,6 +173,8 @@ class TaskEntry(SnapshotEntry, frozen=True, kw_only=True):
     trail: Annotated[list[StopEntry], _Many] = []
     last_edits: Annotated[list[PlaceEntry], _Many] = []
     snapshots: Annotated[list[SnapshotEntry], _Few] = []
+    review: ReviewEntry | None = None
+    ticks: Annotated[list[TickEntry], _Many] = []
 
 
 class Document(Entry, frozen=True, kw_only=True):

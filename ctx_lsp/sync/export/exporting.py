@@ -23,9 +23,11 @@ from ctx_lsp.core.records import (
     Placed,
     QuickfixEntry,
     Record,
+    Review,
     Snapshot,
     Stop,
     Task,
+    Tick,
     Value,
     View,
     folder_of,
@@ -108,6 +110,17 @@ class Exporter:
             trail=[doc.StopEntry(**self._placed(stop), edited=stop.edited) for stop in own(Stop)],
             last_edits=[doc.PlaceEntry(**self._placed(edit)) for edit in own(Edit)],
             snapshots=[doc.SnapshotEntry(**self._screenful(each)) for each in self._pass(by_hand)],
+            review=next(map(self._review, own(Review)), None),
+            ticks=list(map(self._tick, own(Tick))),
+        )
+
+    def _review(self, review: Review) -> doc.ReviewEntry:
+        return doc.ReviewEntry(base=review.base, **self._owned(review))
+
+    def _tick(self, tick: Tick) -> doc.TickEntry:
+        seen, done = list(tick.seen), None if tick.done is None else list(tick.done)
+        return doc.TickEntry(
+            path=tick.path, base=tick.base, seen=seen, done=done, **self._owned(tick)
         )
 
     def _screenful(self, parent: Task | Snapshot) -> dict[str, Any]:

@@ -21,8 +21,10 @@ from ctx_lsp.core.records import (
     Mark,
     Note,
     Record,
+    Review,
     Snapshot,
     Stop,
+    Tick,
     Value,
     kind_of,
 )
@@ -241,6 +243,10 @@ def _meaning(record: Record) -> object:
             return record.shown, record.pages, record.page, record.buffers
         case Note():
             return record.text, record.pinned, record.path
+        case Review():
+            return record.base
+        case Tick():
+            return record.seen, record.done
         case Mark():
             first = record.first or record.anchor
             return record.path, first.text, first.line, first.column, first.digest

@@ -25,9 +25,11 @@ from ctx_lsp.core.records import (
     Pane,
     QuickfixEntry,
     Record,
+    Review,
     Snapshot,
     Stop,
     Tab,
+    Tick,
     Value,
     View,
     copy_of,
@@ -71,7 +73,10 @@ class Reader:
             *self._breakpoints(entry, id, where),
             *self._each(f"{where}.trail", entry.trail, self._stop, id),
             *self._each(f"{where}.lastEdits", entry.last_edits, self._edit, id),
+            *self._each(f"{where}.ticks", entry.ticks, self._tick, id),
         ]
+        if entry.review:
+            records += self._one(f"{where}.review", entry.review, self._review, id)
         for index, each in enumerate(entry.snapshots):
             inside = f"{where}.snapshots[{index}]"
             for snapshot in self._one(inside, each, self._snapshot, id):
@@ -187,6 +192,13 @@ class Reader:
     def _list_entry(self, entry: doc.ListEntry) -> QuickfixEntry:
         placed = self._placed(entry)
         return QuickfixEntry(number=entry.number, text=entry.text, type=entry.type, **placed)
+
+    def _review(self, entry: doc.ReviewEntry) -> Review:
+        return Review(base=entry.base, **self._owned(entry))
+
+    def _tick(self, entry: doc.TickEntry) -> Tick:
+        seen, done = tuple(entry.seen), None if entry.done is None else tuple(entry.done)
+        return Tick(path=entry.path, base=entry.base, seen=seen, done=done, **self._owned(entry))
 
     def _snapshot(self, entry: doc.SnapshotEntry) -> Snapshot:
         return Snapshot(name=entry.name, whole=entry.breakpoints is not None, **self._owned(entry))

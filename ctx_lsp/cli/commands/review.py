@@ -1,0 +1,59 @@
+from pathlib import Path
+
+import click
+
+from ctx_lsp.cli.calls import call, listing_group, task_option
+from ctx_lsp.cli.output import json_option, print_json, print_table, printable, say
+from ctx_lsp.cli.places import format_option, local_path, print_vimgrep
+
+
+@listing_group
+def command() -> None:
+    """Go through the branch's changes as a checklist."""
+
+
+@command.command("list")
+@click.option("--base", help="Compare with this from now on. Empty for the default branch.")
+@task_option
+@format_option
+@json_option
+def list_files(base: str | None, task: str | None, form: str, as_json: bool) -> None:
+    """List the changed files, committed or not, and which are done."""
+    files = call("ctx.review.files", base=base, task=task)
+    if as_json or form == "json":
+        print_json(files)
+    elif form == "vimgrep":
+        print_vimgrep(files, [file.review for file in files])
+    else:
+        rows = (
+            (it.review, local_path(it), it.change, f"+{it.added} -{it.removed}", it.notes or "")
+            for it in files
+        )
+        print_table(["review", "file", "change", "lines", "notes"], rows, "Nothing has changed.")
+        if files:
+            say(f"\n{sum(file.review == 'done' for file in files)}/{len(files)} done")
+
+
+@command.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--undo", is_flag=True, help="Take the tick back.")
+def done(files: tuple[Path, ...], undo: bool) -> None:
+    """Tick files off."""
+    for file in files:
+        ticked = call("ctx.review.done", uri=file.absolute().as_uri(), undo=undo)
+        say(f"{ticked.review}  {printable(local_path(ticked))}")
+
+
+@command.command()
+@task_option
+def comments(task: str | None) -> None:
+    """Print the notes on lines as Markdown."""
+    markdown = call("ctx.review.comments", task=task).markdown
+    say(printable(markdown.rstrip("\n"), keep_lines=True) or "No note is tied to a line.")
+
+
+@command.command()
+def end() -> None:
+    """Take the review out of the status. Its ticks stay."""
+    call("ctx.review.end")
+    say("The review has ended.")

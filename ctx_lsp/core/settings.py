@@ -146,6 +146,9 @@ class Mode(Section, frozen=True):
     max_stops: (
         Annotated[int, Meta(ge=1, description="Stops made in this mode that a task keeps.")] | None
     ) = None
+    excursion: Annotated[
+        bool, Meta(description="When it ends, the files that only stepping opened close.")
+    ] = False
     editor: Annotated[EditorSettings, Meta(description="Held while active.")] = EditorSettings()
     commands: Annotated[
         list[str], Meta(description="Shell patterns for the commands that are allowed.")

@@ -20,14 +20,16 @@ from ctx_lsp.core.records import Task
 from ctx_lsp.core.settings import AssistantCapability
 from ctx_lsp.project import uris
 from ctx_lsp.service import headless
-from ctx_lsp.service.assistants import briefing, grants
+from ctx_lsp.service.assistants import briefing, git_facts, grants
 from ctx_lsp.service.assistants.grants import Grant
 from ctx_lsp.service.places.marks import newest_first
 from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import catalog
 
 Limit = Annotated[int, Field(ge=1, le=1000, description="The most entries to return.")]
 Line = Annotated[int, Field(ge=1, description="Counts from 1.")]
 Budget = Annotated[int, Field(ge=1, description="The most tokens to return.")]
+OtherTask = Annotated[str | None, Field(description="A task to read in place of the active one.")]
 _QUERY = Field(description="Words from a line of code, symbol, path, mark or note; or FILE:LINE.")
 _PATH = Field(description="A file in the project, from its root.")
 
@@ -38,11 +40,13 @@ class Tools:
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self._folder, self._warn = folder, warn
 
-    def brief(self, budget: Budget | None = None, format: Format = "markdown") -> str:
+    def brief(
+        self, budget: Budget | None = None, format: Format = "markdown", task: OtherTask = None
+    ) -> str:
         """Start here. What the user is working on: their task, constraints to obey, notes, marks,
-        the files and functions they edited or read, and where their cursor is."""
-        with self._granted("brief") as grant:
-            text = _brief(grant, budget or grant.project.settings.brief.budget, format)
+        uncommitted work, the files and functions they edited or read, and where their cursor is."""
+        with self._granted("brief", task) as grant:
+            text = _brief(grant, budget or grant.project.settings.brief.budget, format, task)
             grant.spend(estimate(text))
             return text
 
@@ -56,17 +60,19 @@ class Tools:
             ),
         )
 
-    def trail(self, limit: Limit = 20) -> str:
+    def trail(self, limit: Limit = 20, task: OtherTask = None) -> str:
         """The places where the user stopped in this task, newest first."""
-        return self._read("trail", lambda session: _places(session, "ctx.trail", limit=limit))
+        return self._read("trail", lambda s: _places(s, "ctx.trail", limit=limit, task=task), task)
 
-    def recent_files(self, limit: Limit = 20) -> str:
+    def recent_files(self, limit: Limit = 20, task: OtherTask = None) -> str:
         """The task's files, the latest first, each with where the user last was in it."""
-        return self._read("recent", lambda session: _places(session, "ctx.recent", limit=limit))
+        return self._read(
+            "recent", lambda s: _places(s, "ctx.recent", limit=limit, task=task), task
+        )
 
-    def marks(self) -> str:
+    def marks(self, task: OtherTask = None) -> str:
         """The places that the user has named, where their code is now."""
-        return self._read("marks", lambda session: _places(session, "ctx.mark.list"))
+        return self._read("marks", lambda s: _places(s, "ctx.mark.list", task=task), task)
 
     def tasks(self) -> str:
         """The project's tasks, last used first. A task is one piece of work, with its own files,
@@ -114,15 +120,22 @@ class Tools:
             return "Switched."
 
     @contextmanager
-    def _granted(self, capability: AssistantCapability) -> Iterator[Grant]:
+    def _granted(self, capability: AssistantCapability, task: str | None = None) -> Iterator[Grant]:
         try:
             with headless.open_session(self._folder, self._warn) as session:
-                yield grants.grant(session, capability)
+                yield grants.grant(session, capability, task)
         except CtxError as error:
             raise ToolError(one_line(str(error))) from None
 
-    def _read(self, capability: AssistantCapability, read: Callable[[Session], object]) -> str:
-        with self._granted(capability) as grant:
+    def _read(
+        self,
+        capability: AssistantCapability,
+        read: Callable[[Session], object],
+        task: str | None = None,
+    ) -> str:
+        with self._granted(capability, task) as grant:
+            if notice := briefing.outside_a_project(grant.project):
+                raise CtxError(notice)
             text, left = msgspec.json.encode(read(grant.session)).decode(), grant.tokens_left
             if left is not None and estimate(text) > left:
                 raise CtxError(
@@ -133,11 +146,15 @@ class Tools:
             return text
 
 
-def _brief(grant: Grant, budget: int, format: Format) -> str:
-    left = grant.tokens_left
+def _brief(grant: Grant, budget: int, format: Format, task: str | None) -> str:
+    project, left = grant.project, grant.tokens_left
+    id = catalog.to_read(project, task)
     content = briefing.gather(
-        grant.session, grant.project, budget if left != 0 else 1, grant.capabilities
+        grant.session, grant.project, budget if left != 0 else 1, grant.capabilities, id
     )
+    if "recent" in grant.capabilities and id == project.task_id:  # another branch may be private
+        git = project.host.background.run(git_facts.gather(project, id)).result()
+        content = replace(content, git=git)
     full = fit(content, budget, format)
     if left is None or estimate(full) <= left:
         return full

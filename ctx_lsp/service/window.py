@@ -21,7 +21,7 @@ from ctx_lsp.service.recording.inference import Inference
 from ctx_lsp.service.review import checklist
 from ctx_lsp.service.screens import keeping, reports, restoring
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import catalog, modes, presence, switching
+from ctx_lsp.service.tasks import catalog, excursions, modes, presence, switching
 from ctx_lsp.service.tasks.status import Publisher
 from ctx_lsp.service.upkeep import forgetting
 from ctx_lsp.service.upkeep.background_sync import BackgroundSync
@@ -183,6 +183,8 @@ class Window:
             dispatch.catch_up(self.session, wait=0.05)
 
     def publish(self) -> None:
+        """Lets the editor see what the last message has led to."""
+        excursions.follow(self.session)
         self._publisher.publish_status()
 
     def tick(self, quiet_for: float) -> None:
@@ -213,6 +215,7 @@ class Window:
             if any(request.mode == PRIVATE for request in presence.switch_requests(project)):
                 self.session.signals.inherit_private()
             keeping.leave(self.session, project)
+            excursions.end(self.session, project)
         self._saver.save(wait=2)
         for buffer in self.session.buffers:
             buffers.settle(buffer)

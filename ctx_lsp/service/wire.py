@@ -198,6 +198,7 @@ class LayoutOrder(LayoutReport, frozen=True, kw_only=True):
     close: list[str]
     breakpoints: list[FileBreakpoints]
     quickfix: QuickfixList | None = None
+    only_close: bool = False  # the rest of the screen stays as it is
 
 
 def parse(raw: object, shape: type[T]) -> T:

@@ -1,6 +1,6 @@
 import click
 
-from ctx_lsp.cli.calls import call, cursor_at, listing_group
+from ctx_lsp.cli.calls import call, cursor_at, listing_group, task_option
 from ctx_lsp.cli.output import json_option, print_json, say
 from ctx_lsp.cli.places import (
     format_option,
@@ -21,10 +21,11 @@ def command() -> None:
 
 @command.command("list")
 @format_option
+@task_option
 @json_option
-def list_marks(form: str, as_json: bool) -> None:
+def list_marks(form: str, task: str | None, as_json: bool) -> None:
     """List the marks, where their code is now."""
-    marks = call("ctx.mark.list")
+    marks = call("ctx.mark.list", task=task)
     if as_json or form == "json":
         print_json(marks)
     elif form == "vimgrep":

@@ -1,6 +1,6 @@
 import click
 
-from ctx_lsp.cli.calls import call, cursor_at, listing_group
+from ctx_lsp.cli.calls import call, cursor_at, listing_group, task_option
 from ctx_lsp.cli.output import json_option, print_json, print_table, say
 from ctx_lsp.cli.places import (
     format_option,
@@ -19,10 +19,11 @@ def command() -> None:
 
 @command.command("list")
 @format_option
+@task_option
 @json_option
-def list_notes(form: str, as_json: bool) -> None:
+def list_notes(form: str, task: str | None, as_json: bool) -> None:
     """List the task's notes, oldest first."""
-    notes = call("ctx.note.list")
+    notes = call("ctx.note.list", task=task)
     if as_json or form == "json":
         print_json(notes)
         return

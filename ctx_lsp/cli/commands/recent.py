@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from ctx_lsp.cli.calls import call
+from ctx_lsp.cli.calls import call, task_option
 from ctx_lsp.cli.output import json_option, print_json
 from ctx_lsp.cli.places import (
     format_option,
@@ -17,8 +17,9 @@ from ctx_lsp.cli.places import (
 @click.option("-n", "--limit", type=click.IntRange(0), help="At most this many.")
 @click.option("--likely", is_flag=True, help="The likeliest next file first.")
 @format_option
+@task_option
 @json_option
-def command(limit: int | None, likely: bool, form: str, as_json: bool) -> None:
+def command(limit: int | None, likely: bool, form: str, task: str | None, as_json: bool) -> None:
     """List the task's files, the latest first.
 
     Into a pipe it prints plain paths:
@@ -26,7 +27,7 @@ def command(limit: int | None, likely: bool, form: str, as_json: bool) -> None:
     \b
     nvim "$(ctx-lsp recent | fzf)"
     """
-    places = call("ctx.recent", limit=limit, order="likely" if likely else None)
+    places = call("ctx.recent", task=task, limit=limit, order="likely" if likely else None)
     if as_json or form == "json":
         print_json(places)
     elif form == "vimgrep":

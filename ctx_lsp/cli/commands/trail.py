@@ -1,6 +1,6 @@
 import click
 
-from ctx_lsp.cli.calls import call
+from ctx_lsp.cli.calls import call, task_option
 from ctx_lsp.cli.output import json_option, print_json
 from ctx_lsp.cli.places import (
     format_option,
@@ -19,10 +19,11 @@ from ctx_lsp.cli.places import (
     help="At most this many.",
 )
 @format_option
+@task_option
 @json_option
-def command(limit: int, form: str, as_json: bool) -> None:
+def command(limit: int, form: str, task: str | None, as_json: bool) -> None:
     """List the task's stops, newest first."""
-    places = call("ctx.trail", limit=limit)
+    places = call("ctx.trail", task=task, limit=limit)
     if as_json or form == "json":
         print_json(places)
     elif form == "vimgrep":

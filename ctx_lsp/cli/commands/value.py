@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from ctx_lsp.cli.calls import call, listing_group, parse_json, session_here, when
+from ctx_lsp.cli.calls import call, listing_group, parse_json, session_here, task_option, when
 from ctx_lsp.cli.output import json_option, print_json, print_table, say
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.service import headless
@@ -20,10 +20,11 @@ def command() -> None:
 
 @command.command("list")
 @any_scope_option
+@task_option
 @json_option
-def list_values(scope: str | None, as_json: bool) -> None:
+def list_values(scope: str | None, task: str | None, as_json: bool) -> None:
     """List the values, with secrets masked."""
-    values = call("ctx.value.list", scope=scope)
+    values = call("ctx.value.list", task=task, scope=scope)
     if as_json:
         print_json(values)
         return

@@ -1,4 +1,4 @@
-"""What a brief says, in its three layers. These shapes are also its JSON. Lines count from 1."""
+"""What a brief says, in its layers. These shapes are also its JSON. Lines count from 1."""
 
 from msgspec import Struct
 
@@ -61,6 +61,37 @@ class Work(Part, frozen=True):
     edited: tuple[Touched, ...] = ()  # this and `read`: what matters most comes first
     read: tuple[str, ...] = ()
     earlier: tuple[Stretch, ...] = ()  # newest first
+    review: str | None = None  # such as "3/8"
+
+
+class Uncommitted(Part, frozen=True):
+    path: str
+    state: str  # modified, new, deleted or conflict
+
+
+class Revision(Part, frozen=True):
+    id: str
+    subject: str = ""
+
+
+class Change(Part, frozen=True):
+    """What others did to one file."""
+
+    path: str
+    authors: tuple[str, ...]
+    latest: Revision
+    commits: int
+    marks: tuple[str, ...] = ()
+    not_merged: bool = False  # it is on the default branch or the upstream
+
+
+class GitFacts(Part, frozen=True):
+    operation: str | None = None  # such as a rebase, that is under way
+    uncommitted: tuple[Uncommitted, ...] = ()
+    stashes: tuple[Revision, ...] = ()
+    commits: tuple[Revision, ...] = ()  # newest first
+    meanwhile: tuple[Change, ...] = ()
+    is_late: bool = False  # git did not answer in time
 
 
 class Moment(Part, frozen=True):
@@ -76,3 +107,4 @@ class Content(Part, frozen=True):
     task: Work = Work()
     moment: Moment = Moment()
     totals: dict[str, int] = {}  # how long each list is that was cut short
+    git: GitFacts = GitFacts()

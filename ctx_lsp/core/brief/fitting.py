@@ -9,7 +9,15 @@ import msgspec
 from msgspec.structs import replace
 
 from ctx_lsp.core.brief import markdown
-from ctx_lsp.core.brief.content import BriefPlace, Content, Moment, ProjectFacts, Touched, Work
+from ctx_lsp.core.brief.content import (
+    BriefPlace,
+    Content,
+    GitFacts,
+    Moment,
+    ProjectFacts,
+    Touched,
+    Work,
+)
 from ctx_lsp.core.brief.tokens import estimate
 
 Format = Literal["markdown", "json"]
@@ -28,7 +36,12 @@ _TURNS = {
     "headings": (-1, 0),
     "constraintPlaces": (0, 1),
     "selection": (0, 0),
+    "underWay": (0, 0),
     "notes": (0, 2),
+    "uncommitted": (0, 2),
+    "meanwhile": (0, 3),
+    "stashes": (0, 4),
+    "commits": (1, 5),
     "marks": (0, 0.5),
     "edited": (0, 0.5),
     "read": (1, 2),
@@ -85,7 +98,7 @@ def _constraints_alone(content: Content, budget: int, format: Format) -> str:
 
 
 def _sizes(content: Content) -> dict[str, int]:
-    task = content.task
+    task, git = content.task, content.git
     return {
         "values": len(content.project.values),
         "notes": len(task.notes),
@@ -93,6 +106,9 @@ def _sizes(content: Content) -> dict[str, int]:
         "marks": len(task.marks),
         "edited": len(task.edited),
         "read": len(task.read),
+        "uncommitted": len(git.uncommitted),
+        "stashes": len(git.stashes),
+        "meanwhile": len(git.meanwhile),
     }
 
 
@@ -100,6 +116,7 @@ def _in_turn(content: Content, budget: int) -> list[str]:
     task, stops = content.task, content.moment.stops
     counts = _sizes(content) | {
         "stops": len(stops),
+        "commits": len(content.git.commits),
         "constraintPlaces": len(task.constraints),
         "previews": 1 + len(stops) + len(task.marks),
         "editedSymbols": len(task.edited),
@@ -115,7 +132,7 @@ def _in_turn(content: Content, budget: int) -> list[str]:
 
 def _cut(content: Content, taken: Counter[str]) -> Content:
     """With the first `taken[kind]` entries of each kind."""
-    project, task, moment = content.project, content.task, content.moment
+    project, task, moment, git = content.project, content.task, content.moment, content.git
 
     def first(kind: str, value: T) -> T | None:
         return value if taken[kind] else None
@@ -157,12 +174,21 @@ def _cut(content: Content, taken: Counter[str]) -> Content:
             ),
             read[: taken["read"]],
             task.earlier[: taken["earlier"]],
+            first("underWay", task.review),
         ),
         Moment(
             first("headings", moment.last_active),
             place,
             first("selection", moment.selection) if place else None,
             stops,
+        ),
+        git=GitFacts(
+            first("underWay", git.operation),
+            git.uncommitted[: taken["uncommitted"]],
+            git.stashes[: taken["stashes"]],
+            git.commits[: taken["commits"]],
+            git.meanwhile[: taken["meanwhile"]],
+            bool(first("underWay", git.is_late)),
         ),
     )
     totals = _sizes(content) | content.totals

@@ -53,6 +53,18 @@ def _telling(trail: Sequence[V]) -> list[V]:
     ]
 
 
+def glanced_at(files: Iterable[Usage], trail: Sequence[StopLike]) -> set[str]:
+    """Those opened once, and left at once with nothing done in them."""
+    stops = Counter(stop.path for stop in trail)
+    passed = {
+        stop.path
+        for before, stop, after in zip([*trail[:1], *trail], trail, trail[1:], strict=False)
+        if not stop.edited and after.time - before.time < _GLANCE
+    }
+    once = (file.path for file in files if file.visits <= 1 and not file.edits)
+    return {path for path in once if path in passed and stops[path] == 1}
+
+
 def _turns(stretch: Sequence[StopLike], ahead: Sequence[StopLike]) -> bool:
     if min(len(stretch), len(ahead)) < _NEIGHBOURS:
         return False

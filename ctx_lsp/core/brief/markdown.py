@@ -2,7 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from ctx_lsp.core.brief.content import BriefPlace, Content, Moment, Remark, Setting
+from ctx_lsp.core.brief.content import (
+    BriefPlace,
+    Change,
+    Content,
+    Moment,
+    Remark,
+    Revision,
+    Setting,
+)
 from ctx_lsp.core.brief.wording import code, fence_for, with_symbols
 
 _STATUS = {"gone": "that line was deleted", "missing": "file missing"}
@@ -27,6 +35,7 @@ def _task(content: Content) -> Iterator[str]:
         yield f"## Task {code(task.name)}, {task.mode} mode"
     yield _listed(content, "Constraints", "constraints", map(_remark, task.constraints))
     yield _listed(content, "Notes", "notes", map(_remark, task.notes))
+    yield from _unfinished(content)
     yield _listed(content, "Values", "taskValues", map(_value, task.values))
     yield _listed(content, "Marks", "marks", map(_site, task.marks))
     edited = (with_symbols(file.path, file.symbols) for file in task.edited)
@@ -34,6 +43,33 @@ def _task(content: Content) -> Iterator[str]:
     yield _listed(content, "Also read", "read", map(code, task.read))
     earlier = (f"{stretch.when}: {stretch.summary}" for stretch in task.earlier)
     yield _listed(content, "Earlier work", "earlier", earlier)
+
+
+def _unfinished(content: Content) -> Iterator[str]:
+    git = content.git
+    if git.is_late:
+        yield "git is slow to answer, so its state is left out."
+    if git.operation:
+        yield f"A {git.operation} is under way."
+    if content.task.review:
+        yield f"A review is under way: {content.task.review} files done."
+    files = (f"{code(file.path)} ({file.state})" for file in git.uncommitted)
+    yield _listed(content, "Uncommitted", "uncommitted", files)
+    yield _listed(content, "Stashed", "stashes", map(_revision, git.stashes))
+    yield _listed(content, "Changed by others meanwhile", "meanwhile", map(_change, git.meanwhile))
+    yield _listed(content, "Last commits", "commits", map(_revision, git.commits))
+
+
+def _revision(revision: Revision) -> str:
+    return f"{revision.id} {code(revision.subject)}" if revision.subject else revision.id
+
+
+def _change(change: Change) -> str:
+    marks = f" (your mark {', '.join(map(code, change.marks))})" if change.marks else ""
+    more = f" and {change.commits - 1} more" if change.commits > 1 else ""
+    later = ", not yet in this branch" if change.not_merged else ""
+    authors = code(", ".join(change.authors))
+    return f"{code(change.path)}{marks}, by {authors}: {_revision(change.latest)}{more}{later}"
 
 
 def _moment(content: Content) -> Iterator[str]:

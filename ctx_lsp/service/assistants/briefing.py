@@ -22,7 +22,8 @@ from ctx_lsp.core.brief.content import (
     Work,
 )
 from ctx_lsp.core.brief.wording import clipped, duration, masked, one_line, period
-from ctx_lsp.core.records import Edit, File, Note, Placed, Stop, Value
+from ctx_lsp.core.modes import DEFAULT
+from ctx_lsp.core.records import PROJECT, Edit, File, Note, Placed, Stop, Task, Value
 from ctx_lsp.core.secrets import mask_value
 from ctx_lsp.core.settings import AssistantCapability
 from ctx_lsp.service.assistants import summarizer
@@ -37,7 +38,7 @@ from ctx_lsp.service.places.locator import (
 from ctx_lsp.service.places.marks import newest_first
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import values
+from ctx_lsp.service.tasks import catalog, values
 from ctx_lsp.service.tasks.status import status
 from ctx_lsp.service.wire import Place
 
@@ -46,6 +47,7 @@ T = TypeVar("T")
 EVERYTHING: tuple[AssistantCapability, ...] = get_args(AssistantCapability)
 
 _NOT_RECORDING = "Nothing is being recorded, so the present is left out."
+_NOTHING_YET = "Nothing is remembered in this task yet."
 _LAST_STOPS = 5
 _EDITS_A_FILE = 12
 _STILL_ACTIVE = 5 * MINUTE
@@ -54,21 +56,38 @@ _LARGEST_VALUE = 10_000  # characters of JSON; a larger one is not worth masking
 
 
 def gather(
-    session: Session, project: Project, budget: int, allowed: Collection[str] = EVERYTHING
+    session: Session,
+    project: Project,
+    budget: int,
+    allowed: Collection[str] = EVERYTHING,
+    task: str = "",
 ) -> Content:
     """`allowed` are assistant capabilities. More is gathered than `budget` can hold, but not all:
     finding a place means reading its file."""
-    return _Gatherer(session, project, budget, allowed).content()
+    return _Gatherer(session, project, budget, allowed, task or project.task_id).content()
 
 
-async def look_up_places(project: Project, budget: int) -> None:
+def outside_a_project(project: Project) -> str | None:
+    """What to say if the folder is no repository, and nothing was ever remembered there."""
+    store = project.store
+    if project.git.checkout.git_dir or project.host.editor:
+        return None
+    if any(catalog.contents(store, parent) for parent in [PROJECT, *store.table(Task)]):
+        return None
+    return (
+        f"{one_line(project.root)} is not a project: it is in no git repository, and no editor has "
+        "worked in it. Start ctx-lsp in the project's folder, or name it: `ctx-lsp mcp FOLDER`."
+    )
+
+
+async def look_up_places(project: Project, budget: int, task: str) -> None:
     """Finds the places that a brief is likely to name, without holding up the worker."""
     most = _reach(budget)
-    notes = [note for note in project.store.table(Note, project.task_id).values() if note.path]
+    notes = [note for note in project.store.table(Note, task).values() if note.path]
     records: list[Locatable] = [
-        *project.files()[:most],
-        *project.trail()[-most:],
-        *newest_first(project)[:most],
+        *project.files(task)[:most],
+        *project.trail(task)[-most:],
+        *newest_first(project, task)[:most],
     ]
     await locate_all(project, [*records, *notes[-most:]], lambda *_: None)
 
@@ -80,11 +99,12 @@ def _reach(budget: int) -> int:
 
 def brief_place(place: Place) -> BriefPlace:
     """Masked: names can hold secrets too."""
-    preview = place.preview if place.status != "gone" else None
+    is_gone = place.status == "gone"  # then the line and its function are only the nearest ones
+    preview, symbol = (None, None) if is_gone else (place.preview, place.symbol)
     return BriefPlace(
         one_line(place.path),
         place.position.line + 1,
-        place.symbol and one_line(place.symbol),
+        symbol and one_line(symbol),
         preview and one_line(preview, _PREVIEW),
         place.status,
         name=place.name and one_line(place.name),
@@ -93,18 +113,24 @@ def brief_place(place: Place) -> BriefPlace:
 
 class _Gatherer:
     def __init__(
-        self, session: Session, project: Project, budget: int, allowed: Collection[str]
+        self, session: Session, project: Project, budget: int, allowed: Collection[str], task: str
     ) -> None:
         self.session, self.project, self.budget, self.allowed = session, project, budget, allowed
         self.reach = _reach(budget)
-        self.trail = [stop for stop in project.trail() if self.project.privacy.may_show(stop.path)]
-        self.files = [file for file in project.files() if self.project.privacy.may_show(file.path)]
+        self.task, self.is_active = task, task == project.task_id
+        trail = [stop for stop in project.trail(task) if project.privacy.may_show(stop.path)]
+        files = [file for file in project.files(task) if project.privacy.may_show(file.path)]
+        glanced = history.glanced_at(files[1:], trail)
+        self.trail = [stop for stop in trail if stop.path not in glanced]
+        self.files = [file for file in files if file.path not in glanced]
         self.totals: dict[str, int] = {}
         self._sites: dict[str, BriefPlace | None] = {}
 
     def content(self) -> Content:
         project, state = self.project, status(self.session, self.project)
-        notes = sorted(project.store.table(Note, project.task_id).values(), key=lambda n: n.born)
+        if not self.is_active and (other := project.store.table(Task).get(self.task)):
+            state = replace(state, task=other.name, mode=other.mode or DEFAULT, review=None)
+        notes = sorted(project.store.table(Note, self.task).values(), key=lambda n: n.born)
         loose = self._reached("notes", [note for note in notes[::-1] if not note.pinned])
         edited, read = self._files() if "recent" in self.allowed else ((), ())
         task = Work(
@@ -119,15 +145,16 @@ class _Gatherer:
             edited,
             read,
             self._earlier(state.recording) if "trail" in self.allowed else (),
+            f"{state.review.done}/{state.review.total}" if state.review else None,
         )
-        branch = one_line(state.branch) if state.branch else None
+        branch = one_line(state.branch) if state.branch and self.is_active else None
         facts = ProjectFacts(
             one_line(state.project), branch, self._values("values", ["project", "global"])
         )
         if not state.recording:
             return Content(_NOT_RECORDING, facts, task, totals=self.totals)
         is_empty = not (self.trail or self.files or notes or task.marks)
-        notice = "Nothing is remembered in this task yet." if is_empty else None
+        notice = (outside_a_project(project) or _NOTHING_YET) if is_empty else None
         return Content(notice, facts, task, self._moment(), self.totals)
 
     def _reached(self, kind: str, entries: list[T]) -> list[T]:
@@ -153,7 +180,7 @@ class _Gatherer:
     def _values(self, kind: str, scopes: Sequence[values.Scope]) -> tuple[Setting, ...]:
         found: list[tuple[str, Value]] = []
         for scope in scopes:
-            store, parent = values.home_of(self.session, self.project, scope)
+            store, parent = values.home_of(self.session, self.project, scope, self.task)
             for value in sorted(store.table(Value, parent).values(), key=lambda v: -v.born):
                 if not (
                     value.is_expired(self.project.host.clock.wall())
@@ -167,7 +194,9 @@ class _Gatherer:
 
     def _marks(self) -> tuple[BriefPlace, ...]:
         marks = [
-            mark for mark in newest_first(self.project) if self.project.privacy.may_show(mark.path)
+            mark
+            for mark in newest_first(self.project, self.task)
+            if self.project.privacy.may_show(mark.path)
         ]
         worked_in = {file.path for file in self.files}
         marks.sort(key=lambda mark: (not mark.parent, mark.path not in worked_in))
@@ -180,7 +209,7 @@ class _Gatherer:
     def _files(self) -> tuple[tuple[Touched, ...], tuple[str, ...]]:
         """Those edited, with the functions, and those only read."""
         project, by_path = self.project, {file.path: file for file in self.files}
-        edits = {edit.path: edit for edit in project.store.table(Edit, project.task_id).values()}
+        edits = {edit.path: edit for edit in project.store.table(Edit, self.task).values()}
         ranked = history.by_importance(self.files, self.trail, project.host.clock.now())
         changed = [path for path in ranked if path in edits or by_path[path].edits]
         stops: dict[str, list[Stop]] = {}
@@ -253,7 +282,7 @@ class _Gatherer:
 
     def _here(self) -> tuple[BriefPlace | None, Selection | None]:
         """The cursor, or where it last was in a file that is recorded."""
-        project, cursor = self.project, self.session.cursor
+        project, cursor = self.project, self.session.cursor if self.is_active else None
         file = next((file for file in self.files if file.view), None)
         found = file and locate_record(project, file)
         selection = _selection(found, file) if found and file else None

@@ -77,12 +77,14 @@ class Grant(NamedTuple):
         return known.tokens if known and known.day == self.project.host.clock.today() else 0
 
 
-def grant(session: Session, capability: AssistantCapability) -> Grant:
-    """Raises unless every mode in force allows `capability`."""
+def grant(session: Session, capability: AssistantCapability, task: str | None = None) -> Grant:
+    """Raises unless every mode in force allows `capability`, and any that `task` is held in."""
     project = session.project
     if project.config.paused:
         raise CtxError("Nothing is shared until the mistake in the configuration is fixed.")
     present, held = _present_modes(project), _held_modes(project)
+    if task and (other := catalog.find(project.store, task)) and other.mode:
+        present[other.mode] = project.config.mode(other.mode)[1]
     if project.store.read_failure:  # so a window in `private` may have been missed
         raise project.store.read_failure
     for name, mode in present.items():

@@ -1,12 +1,16 @@
 from typing import Literal
 
+from msgspec.structs import replace
+
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.registry import OfTask, command
+from ctx_lsp.service.review import checklist
 from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import catalog
 from ctx_lsp.service.wire import Count, Message
 
 
-class Wanted(Arguments, frozen=True, kw_only=True):
+class Wanted(OfTask, frozen=True, kw_only=True):
     budget: Count | None = None
     format: Literal["markdown", "json"] = "markdown"
 
@@ -18,18 +22,23 @@ class Brief(Message, frozen=True):
 
 @command("ctx.brief")
 async def brief(session: Session, project: Project, arguments: Wanted) -> Brief:
-    """Where was I? The project, the task and the moment, within `budget` tokens. Pinned notes are
-    always there word for word."""
+    """Where was I? Notes, unfinished work, what others changed, and places, within `budget` tokens.
+    Pinned notes are always there word for word."""
     from ctx_lsp.core.brief.fitting import fit
     from ctx_lsp.core.brief.tokens import estimate
+    from ctx_lsp.service.assistants import git_facts
     from ctx_lsp.service.assistants.briefing import gather, look_up_places
     from ctx_lsp.service.assistants.summarizer import has_new_answers
 
     budget = arguments.budget or project.settings.brief.budget
+    task = catalog.to_read(project, arguments.task)
+    git = await git_facts.gather(project, task)
     if session.editor:
-        await look_up_places(project, budget)
-    content = gather(session, project, budget)
+        await look_up_places(project, budget, task)
+    elif task == project.task_id and checklist.is_under_way(project):
+        await checklist.refresh(project)
+    content = gather(session, project, budget, task=task)
     if await has_new_answers(project):
-        content = gather(session, project, budget)
-    text = fit(content, budget, arguments.format)
+        content = gather(session, project, budget, task=task)
+    text = fit(replace(content, git=git), budget, arguments.format)
     return Brief(text, estimate(text))

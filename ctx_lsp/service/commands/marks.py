@@ -10,7 +10,7 @@ from ctx_lsp.service.places.locator import Location, locate_all, locate_in
 from ctx_lsp.service.places.loose import Held
 from ctx_lsp.service.places.marks import SLOTS, place_of
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.registry import Arguments, Counted, command
+from ctx_lsp.service.registry import Arguments, Counted, OfTask, command
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog
 from ctx_lsp.service.wire import Name, Place, Position, Uri
@@ -31,7 +31,7 @@ class Rename(Named, frozen=True, kw_only=True):
     to: Name
 
 
-class ListMarks(Arguments, frozen=True, kw_only=True):
+class ListMarks(OfTask, frozen=True, kw_only=True):
     uri: Uri | None = None
 
 
@@ -145,11 +145,12 @@ async def list_marks(session: Session, project: Project, arguments: ListMarks) -
     """The task's and the project's marks, by name. With `uri`, those in that file."""
     file = session.file(arguments.uri) if arguments.uri else None
     project = file.project if file else project
+    listed = marks.newest_first(project, catalog.to_read(project, arguments.task))
     if file:
-        places = await locate_in(file, marks.newest_first(project), place_of)
+        places = await locate_in(file, listed, place_of)
         others = loose.in_files(session, [file])
     elif arguments.uri is None:
-        places = await locate_all(project, marks.newest_first(project), place_of)
+        places = await locate_all(project, listed, place_of)
         others = loose.known_to(session, project)
     else:
         return []

@@ -17,14 +17,18 @@ from ctx_lsp.service.places.locator import (
     promptly,
 )
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.registry import Arguments, Counted, Limited, command
+from ctx_lsp.service.registry import Arguments, Counted, Limited, OfTask, command
 from ctx_lsp.service.screens import breakpoints, views
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog
 from ctx_lsp.service.wire import FileBreakpoints, GroupId, Name, Place, Position, Uri
 
 
-class Recent(Limited, frozen=True, kw_only=True):
+class Listed(Limited, frozen=True, kw_only=True):
+    task: Name | None = None
+
+
+class Recent(Listed, frozen=True, kw_only=True):
     order: Literal["recent", "likely"] = "recent"
 
 
@@ -81,9 +85,9 @@ def goto(session: Session, project: Project, arguments: GoTo) -> Place:
 
 
 @command("ctx.trail")
-async def trail(_session: Session, project: Project, arguments: Limited) -> list[Place]:
+async def trail(_session: Session, project: Project, arguments: Listed) -> list[Place]:
     """The task's stops, newest first."""
-    stops = project.trail()[::-1][: arguments.limit]
+    stops = project.trail(catalog.to_read(project, arguments.task))[::-1][: arguments.limit]
     return await locate_all(
         project, stops, lambda stop, found: replace(found.place(), time=stop.time)
     )
@@ -92,8 +96,9 @@ async def trail(_session: Session, project: Project, arguments: Limited) -> list
 @command("ctx.recent")
 async def recent(session: Session, project: Project, arguments: Recent) -> list[Place]:
     """The task's files, without the current one: the latest first, or the likeliest next."""
-    files = project.files()
-    wanted = session.cursor.file if session.cursor and not session.cursor.is_closed else None
+    task, cursor = catalog.to_read(project, arguments.task), session.cursor
+    files = project.files(task)
+    wanted = cursor.file if cursor and not cursor.is_closed and task == project.task_id else None
     current = wanted.path if wanted and wanted.project is project else None
     if arguments.order == "likely":
         from ctx_lsp.core.ranking import likely_next
@@ -101,15 +106,16 @@ async def recent(session: Session, project: Project, arguments: Recent) -> list[
         by_path = {file.path: file for file in files}
         files = [
             by_path[p]
-            for p in likely_next(current, by_path, project.trail(), session.host.clock.now())
+            for p in likely_next(current, by_path, project.trail(task), session.host.clock.now())
         ]
     return await _existing(project, files, current, arguments.limit)
 
 
 @command("ctx.review.list")
-async def reviewed(_session: Session, project: Project, _: Arguments) -> list[Place]:
+async def reviewed(_session: Session, project: Project, arguments: OfTask) -> list[Place]:
     """The files already looked at in a mode that keeps track, such as `review`."""
-    return await _existing(project, [file for file in project.files() if file.reviewed], None)
+    files = project.files(catalog.to_read(project, arguments.task))
+    return await _existing(project, [file for file in files if file.reviewed], None)
 
 
 @command("ctx.current")
@@ -146,13 +152,14 @@ async def position(session: Session, project: Project, arguments: InGroup) -> Pl
 
 @command("ctx.breakpoint.list")
 async def list_breakpoints(
-    session: Session, project: Project, arguments: Arguments
+    session: Session, project: Project, arguments: OfTask
 ) -> list[FileBreakpoints]:
     """The task's breakpoints, where their lines are now."""
-    projects = [project] if arguments.project else session.projects
-    for one in projects:
-        await locate_all(one, list(one.store.table(Breakpoint, one.task_id).values()), lambda *_: 0)
-    return [each for one in projects for each in breakpoints.listed(one)]
+    projects = [project] if arguments.project or arguments.task else session.projects
+    tasks = {one: catalog.to_read(one, arguments.task) for one in projects}
+    for one, task in tasks.items():
+        await locate_all(one, list(one.store.table(Breakpoint, task).values()), lambda *_: 0)
+    return [each for one, task in tasks.items() for each in breakpoints.listed(one, task)]
 
 
 async def _existing(

@@ -11,8 +11,9 @@ from ctx_lsp.core.secrets import blank
 from ctx_lsp.service.places.locator import locate_in, promptly
 from ctx_lsp.service.places.marks import anchor_by_hand
 from ctx_lsp.service.project import Project
-from ctx_lsp.service.registry import Arguments, command
+from ctx_lsp.service.registry import Arguments, OfTask, command
 from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import catalog
 from ctx_lsp.service.tasks.notes import NoteInfo, info_of, of_task
 from ctx_lsp.service.upkeep import trash
 from ctx_lsp.service.wire import Name, Position, Uri
@@ -28,7 +29,7 @@ class Add(Arguments, frozen=True, kw_only=True):
     position: Position | None = None
 
 
-class Listed(Arguments, frozen=True, kw_only=True):
+class Listed(OfTask, frozen=True, kw_only=True):
     uri: Uri | None = None
 
 
@@ -80,10 +81,10 @@ def add(session: Session, project: Project, arguments: Add) -> NoteInfo:
 async def list_notes(session: Session, project: Project, arguments: Listed) -> list[NoteInfo]:
     """The task's notes, oldest first. With `uri`, those that are tied to that file."""
     if arguments.uri is None:
-        return await of_task(project, project.task_id)
+        return await of_task(project, catalog.to_read(project, arguments.task))
     if (file := session.file(arguments.uri)) is None:
         return []
-    notes = file.project.store.table(Note, file.project.task_id).values()
+    notes = file.project.store.table(Note, catalog.to_read(file.project, arguments.task)).values()
     return await locate_in(file, sorted(notes, key=lambda note: note.born), info_of)
 
 

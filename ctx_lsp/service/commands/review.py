@@ -45,11 +45,11 @@ class Comments(Message, frozen=True):
 async def files(_session: Session, project: Project, arguments: Against) -> list[ReviewFile]:
     """The changed files, committed or not, each at its first unseen change. They are compared with
     the default branch, or from then on with `base`."""
-    task = catalog.read(project, arguments.task)
+    task = catalog.to_read(project, arguments.task)
     items = await checklist.items(project, task, arguments.base)
-    if arguments.base is not None and task.id == project.task_id and project.privacy.is_recording:
+    if arguments.base is not None and task == project.task_id and project.privacy.is_recording:
         checklist.begin(project, arguments.base)
-    listed, comments = [], _notes_by_file(project, task.id)
+    listed, comments = [], _notes_by_file(project, task)
     for item in items:
         listed.append(_describe(project, item, comments))
         await project.host.background.give_way()
@@ -106,8 +106,8 @@ def end(session: Session, project: Project, _: Arguments) -> Status:
 @command("ctx.review.comments")
 async def comments(_session: Session, project: Project, arguments: OfTask) -> Comments:
     """The task's notes on lines, as Markdown to paste into a review."""
-    task = catalog.read(project, arguments.task)
-    return Comments(as_markdown(await notes.of_task(project, task.id)))
+    task = catalog.to_read(project, arguments.task)
+    return Comments(as_markdown(await notes.of_task(project, task)))
 
 
 def _require_recording(project: Project) -> None:

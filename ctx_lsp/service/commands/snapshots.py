@@ -6,7 +6,7 @@ from ctx_lsp.core import layouts
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import File, Snapshot, stable_id
 from ctx_lsp.service.project import Project, ProjectFile
-from ctx_lsp.service.registry import Arguments, Named, command
+from ctx_lsp.service.registry import Arguments, Named, OfTask, command
 from ctx_lsp.service.screens import keeping, quickfix, restoring, stored
 from ctx_lsp.service.screens.restoring import Restored
 from ctx_lsp.service.session import Session
@@ -115,7 +115,7 @@ async def restore(session: Session, project: Project, arguments: Restore) -> Res
 
 
 @command("ctx.screen.list")
-def list_screens(_session: Session, project: Project, _: Arguments) -> list[ScreenInfo]:
+def list_screens(_session: Session, project: Project, arguments: OfTask) -> list[ScreenInfo]:
     """The task's last ten screens that another displaced, newest first."""
 
     def info(snapshot: Snapshot) -> ScreenInfo:
@@ -124,7 +124,8 @@ def list_screens(_session: Session, project: Project, _: Arguments) -> list[Scre
         in_sight = [paths[id] for id in layouts.fronts(layout) if id in paths] if layout else []
         return ScreenInfo(snapshot.id, snapshot.time, len(paths), in_sight or [*paths.values()][:1])
 
-    return [each for each in map(info, stored.snapshots(project, displaced=True)) if each.files]
+    screens = stored.snapshots(project, True, catalog.to_read(project, arguments.task))
+    return [each for each in map(info, screens) if each.files]
 
 
 @command("ctx.quickfix.list", needs_editor=True)
@@ -144,9 +145,10 @@ def save(session: Session, project: Project, arguments: Named) -> SnapshotInfo:
 
 
 @command("ctx.snapshot.list")
-def list_snapshots(_session: Session, project: Project, _: Arguments) -> list[SnapshotInfo]:
+def list_snapshots(_session: Session, project: Project, arguments: OfTask) -> list[SnapshotInfo]:
     """The task's snapshots, newest first."""
-    return [_info(project, snapshot) for snapshot in stored.snapshots(project)]
+    task = catalog.to_read(project, arguments.task)
+    return [_info(project, snapshot) for snapshot in stored.snapshots(project, task=task)]
 
 
 @command("ctx.snapshot.remove", writes=True, choices=_names)

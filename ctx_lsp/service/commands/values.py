@@ -13,15 +13,19 @@ from ctx_lsp.core.secrets import blank, mask_value
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, command
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import values
+from ctx_lsp.service.tasks import catalog, values
 from ctx_lsp.service.tasks.values import Scope
-from ctx_lsp.service.wire import Message
+from ctx_lsp.service.wire import Message, Name
 
 Key = Annotated[str, Meta(max_length=LONGEST_NAME)]
 
 
 class Scoped(Arguments, frozen=True, kw_only=True):
     scope: Scope | None = None
+
+
+class Listed(Scoped, frozen=True, kw_only=True):
+    task: Name | None = None
 
 
 class Get(Scoped, frozen=True, kw_only=True):
@@ -111,12 +115,12 @@ def get_value(session: Session, project: Project, arguments: Get) -> ValueInfo |
 
 
 @command("ctx.value.list")
-def list_values(session: Session, project: Project, arguments: Scoped) -> list[ValueInfo]:
+def list_values(session: Session, project: Project, arguments: Listed) -> list[ValueInfo]:
     """The values, narrowest scope first, with secrets masked."""
     values.sweep(session, project)
-    listed = []
+    listed, task = [], catalog.to_read(project, arguments.task)
     for scope in _scopes(session, arguments):
-        store, parent = values.home_of(session, project, scope)
+        store, parent = values.home_of(session, project, scope, task)
         for value in sorted(store.table(Value, parent).values(), key=lambda value: value.key):
             masked = mask_value(value.key, json.loads(value.json))
             listed.append(ValueInfo(blank(value.key), masked, scope, value.version, value.expires))

@@ -18,8 +18,8 @@ Scope = Literal["project", "task"]
 SLOTS = tuple("123456789")
 
 
-def newest_first(project: Project) -> list[Mark]:
-    parents = project.task_id, PROJECT
+def newest_first(project: Project, task: str | None = None) -> list[Mark]:
+    parents = task or project.task_id, PROJECT
     marks = [mark for parent in parents for mark in project.store.table(Mark, parent).values()]
     return sorted(marks, key=lambda mark: mark.born, reverse=True)
 

@@ -66,6 +66,8 @@ def move(
     group = (view and view.group) or session.screen.group_for(views.key_of(at.file))
     in_task = _arrive(session, at, replace(view or View(at.anchor), group=group))
     recorded = in_task and project.privacy.records("stops")
+    if jump:
+        project.active.note_jump(at.file.path)
     if at.file.is_excluded or not (recorded or session.signals.is_private):
         return
     step = navigation.back.current
@@ -108,6 +110,34 @@ def jump_to(session: Session, found: Location, index: int | None = None) -> Plac
     session.navigation.amend(footing=Footing.of(in_task, on_stop=True))
     show(session, place, group if session.host.abilities.screen else "")
     return place
+
+
+def stop_here(session: Session) -> str:
+    """Makes sure of a stop at the cursor. Returns its id, or nothing if none can be recorded."""
+    cursor, back = session.cursor, session.navigation.back
+    if not (cursor and cursor.file.is_recorded and cursor.file.project.privacy.records("stops")):
+        return ""
+    stop = back.current and back.current.stop
+    if not (stop and cursor.footing.on_stop):
+        _push(session, _new_stop(cursor.at, cursor.group, recorded=True, is_limited=False))
+        session.navigation.amend(footing=Footing.of(cursor.footing.in_task, on_stop=True))
+    return back.current.id if back.current else ""
+
+
+def lead_back_to(session: Session, origin: Stop) -> None:
+    """Makes `origin` the stop before the cursor's."""
+    project, navigation = session.project, session.navigation
+    step, cursor = navigation.back.current, session.cursor
+    last = step.stop if step and step.project is project and step.id != origin.id else None
+    if last and not last.edited and cursor and last.path == cursor.file.path and last.mode:
+        project.store.delete(last)  # it comes again, after the origin
+        navigation.back.keep(lambda each: each != step)
+    if not (navigation.back.current and navigation.back.current.id == origin.id):
+        again = replace(origin, id=os.urandom(10).hex(), born=0, time=project.host.clock.now())
+        _push(session, StopRef(project, project.store.put(replace(again, edited=False)).id))
+    if cursor and _lines_from(origin, cursor.at) != 0:
+        navigation.amend(footing=Footing.of(cursor.footing.in_task, on_stop=False))
+    stop_here(session)
 
 
 def look_at(session: Session, found: Location) -> Place:
@@ -202,7 +232,8 @@ def _arrive(session: Session, at: FileAnchor, view: View, is_walk: bool = False)
     if project.active.use_restored(path):
         project.count("restoredUsed")
     now = session.host.clock.now()
-    is_sign = not (stays or is_walk)  # walking a task's own trail speaks for no other task
+    # Stepping, and walking a task's own trail, speak for no other task.
+    is_sign = not (stays or is_walk or project.active.excursion)
     if is_sign and project.settings.tasks.switching != "off" and (task := project.task):
         project.active.detector.enter(path, now, task.name, catalog.usage(project))
     if project.privacy.records("files"):
@@ -251,7 +282,7 @@ def _group_of_current_stop(session: Session) -> str:
     return made_in if is_there else layouts.focused(layout).id
 
 
-def _new_stop(at: FileAnchor, group: str, recorded: bool) -> StopRef:
+def _new_stop(at: FileAnchor, group: str, recorded: bool, is_limited: bool = True) -> StopRef:
     project = at.file.project
     stop = Stop(
         id=os.urandom(10).hex(),
@@ -259,7 +290,7 @@ def _new_stop(at: FileAnchor, group: str, recorded: bool) -> StopRef:
         time=project.host.clock.now(),
         path=at.file.path,
         anchor=at.to_store() if recorded else at.anchor,
-        mode=_limiting_mode(project),
+        mode=_limiting_mode(project) if is_limited else None,
         group=group,
     )
     if recorded:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ctx_lsp.core.errors import CtxError
-from ctx_lsp.core.records import Review, ReviewState, Task, Tick, natural_id
+from ctx_lsp.core.records import Review, ReviewState, Tick, natural_id
 from ctx_lsp.project.git.comparing import Comparison, FileChange, compare
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.review.changes import KnownChanges
@@ -53,10 +53,10 @@ def begin(project: Project, base: str | None = None) -> None:
         project.store.put(replace(review, base=base or "", time=project.host.clock.now()))
 
 
-async def items(project: Project, task: Task | None = None, base: str | None = None) -> list[Item]:
+async def items(project: Project, task: str = "", base: str | None = None) -> list[Item]:
     """Asks git. Another branch's task has that branch's commits alone."""
     active, background = project.active, project.host.background
-    id = task.id if task else active.id
+    id = task or active.id
     review = review_of(project, id)
     base = base if base is not None else review.base if review else ""
     branch = await finished.other_branch_of(project, id)

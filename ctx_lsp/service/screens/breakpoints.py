@@ -48,14 +48,15 @@ def capture(session: Session, report: FileBreakpoints) -> None:
             store.put(record)
 
 
-def listed(project: Project) -> list[FileBreakpoints]:
+def listed(project: Project, task: str = "") -> list[FileBreakpoints]:
     """Without those whose line is gone: they would stop the program somewhere else."""
-    return [FileBreakpoints(project.uri(path), views) for path, views in _by_path(project).items()]
+    by_path = _by_path(project, task)
+    return [FileBreakpoints(project.uri(path), views) for path, views in by_path.items()]
 
 
-def _by_path(project: Project) -> dict[str, list[BreakpointView]]:
+def _by_path(project: Project, task: str = "") -> dict[str, list[BreakpointView]]:
     by_path: dict[str, list[BreakpointView]] = {}
-    for record in list(project.store.table(Breakpoint, project.task_id).values()):
+    for record in list(project.store.table(Breakpoint, task or project.task_id).values()):
         found = promptly(project, record)
         if found.text is None:
             continue

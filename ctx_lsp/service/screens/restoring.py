@@ -84,6 +84,21 @@ def show_task(
         restore(session, [project], reason, closing=[*former, *closable(session, project)])
 
 
+def close(session: Session, project: Project, files: Collection[ProjectFile]) -> None:
+    """Leaves the rest of the screen alone, if the plugin can."""
+    if files and session.editor and session.host.abilities.screen:
+        order = LayoutOrder(
+            reason="auto",
+            files=[],
+            close=[project.uri(file.path) for file in files],
+            breakpoints=breakpoints.listed(project),
+            only_close=True,
+        )
+        session.editor.apply_layout(order, then=lambda: None)
+    elif files and session.host.abilities.layout:
+        restore(session, [project], "auto", closing=files)
+
+
 def closable(session: Session, project: Project) -> list[ProjectFile]:
     """The files on screen, but not private or excluded ones: no screen would bring those back."""
     return [

@@ -53,9 +53,9 @@ def replace_all(project: Project, kind: type[R], parent: str, wanted: Iterable[R
         project.store.delete(record)
 
 
-def snapshots(project: Project, displaced: bool = False) -> list[Snapshot]:
+def snapshots(project: Project, displaced: bool = False, task: str = "") -> list[Snapshot]:
     """The task's, newest first: those saved by hand, or else those that were displaced."""
-    held = project.store.table(Snapshot, project.task_id).values()
+    held = project.store.table(Snapshot, task or project.task_id).values()
     wanted = (snapshot for snapshot in held if bool(snapshot.displaced_by) == displaced)
     return sorted(wanted, key=lambda snapshot: snapshot.born, reverse=True)
 

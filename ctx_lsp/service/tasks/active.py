@@ -1,10 +1,21 @@
 """What a window holds for the task that it is in. A switch replaces the whole object."""
 
 from collections.abc import Callable, Iterable, Mapping, Set
+from typing import NamedTuple
 
+from ctx_lsp.core.records import File
 from ctx_lsp.core.switching import TaskDetector
 from ctx_lsp.service.review.changes import KnownChanges
 from ctx_lsp.service.screens.state import TaskScreen
+
+
+class Excursion(NamedTuple):
+    """How the task stood when a mode such as debug began."""
+
+    began: int  # by the store's clock
+    origin: str  # the id of the stop at the cursor
+    staying: set[str]  # the files that were open, and those that the user has since jumped to
+    closed: Mapping[str, File]
 
 
 class ActiveTask:
@@ -14,6 +25,7 @@ class ActiveTask:
         self.detector = TaskDetector()
         self.screen = TaskScreen()
         self.changes = KnownChanges()
+        self.excursion: Excursion | None = None
         self._entered: set[str] = set()
         self._looked_at: set[str] = set()
         self._restored_unused: set[str] = set()
@@ -48,6 +60,17 @@ class ActiveTask:
 
     def only_looks_at(self, path: str) -> bool:
         return path in self._looked_at
+
+    def begin_excursion(self, excursion: Excursion) -> None:
+        self.excursion = excursion
+
+    def end_excursion(self) -> Excursion | None:
+        ended, self.excursion = self.excursion, None
+        return ended
+
+    def note_jump(self, path: str) -> None:
+        if self.excursion:
+            self.excursion.staying.add(path)
 
     def offer_restore(self) -> None:
         self._offer = {}

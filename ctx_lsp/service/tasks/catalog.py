@@ -43,11 +43,13 @@ def require(project: Project, name: str | None) -> Task:
     return task
 
 
-def read(project: Project, name: str | None) -> Task:
-    """The task that a list is asked for, by default the active one."""
-    if name is not None and find(project.store, name) is None:
+def to_read(project: Project, name: str | None) -> str:
+    """The id of the task that a list is asked for, by default the active one."""
+    if name is None:
+        return project.task_id
+    if (task := find(project.store, name)) is None:
         raise InvalidArgument(f"`task`: there is no task called {name!r}.")
-    return require(project, name)
+    return task.id
 
 
 def last_used(store: Store, task: Task) -> float:

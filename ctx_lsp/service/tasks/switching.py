@@ -11,7 +11,7 @@ from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
 from ctx_lsp.service.screens import keeping, restoring
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import branches, catalog, modes, offers, presence, resuming
+from ctx_lsp.service.tasks import branches, catalog, excursions, modes, offers, presence, resuming
 from ctx_lsp.service.wire import Reason
 
 _REQUEST = "request"  # the trigger of a switch that another process asked for, and has logged
@@ -65,6 +65,7 @@ def switch_task(
         journal.log(project, "switch", "task", task.id, trigger, grounds)
     keeping.leave(session, project)
     leaving = [file.path for file in project.files() if file.open]
+    excursions.end(session, project)
     _enter(session, project, task, logs_mode=trigger != _REQUEST)
     if session.editor:
         restoring.show_task(session, project, _REASONS.get(trigger, "switch"), leaving)

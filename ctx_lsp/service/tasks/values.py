@@ -28,13 +28,13 @@ def scopes(session: Session) -> list[Scope]:
     return ["window", *lasting] if session.editor else lasting
 
 
-def home_of(session: Session, project: Project, scope: Scope) -> tuple[Store, str]:
+def home_of(session: Session, project: Project, scope: Scope, task: str = "") -> tuple[Store, str]:
     """The store and the parent of the scope's values."""
     if scope not in scopes(session):
         raise InvalidArgument("`scope`: only an editor has a window. Use task, project or global.")
     if scope == "window":
         return session.projects[0].store, session.projects[0].window_id
-    parent = project.task_id if scope == "task" else PROJECT
+    parent = (task or project.task_id) if scope == "task" else PROJECT
     return session.host.globals if scope == "global" else project.store, parent
 
 

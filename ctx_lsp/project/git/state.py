@@ -1,0 +1,101 @@
+"""What git knows of unfinished work, and of what others have changed."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from ctx_lsp.core.errors import CtxError
+from ctx_lsp.project import uris
+from ctx_lsp.project.git import Git, refs
+from ctx_lsp.project.git.comparing import without_own_filters
+
+_OPERATIONS = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "BISECT_LOG": "bisect",
+}
+_LOG = "log", "--no-show-signature", "--no-notes", "--no-color", "--encoding=UTF-8"
+_LAST_COMMITS = 3
+
+
+class Commit(NamedTuple):
+    id: str
+    subject: str
+    author: str = ""
+
+
+class Arrival(NamedTuple):
+    """Somebody else's commit to a file."""
+
+    path: str
+    commit: Commit
+    is_here: bool  # or else it is on the default branch or the upstream, and not yet in this one
+
+
+def operation(git: Git) -> str | None:
+    folder = git.checkout.git_dir
+    return next((n for file, n in _OPERATIONS.items() if folder and (folder / file).exists()), None)
+
+
+def uncommitted(git: Git) -> dict[str, str]:
+    """Each path with what has happened to it. A new folder counts as one."""
+    listed = b""
+    with suppress(CtxError):
+        options = "--porcelain", "-z", "--no-renames", "-unormal", "--ignore-submodules=dirty"
+        listed = git.run(*without_own_filters(git), "status", *options) or b""
+    entries = os.fsdecode(listed).split("\0")[:-1]
+    return {uris.from_native(entry[3:]): _in_words(entry[:2]) for entry in entries}
+
+
+def _in_words(letters: str) -> str:
+    if "U" in letters or letters in ("AA", "DD"):
+        return "conflict"
+    return "deleted" if "D" in letters else "new" if letters[0] in "?A" else "modified"
+
+
+def stashes(git: Git, branch: str) -> list[Commit]:
+    """Those made on the branch, newest first."""
+    found = []
+    for line in refs.lines(git.run(*_LOG, "-g", "--format=%gd %gs", "refs/stash", "--")):
+        id, _, said = line.partition(" ")
+        where, _, subject = said.partition(": ")
+        if where in (f"On {branch}", f"WIP on {branch}"):
+            found.append(Commit(id, "" if where.startswith("WIP") else subject))
+    return found
+
+
+def last_commits(git: Git, tip: str) -> list[Commit]:
+    listed = git.run(*_LOG, f"-{_LAST_COMMITS}", "--first-parent", "--format=%h %s", tip, "--")
+    return [Commit(*line.partition(" ")[::2]) for line in refs.lines(listed)]
+
+
+def arrivals(git: Git, branch: str, since: float, paths: Sequence[str]) -> list[Arrival]:
+    """Newest first. `since` is in ms. An old commit may have been pulled only just now, so it is
+    the branch's reflog that tells what was here by then."""
+    if not paths:
+        return []
+    tip, moment = f"refs/heads/{branch}", int(since / 1000) - 1
+    then = git.run("rev-parse", "--verify", "--quiet", f"{tip}@{{{moment} +0000}}")
+    recent = f"--since={moment} +0000"
+    upstream = refs.lines(git.run("for-each-ref", "--format=%(upstream)", tip))
+    ahead = [ref for ref in (*upstream, *refs.default_refs(git)) if ref]
+    me = (git.run("config", "user.email") or b"").decode(errors="replace").strip().lower()
+
+    def by_others(is_here: bool, *revisions: str) -> list[Arrival]:
+        shape = "--format=%x01%h%x00%ae%x00%aN%x00%s", "--name-only", "--no-renames", "-z"
+        named = (f":(literal){path}" for path in paths)
+        options = "-200", "--no-merges", "--ignore-missing", *shape
+        found = []
+        for entry in (git.run(*_LOG, *options, *revisions, "--", *named) or b"").split(b"\1")[1:]:
+            fields = entry.decode(errors="replace").split("\0")
+            if len(fields) > 4 and fields[1].lower() != me:
+                commit = Commit(fields[0], fields[3], fields[2])
+                found += [Arrival(path.lstrip("\n"), commit, is_here) for path in fields[4:-1]]
+        return found
+
+    here = by_others(True, tip, f"^{then.decode().strip()}" if then else recent)
+    return here + (by_others(False, recent, *ahead, f"^{tip}") if ahead else [])

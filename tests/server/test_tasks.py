@@ -167,7 +167,7 @@ class TestBranches:
         workspace.git("branch", "-D", "feat")
         workspace.git("switch", "-c", "feat")
         editor = workspace.editor()
-        assert (editor.status()["task"], editor.trail()) == ("feat", [])
+        assert (editor.status()["task"], editor.trail()) == ("feat", [("a.py", 10)])  # as on main
         assert editor.go("ctx.task.switch", name="feat (old)") == ("b.py", 20)
 
     def test_a_renamed_branch_keeps_its_task(self, workspace, editor):

@@ -83,7 +83,7 @@ def arrivals(git: Git, branch: str, since: float, paths: Sequence[str]) -> list[
     recent = f"--since={moment} +0000"
     upstream = refs.lines(git.run("for-each-ref", "--format=%(upstream)", tip))
     ahead = [ref for ref in (*upstream, *refs.default_refs(git)) if ref]
-    me = (git.run("config", "user.email") or b"").decode(errors="replace").strip().lower()
+    me = (git.run("var", "GIT_AUTHOR_IDENT") or b"").decode(errors="replace").lower()
 
     def by_others(is_here: bool, *revisions: str) -> list[Arrival]:
         shape = "--format=%x01%h%x00%ae%x00%aN%x00%s", "--name-only", "--no-renames", "-z"
@@ -92,7 +92,7 @@ def arrivals(git: Git, branch: str, since: float, paths: Sequence[str]) -> list[
         found = []
         for entry in (git.run(*_LOG, *options, *revisions, "--", *named) or b"").split(b"\1")[1:]:
             fields = entry.decode(errors="replace").split("\0")
-            if len(fields) > 4 and fields[1].lower() != me:
+            if len(fields) > 4 and f"<{fields[1].lower()}>" not in me:
                 commit = Commit(fields[0], fields[3], fields[2])
                 found += [Arrival(path.lstrip("\n"), commit, is_here) for path in fields[4:-1]]
         return found

@@ -23,6 +23,7 @@ from ctx_lsp.core.brief.content import (
 )
 from ctx_lsp.core.brief.wording import clipped, duration, masked, one_line, period
 from ctx_lsp.core.modes import DEFAULT
+from ctx_lsp.core.places.symbols import enclosing_symbol
 from ctx_lsp.core.records import PROJECT, Edit, File, Note, Placed, Stop, Task, Value
 from ctx_lsp.core.secrets import mask_value
 from ctx_lsp.core.settings import AssistantCapability
@@ -166,7 +167,12 @@ class _Gatherer:
 
     def _site(self, record: Placed | File) -> BriefPlace | None:
         if record.id not in self._sites:
-            self._sites[record.id] = self._site_of(locate_record(self.project, record))
+            found = locate_record(self.project, record)
+            site = self._site_of(found)
+            is_edit = isinstance(record, Edit) or (isinstance(record, Stop) and record.edited)
+            if site and is_edit and _is_before_its_symbol(found):
+                site = replace(site, symbol=None)
+            self._sites[record.id] = site
         return self._sites[record.id]
 
     def _remark(self, note: Note, text: str) -> Remark:
@@ -294,6 +300,15 @@ class _Gatherer:
         if site and selection:
             return site, replace(selection, text=clipped(selection.text, self.budget // 2))
         return site, None
+
+
+def _is_before_its_symbol(found: Location) -> bool:
+    """Cutting a function leaves the cursor in front of the next one, which was not edited."""
+    if found.text is None or found.text.raw[found.line][: found.column].strip():
+        return False
+    lines, line, path = found.text.lines, found.line, found.path
+    above = enclosing_symbol(lines, line - 1, path) if line else None
+    return above != enclosing_symbol(lines, line, path)
 
 
 def _selection(found: Location, file: File) -> Selection | None:

@@ -1,0 +1,144 @@
+import json
+
+import pytest
+
+from ctx_lsp.demo.editor import Refused
+from tests.support.workspace import PLUGIN, Workspace, wait_for
+
+
+def change(workspace, name, *lines, text="changed"):
+    rows = (workspace.root / name).read_text().split("\n")
+    for line in lines:
+        rows[line] = f"    {text}_{line} = True"
+    workspace.write(name, "\n".join(rows))
+
+
+def states(side, **argument):
+    return {file["path"]: file["review"] for file in side.run("ctx.review.files", **argument)}
+
+
+def progress(editor):
+    review = editor.status().get("review")
+    return review and (review["done"], review["total"])
+
+
+@pytest.fixture
+def branch(workspace):
+    workspace.files("a.py", "b.py", "c.py")
+    workspace.commit()
+    workspace.git("switch", "-c", "feat")
+    change(workspace, "a.py", 10, 50)
+    change(workspace, "b.py", 30)
+    workspace.commit()
+    return workspace
+
+
+def test_one_key_goes_through_every_change_and_then_round_what_is_not_done(branch):
+    editor = branch.editor(plugin=PLUGIN)
+    assert progress(editor) is None
+    visited = [editor.go("ctx.review.next") for _ in range(5)]
+    assert visited == [("a.py", 10), ("a.py", 50), ("b.py", 30), ("a.py", 10), ("b.py", 30)]
+    assert editor.run("ctx.review.done")["review"] == "done"
+    assert progress(editor) == (1, 2)
+    assert editor.go("ctx.review.next") == ("a.py", 10)
+    editor.run("ctx.review.done")
+    assert (editor.run("ctx.review.next"), progress(editor)) == (None, (2, 2))
+    editor.run("ctx.review.done", undo=True)
+    assert states(editor) == {"a.py": "todo", "b.py": "done"}
+    editor.run("ctx.review.end")
+    assert (progress(editor), states(editor)["b.py"]) == (None, "done")
+
+
+def test_ticks_outlast_a_rebase_and_a_restart_and_lead_to_what_is_new(branch):
+    branch.cli("review", "done", "a.py", "b.py")
+    branch.git("switch", "main")
+    branch.write("a.py", "import os\n" * 3 + (branch.root / "a.py").read_text())
+    branch.commit()
+    branch.git("switch", "feat")
+    branch.git("rebase", "main")
+    editor = branch.editor(plugin=PLUGIN)
+    wait_for(lambda: progress(editor) == (2, 2))
+    change(branch, "a.py", 35)
+    assert states(editor) == {"a.py": "changed", "b.py": "done"}
+    assert editor.go("ctx.review.next") == ("a.py", 35)
+
+
+def test_unsaved_lines_above_a_change_do_not_mislead(branch):
+    editor = branch.editor(plugin=PLUGIN)
+    editor.edit("a.py", "# one\n# two\n", (0, 0))
+    assert editor.go("ctx.review.next") == ("a.py", 12)
+
+
+def test_uncommitted_work_on_the_default_branch_is_reviewed_afresh_each_time(workspace):
+    workspace.files("a.py", "gone.py")
+    workspace.commit()
+    change(workspace, "a.py", 10)
+    workspace.write("new é.py", "x = 1\n")
+    workspace.write("logo.png", "\0PNG")
+    (workspace.root / "gone.py").unlink()
+    listed = {file["path"]: file["change"] for file in workspace.run("ctx.review.files")}
+    kinds = {"a.py": "modified", "gone.py": "deleted", "logo.png": "added", "new é.py": "added"}
+    assert listed == kinds
+    workspace.cli("review", "done", "a.py", "new é.py")
+    assert "review   2/4" in workspace.cli("status").stdout
+    with pytest.raises(Refused, match=r"deleted or not text: gone\.py, logo\.png"):
+        workspace.editor().run("ctx.review.next")
+    workspace.commit()
+    assert "review" not in workspace.run("ctx.status")
+    change(workspace, "a.py", 20)
+    assert "review" not in workspace.run("ctx.status")
+    assert states(workspace) == {"a.py": "todo"}
+
+
+def test_a_base_holds_until_another_is_named(branch):
+    branch.git("switch", "-c", "part-two")
+    change(branch, "c.py", 5)
+    assert list(states(branch, base="feat")) == list(states(branch)) == ["c.py"]
+    assert (
+        "git knows no '--all'" in branch.cli("review", "list", "--base=--all", check=False).stderr
+    )
+    assert list(states(branch)) == ["c.py"]
+    assert list(states(branch, base="")) == ["a.py", "b.py", "c.py"]
+
+
+def test_another_branch_is_read_without_a_checkout(branch):
+    branch.cli("review", "done", "b.py")
+    branch.git("switch", "main")
+    assert states(branch, task="feat") == {"a.py": "todo", "b.py": "done"}
+    assert states(branch) == {}
+
+
+def test_nothing_private_is_listed_or_kept(branch):
+    branch.configure('[privacy]\nexclude = ["b.py"]\n')
+    assert list(states(branch)) == ["a.py"]
+    assert "excluded" in branch.cli("review", "done", "b.py", check=False).stderr
+    editor = branch.editor()
+    editor.run("ctx.mode.switch", name="private")
+    with pytest.raises(Refused, match="Leave private"):
+        editor.run("ctx.review.next")
+
+
+def test_notes_on_lines_are_the_comments(branch):
+    for text, at in (("Why **this**?", ("b.py", 31)), ("Rename it", ("a.py", 11))):
+        branch.run("ctx.note.add", text=text, here=True, at={"path": at[0], "line": at[1]})
+    branch.cli("note", "add", "not a comment")
+    assert branch.cli("review", "comments").stdout == (
+        "### `a.py:11`\n\n```\nchanged_10 = True\n```\n\nRename it\n\n"
+        "### `b.py:31`\n\n```\nchanged_30 = True\n```\n\nWhy **this**?\n"
+    )
+
+
+def test_ticks_travel_in_an_export(branch, tmp_path):
+    branch.cli("review", "done", "a.py")
+    branch.cli("export", tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_text())["tasks"][0]["ticks"]
+    elsewhere = Workspace(branch.root, tmp_path / "other home")
+    elsewhere.cli("import", tmp_path / "out.json")
+    assert states(elsewhere) == {"a.py": "done", "b.py": "todo"}
+
+
+def test_code_actions_carry_a_review(branch):
+    editor = branch.editor()
+    editor.run("ctx.review.next")
+    titles = [action["title"] for action in editor.actions("a.py", 10)]
+    assert titles[:2] == ["Next change (0/2 done)", "Tick this file off"]

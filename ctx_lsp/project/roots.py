@@ -106,6 +106,22 @@ def known_projects(home: Path) -> dict[str, Path]:
     }
 
 
+def checkouts_of(root: Path) -> list[Path]:
+    """The folders that a known project can be opened in: `root`, unless it is gone or is a bare
+    repository, and then the repository's other worktrees."""
+    is_bare = os.path.isfile(root / "HEAD") and os.path.isdir(root / "worktrees")
+    main = find_checkout(root)
+    common = root if is_bare else main.common_dir if main.root == root else None
+    linked = []
+    for pointer in common.glob("worktrees/*/gitdir") if common else ():
+        with suppress(OSError):
+            checkout = find_checkout(_follow(pointer.parent, pointer).parent)
+            if checkout.git_dir == pointer.parent:  # git remembers one that was deleted by hand
+                linked.append(checkout.root)
+    own = [root] if os.path.isdir(root) and not is_bare else []
+    return own + sorted(linked)
+
+
 def copies_of(id: str, home: Path, after: float) -> list[Path]:
     """The repositories that began as copies of this project later than `after`, in seconds."""
     later = (

@@ -1,6 +1,7 @@
 """`ctx.search` on the real server, and the shell's commands for places."""
 
 import json
+import shutil
 import sys
 
 import pytest
@@ -133,6 +134,24 @@ def test_projects_are_listed_most_used_first_while_they_exist(editor, workspace,
     assert listed == [str(other.root), str(workspace.root)]
     other.root.rename(other.root.with_name("elsewhere"))
     assert len(json.loads(workspace.cli("projects", "--json").stdout)) == 1
+
+
+@pytest.mark.parametrize("is_bare", [False, True])
+def test_a_projects_worktrees_are_listed_and_searched(workspace, other, is_bare):
+    workspace.files("a.py")
+    workspace.commit()
+    main = workspace.root.with_name("bare.git") if is_bare else workspace.root
+    if is_bare:
+        workspace.git("clone", "--bare", ".", str(main))
+    deleted, fix, spare = (main.with_name(name) for name in ("deleted", "fix", "spare"))
+    for tree in (spare, deleted, fix):
+        workspace.git("-C", str(main), "worktree", "add", str(tree))
+    shutil.rmtree(deleted)
+    workspace.cli("mark", "set", "needle", "a.py:5", cwd=fix)
+
+    listed = workspace.cli("projects", cwd=workspace.home).stdout.splitlines()
+    assert listed == list(map(str, [fix, spare] if is_bare else [main, fix, spare]))
+    assert "a.py:5" in other.cli("search", "needle", "--all-projects").stdout
 
 
 @pytest.mark.parametrize(("program", "form"), [("vi", "+{1} {0}"), ("hx", "{0}:{1}:1")])

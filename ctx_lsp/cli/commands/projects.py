@@ -9,7 +9,7 @@ from ctx_lsp.service.tasks.projects import most_used_first
 @click.command()
 @json_option
 def command(as_json: bool) -> None:
-    """List the folders of your projects, the most used first.
+    """List your projects' folders and worktrees, the most used first.
 
     \b
     cd "$(ctx-lsp projects | fzf)"

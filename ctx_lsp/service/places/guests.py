@@ -8,6 +8,7 @@ from pathlib import Path
 from ctx_lsp.project import uris
 from ctx_lsp.project.roots import (
     Checkout,
+    checkouts_of,
     find_checkout,
     is_known,
     known_folder_around,
@@ -82,7 +83,7 @@ class Guests:
         for id, root in known_projects(self._host.home).items():
             await self._host.background.give_way()
             if id not in taken and self._host.disk.changed_at(uris.from_native(root)):
-                project = self.at(find_checkout(root))
+                project = self.at(find_checkout(next(iter(checkouts_of(root)), root)))
                 if project.store.database.path.stem == id and not project.config.paused:
                     others.append(project)
         return others

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ctx_lsp.core.errors import StoreUnavailable
 from ctx_lsp.core.records import File, Mark, Note, Stop, kind_of
-from ctx_lsp.project.roots import known_projects
+from ctx_lsp.project.roots import checkouts_of, known_projects
 from ctx_lsp.service.wire import Message
 from ctx_lsp.store.database import Database, Tell
 
@@ -23,7 +23,8 @@ class ProjectInfo(Message, frozen=True):
 
 
 def most_used_first(home: Path, tell: Tell) -> list[ProjectInfo]:
-    """Those whose folder is still there, and of which something is stored."""
+    """Those whose folder is still there, and of which something is stored. Worktrees share a
+    store, so they rank together."""
     days = {
         root: counts
         for id, root in known_projects(home).items()
@@ -36,8 +37,11 @@ def most_used_first(home: Path, tell: Tell) -> list[ProjectInfo]:
         faded = (count / 2 ** ((today - at // _DAY) / _HALF_LIFE) for at, count in days[root])
         return sum(faded), last[root]
 
-    ranked = sorted(days, key=use, reverse=True)
-    return [ProjectInfo(root.name or str(root), str(root), last[root] / 1000) for root in ranked]
+    return [
+        ProjectInfo(folder.name or str(folder), str(folder), last[root] / 1000)
+        for root in sorted(days, key=use, reverse=True)
+        for folder in checkouts_of(root)
+    ]
 
 
 def _counts(store: Path, tell: Tell) -> list[tuple[int, int]]:

@@ -49,7 +49,7 @@ bench: .venv/.installed-dev
 vsix: .venv/.installed-dev
 	$(NPM) ci --no-audit --no-fund
 	$(NPM) run package
-	cp vscode-client/ctx-lsp.vsix ctx_lsp/editors/vscode/
+	mv vscode-client/ctx-lsp.vsix ctx_lsp/editors/vscode/
 
 # The references, and the list of what is public, from the declarations.
 docs: .venv/.installed-dev

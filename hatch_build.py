@@ -5,6 +5,7 @@ the reason instead, since installers hide a build's output, and `ctx-lsp setup v
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -31,7 +32,7 @@ class ExtensionHook(BuildHookInterface[Any]):
         scratch = Path(self._scratch.name)
         try:
             made = build_extension(Path(self.root), scratch)
-        except CannotBuild as reason:
+        except (CannotBuild, OSError) as reason:
             self.app.display_warning(f"The VS Code extension is left out: {reason}")
             made = scratch / "not-built.txt"
             made.write_text(str(reason), encoding="utf-8")
@@ -44,7 +45,8 @@ class ExtensionHook(BuildHookInterface[Any]):
 def build_extension(root: Path, scratch: Path) -> Path:
     """Works on a copy, since `root` may be someone's checkout, or read-only."""
     node = run(scratch, "node", "--version").strip()
-    if int(node.removeprefix("v").partition(".")[0]) < OLDEST_NODE:
+    major = re.match(r"v(\d+)", node)
+    if not major or int(major[1]) < OLDEST_NODE:
         raise CannotBuild(f"Node.js was {node}.")
     ignore = shutil.ignore_patterns("node_modules", "__pycache__", "*.vsix")
     for name in SOURCES:

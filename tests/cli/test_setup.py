@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import tomllib
@@ -204,3 +205,21 @@ def test_a_missing_editor_and_clashing_options_are_named(home, monkeypatch):
     assert "not on the PATH" in setup("helix", code=1)
     assert "not both" in setup("helix", "--print", "--remove", code=2)
     assert "only for" in setup("emacs", "--vsix", __file__, code=2)
+
+
+def test_with_no_editor_named_each_one_found_gets_its_turn(home, monkeypatch):
+    monkeypatch.setenv("PATH", str(home))
+    assert "No editor was found" in setup(code=1)
+
+    for name in ("hx", "emacs"):
+        monkeypatch.setenv("PATH", str(require(name).parent), prepend=os.pathsep)
+    put(home, KEYS, "theme = \n")
+    output = setup(code=1)
+    assert "config.toml is not valid TOML" in output
+    assert "Not found: nvim, vscode." in output
+    assert "(ctx-mode 1)" in (home / INIT).read_text()
+
+    put(home, KEYS, "")
+    put(home, LANGUAGES, '[language-server.ctx-lsp]\ncommand = "mine"\n')
+    assert "Left as it is" in setup("--remove")
+    assert set(files(home)) == {KEYS, LANGUAGES}

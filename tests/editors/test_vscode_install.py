@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import sys
 import zipfile
 
 import pytest
@@ -10,7 +11,8 @@ from ctx_lsp import __version__
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.editors import vscode
 from ctx_lsp.editors.vscode import VSCodeInstaller, bundle
-from tests.support.vscode import until, write_json
+from tests.support.vscode import QUIET_AND_OFFLINE, running, until, write_json
+from tests.support.workspace import OTHER_VERSION
 
 pytest_plugins = ["tests.support.vscode"]
 pytestmark = pytest.mark.xdist_group("vscode")
@@ -56,19 +58,46 @@ def test_the_vsix_carries_the_wheel_and_the_wheel_no_vsix(vsix):
     assert not [name for name in names if name.endswith(".vsix")]
 
 
-def test_no_server_no_python_and_a_strangers_settings(launch, shop, tmp_path):
-    """PATH has only what code-server needs, and the untrusted folder names its own program."""
-    planted = shop / "planted"
-    planted.write_text(f"#!/bin/sh\n: > '{tmp_path}/ran'\n")
-    planted.chmod(0o755)
-    write_json(shop / ".vscode/settings.json", {"ctx-lsp.server.path": str(planted)})
+@pytest.fixture
+def desktop(code_server, tmp_path):
+    """An environment whose PATH has only what code-server needs."""
     tools = tmp_path / "tools"
     tools.mkdir()
     for name in ("bash", "dirname", "git", "node", "readlink", "sh", "uname"):
         (tools / name).symlink_to(shutil.which(name))
+    return {"PATH": str(tools), "PIPX_GLOBAL_BIN_DIR": str(tools)}
+
+
+def test_a_server_off_the_path_is_found(vsix, code_server, desktop, shop, tmp_path):
+    """First pipx's, which is of another version, and without that the one that ran setup."""
+    home = tmp_path / "vscode"
+    pipx = home / ".local/bin/ctx-lsp"
+    pipx.parent.mkdir(parents=True)
+    pipx.write_text(f"#!{sys.executable}\n{OTHER_VERSION}\n")
+    pipx.chmod(0o755)
+
+    def log():
+        return "".join(path.read_text() for path in home.glob("logs/**/ctx-lsp.ctx-lsp/*.log"))
+
+    with running(bundle.leading_here(vsix, tmp_path), code_server, home, env=desktop) as code:
+        write_json(code.settings, QUIET_AND_OFFLINE)
+        code.open_window(shop)
+        until(lambda: f"is version {__version__} and the server 99.0" in str(code.notifications()))
+        pipx.unlink()
+        write_json(home / "Machine/settings.json", {"ctx-lsp.server.path": None})  # a restart
+        until(lambda: f"Using {sys.executable}, which ran ctx-lsp setup" in log())
+        until(lambda: code.status("task"), "main")
+
+
+def test_no_server_no_python_and_a_strangers_settings(launch, desktop, shop, tmp_path):
+    """The untrusted folder names its own program."""
+    planted = shop / "planted"
+    planted.write_text(f"#!/bin/sh\n: > '{tmp_path}/ran'\n")
+    planted.chmod(0o755)
+    write_json(shop / ".vscode/settings.json", {"ctx-lsp.server.path": str(planted)})
     settings = {"security.workspace.trust.startupPrompt": "never"}
 
-    with launch(settings, trust_all=False, env={"PATH": str(tools)}) as code:
+    with launch(settings, trust_all=False, env=desktop) as code:
         code.open_window(shop)
         code.click_button("Install")
         until(lambda: "needs Python 3.11 or later, and there is none" in str(code.notifications()))

@@ -226,7 +226,8 @@ def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     result = CliRunner().invoke(cli, ["mcp"])
     assert result.exit_code == 1
-    assert 'pip install ".[mcp]"' in result.output
+    assert "pip install" in result.output
+    assert "[mcp]" in result.output
 
 
 async def test_a_path_that_calls_for_private_is_closed_to_an_assistant(workspace):

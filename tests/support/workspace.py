@@ -14,6 +14,8 @@ from ctx_lsp.demo.editor import ScriptedEditor
 from ctx_lsp.project import uris
 
 PLUGIN = {"cursor": True, "layout": True, "tabs": True}
+# For `python -c`: the real program, which gives another version.
+OTHER_VERSION = "import ctx_lsp.__main__, ctx_lsp as c; c.__version__ = '99.0'; c.__main__.main()"
 TOTAL = """def total(cart):
     prices = [item.price * item.count for item in cart.items]
     discount = best_discount(cart.coupons, prices)

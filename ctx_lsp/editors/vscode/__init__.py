@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from ctx_lsp import __version__
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.editors.installer import Finding, mac_applications, output_of
-from ctx_lsp.editors.vscode.bundle import bundled
+from ctx_lsp.editors.vscode.bundle import bundled, leading_here
 
 EXTENSION = "ctx-lsp.ctx-lsp"
 # Each command, with its application on macOS, where the command is seldom on the PATH.
@@ -84,7 +85,10 @@ class VSCodeInstaller:
     def install(self) -> str:
         vsix = self._package()
         by_hand = f' Or run "Extensions: Install from VSIX" in the editor, and choose {vsix}.'
-        return self._in_each(lambda editor: editor.install(vsix), by_hand)
+        with tempfile.TemporaryDirectory(prefix="ctx-lsp-") as folder:
+            # A package of the user's own may be signed, so it stays as it is.
+            package = self.vsix or leading_here(vsix, Path(folder))
+            return self._in_each(lambda editor: editor.install(package), by_hand)
 
     def preview(self) -> str:
         vsix = self._package()

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { workspace } from "vscode";
@@ -8,7 +10,7 @@ import type { Program } from "./server";
 import { SECTION } from "./settings";
 import { toolFolders } from "./toolFolders";
 
-/** The setting, then PATH, then pipx's and uv's folders, then the private environment. */
+/** The setting, PATH, pipx's and uv's folders, the install that ran setup, then the private one. */
 export async function locateServer(environment: PrivateEnvironment): Promise<Program | undefined> {
   const configured = workspace.getConfiguration(SECTION).get<string>("server.path");
   if (configured) {
@@ -29,6 +31,11 @@ export async function locateServer(environment: PrivateEnvironment): Promise<Pro
       return { command, args: ["serve"] };
     }
   }
+  const noted = await notedBySetup();
+  if (noted) {
+    log.info(`Using ${noted.command}, which ran ctx-lsp setup`);
+    return noted;
+  }
   const installed = await environment.program();
   log.info(installed ? `Using ${installed.command}, the private install` : "No server was found");
   return installed;
@@ -37,4 +44,13 @@ export async function locateServer(environment: PrivateEnvironment): Promise<Pro
 function expand(path: string): string {
   const folder = workspace.isTrusted ? workspace.workspaceFolders?.[0]?.uri.fsPath : undefined;
   return resolve(folder ?? homedir(), path.replace(/^~(?=[/\\])/, homedir));
+}
+
+/** `ctx-lsp setup` adds this note to the package that it installs. */
+async function notedBySetup(): Promise<Program | undefined> {
+  const note = join(__dirname, "installed.json");
+  if (!existsSync(note)) return undefined;
+  const text = await readFile(note, "utf8");
+  const { witness, ...program } = JSON.parse(text) as Program & { witness: string };
+  return existsSync(witness) ? program : undefined;
 }

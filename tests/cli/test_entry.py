@@ -1,0 +1,36 @@
+"""The program's help, and the ways in which clients start it."""
+
+import json
+import re
+
+import pytest
+from click.testing import CliRunner
+
+from ctx_lsp.cli.main import cli
+
+
+def test_the_help_has_each_command_in_a_group_and_the_daily_ones_first():
+    output = CliRunner().invoke(cli, ["--help"]).output
+    groups = output[output.index("Every day:") :]
+    listed = re.findall(r"^  (\w+)  ", groups, re.MULTILINE)
+    assert listed[0] == "brief"
+    assert sorted(listed) == cli.list_commands(None)
+    assert "Other commands" not in output, "name the new command in `_SECTIONS`"
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["serve --clientProcessId=1", "--stdio --clientProcessId 1"],
+)
+def test_the_flags_that_clients_add_start_the_server(workspace, flags):
+    params = {"processId": None, "rootUri": None, "capabilities": {}}
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params})
+    message = f"Content-Length: {len(body)}\r\n\r\n{body}"
+    done = workspace.cli(*flags.split(), input=message.encode(), encoding=None, check=False)
+    assert b"serverInfo" in done.stdout, done.stderr
+
+
+def test_another_transport_is_refused_by_name(workspace):
+    done = workspace.cli("serve", "--socket=5007", check=False)
+    assert done.returncode == 2
+    assert "use --stdio" in done.stderr

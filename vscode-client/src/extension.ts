@@ -2,6 +2,7 @@ import type { ExtensionContext } from "vscode";
 import { briefCommands } from "./commands/brief";
 import { forgetCommands } from "./commands/forget";
 import { markCommands } from "./commands/marks";
+import { modeCommands } from "./commands/modes";
 import { noteCommands } from "./commands/notes";
 import { placeCommands } from "./commands/places";
 import { register } from "./commands/register";
@@ -26,7 +27,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const tracker = new Tracker(context, server);
   const launcher = new Launcher(context, server, tracker);
   context.subscriptions.push(
-    ...reportSignals(server),
+    ...reportSignals(server, tracker),
     ...new EditorOptions(server).listen(),
     ...showStatus(server),
     ...showMarks(server),
@@ -36,6 +37,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
       ...markCommands(tracker),
       ...screenCommands(tracker),
       ...taskCommands(tracker, server),
+      ...modeCommands(),
       ...noteCommands(tracker),
       ...valueCommands(),
       ...briefCommands(new BriefPage(context, server)),

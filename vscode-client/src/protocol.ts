@@ -68,6 +68,8 @@ export interface Task {
   lastUsed: number;
   /** How many other windows are in it. */
   windows?: number;
+  /** What became of its branch. */
+  finished?: "merged" | "deleted";
 }
 
 export interface Value {
@@ -117,6 +119,8 @@ export interface ApplyLayout {
   close: string[];
   layout?: Layout | null;
   breakpoints: FileBreakpoints[];
+  /** Do `close` and nothing else. */
+  onlyClose?: boolean;
 }
 
 export interface Show extends ShowDocumentParams {
@@ -145,6 +149,12 @@ export interface Status extends Root {
   suggestion: { task?: string | null; mode?: string | null; reasons: string[] } | null;
   recording: boolean;
   restorable: number;
+  /** What is restorable is the files that the branch has changed. */
+  offersChanges?: boolean;
+  /** The mode was picked by hand. */
+  held?: boolean;
+  /** In the reply to a switch: the task is new. */
+  created?: boolean;
   editorSettings: { root: string; settings: EditorSettings }[];
 }
 
@@ -182,8 +192,11 @@ interface Results {
   "ctx.snapshot.list": { name: string; files: number; time: number }[];
   "ctx.snapshot.save": { name: string };
   "ctx.status": Status;
+  "ctx.task.archiveFinished": Task[];
   "ctx.task.list": Task[];
+  "ctx.task.new": Status;
   "ctx.task.show": { files: Place[]; marks: Mark[]; notes: Note[] };
+  "ctx.task.switch": Status;
   "ctx.trail": Place[];
   "ctx.trash.list": Trashed[];
   "ctx.trash.restore": Trashed;

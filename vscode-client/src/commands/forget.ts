@@ -6,7 +6,7 @@ import { pick, row } from "../ui/pick";
 import { ago, count, fileName, joined, shortened } from "../ui/text";
 import type { Origin } from "./origin";
 import type { Commands } from "./register";
-import { taskRow } from "./tasks";
+import { pickTask } from "./tasks";
 
 type Target = [what: string, args: object];
 type Question = (origin: Origin) => Promise<Target | undefined>;
@@ -80,8 +80,7 @@ function known(...target: Target): Question {
 }
 
 async function askTask(origin: Origin): Promise<Target | undefined> {
-  const rows = (await origin.run("ctx.task.list", { archived: true })).map(taskRow);
-  const task = await pick({ prompt: "Forget a task", rows });
+  const task = await pickTask(origin, "Forget a task");
   return task ? [`the task "${task}"`, { task }] : undefined;
 }
 

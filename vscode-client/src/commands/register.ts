@@ -31,6 +31,7 @@ const BEHIND: Record<string, string> = {
   "note.unpin": "ctx.note.edit",
   "screen.restore": "ctx.restore",
   "snapshot.restore": "ctx.restore",
+  "task.brief": "ctx.brief",
 };
 
 interface Manifest {

@@ -1,17 +1,18 @@
 import { window } from "vscode";
 import type { Tracker } from "../editor/tracker";
-import type { Command, Root, Task } from "../protocol";
+import type { Root, Status, Task } from "../protocol";
 import type { Server } from "../server/server";
-import { confirm, tell } from "../ui/messages";
+import { confirm, inform, tell } from "../ui/messages";
 import { askName, heading, pick, pickWithPreview, type Row, row } from "../ui/pick";
-import { ago, count, joined, literal } from "../ui/text";
+import { ago, count, joined } from "../ui/text";
 import type { Origin } from "./origin";
 import type { Commands } from "./register";
 
-export function taskRow({ name, active, archived, files, lastUsed }: Task): Row<string> {
+export function taskRow({ name, active, archived, finished, files, lastUsed }: Task): Row<string> {
   const about = joined(
     count(files, "file"),
     active ? "current" : ago(lastUsed),
+    finished && `branch ${finished}`,
     archived && "archived",
   );
   return row(name, name, about, active ? "target" : archived ? "archive" : "circle-large-outline");
@@ -21,6 +22,18 @@ export function taskRow({ name, active, archived, files, lastUsed }: Task): Row<
 interface Destination {
   project?: string;
   name: string;
+}
+
+export async function pickTask(origin: Origin, prompt: string): Promise<string | undefined> {
+  return pick({
+    prompt,
+    rows: (await origin.run("ctx.task.list", { archived: true })).map(taskRow),
+  });
+}
+
+/** A mistyped name makes a task too, and its empty screen would look like lost work. */
+function tellIfNew({ task, created }: Status): void {
+  if (created) tell(`Started the new task "${task}"`);
 }
 
 async function pickOther(origin: Origin, prompt: string): Promise<string | undefined> {
@@ -71,7 +84,7 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
     "ctx-lsp.task.switch": async ({ name, keep }, pin) => {
       const origin = await pin();
       const destination = name ? { name } : await pickDestination(origin);
-      if (destination) await origin.run("ctx.task.switch", { ...destination, keep });
+      if (destination) tellIfNew(await origin.run("ctx.task.switch", { ...destination, keep }));
     },
     "ctx-lsp.task.new": async (_, pin) => {
       const origin = await pin();
@@ -82,7 +95,8 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
         row(true, "Keep the open files", "", "files"),
       ];
       const keep = await pick({ prompt: "How should the task start?", rows });
-      if (keep !== undefined) await origin.run("ctx.task.new", { name: name || undefined, keep });
+      if (keep === undefined) return;
+      tellIfNew(await origin.run("ctx.task.new", { name: name || undefined, keep }));
     },
     "ctx-lsp.task.previous": () => tracker.run("ctx.task.previous"),
     "ctx-lsp.task.undo": () => tracker.run("ctx.task.undo"),
@@ -92,6 +106,15 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
       const origin = await pin();
       name ??= await pickOther(origin, "Archive a task");
       if (name) await origin.run("ctx.task.archive", { name });
+    },
+    "ctx-lsp.task.archiveFinished": async (_, pin) => {
+      const archived = await (await pin()).run("ctx.task.archiveFinished");
+      const names = archived.map(({ name }) => `"${name}"`).join(", ");
+      inform(
+        names
+          ? `Archived ${names}. Switching to a task brings it back.`
+          : "No task to archive: each is in use, or its branch is neither merged nor deleted.",
+      );
     },
     "ctx-lsp.task.remove": async ({ name }, pin) => {
       const origin = await pin();
@@ -106,41 +129,6 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
       if (await confirm(`Remove the task "${name}"?`, detail, "Remove")) {
         await origin.runWithUndo("ctx.task.remove", { name }, () => `Removed the task "${name}".`);
       }
-    },
-
-    "ctx-lsp.mode.switch": async ({ name }, pin) => {
-      const origin = await pin();
-      if (!name) {
-        const rows = (await origin.run("ctx.mode.list")).map((mode) =>
-          row(mode.name, mode.name, mode.description, mode.active ? "check" : "blank"),
-        );
-        rows.push(row("auto", "auto", "Let the mode follow what you do", "blank"));
-        name = await pick({ prompt: "Switch mode", rows });
-      }
-      if (name) await origin.run("ctx.mode.switch", { name });
-    },
-    "ctx-lsp.suggestion.answer": async (_, pin) => {
-      const origin = await pin();
-      const { suggestion } = await origin.read("ctx.status");
-      if (!suggestion) {
-        tell("Nothing is suggested just now");
-        return;
-      }
-      const target = joined(suggestion.task, suggestion.mode);
-      const rows: Row<Command>[] = [
-        {
-          ...row("ctx.suggestion.accept" as const, `Switch to ${target}`, "", "check"),
-          detail: literal(suggestion.reasons.join(" ")),
-        },
-        row(
-          "ctx.suggestion.dismiss" as const,
-          "Dismiss",
-          "Not suggested again while in this task",
-          "close",
-        ),
-      ];
-      const answer = await pick({ prompt: `This looks like ${target}`, rows });
-      if (answer) await origin.run(answer);
     },
   };
 }

@@ -6,6 +6,7 @@ import {
 } from "vscode";
 import type { Cursor } from "../protocol";
 import type { Server } from "../server/server";
+import type { Debugging } from "./debugging";
 import type { Groups } from "./groups";
 import { readView } from "./view";
 import { activeFileEditor, columnOf, fileOf, uriOf } from "./workbench";
@@ -20,6 +21,8 @@ export class CursorReporter {
   private moved = false;
   /** Every move since the last report was a step or a page. */
   private walked = true;
+  /** The user went to this file while debugging, so it is not the debugger's to clear away. */
+  private chosen = false;
   /** An unreported position that the user chose or edited at. It is reported if a jump follows. */
   private origin: Cursor | undefined;
   /** The tab that the user was last known to be in. */
@@ -30,6 +33,7 @@ export class CursorReporter {
   constructor(
     private readonly server: Server,
     private readonly groups: Groups,
+    private readonly debugging: Debugging,
   ) {
     this.rest();
   }
@@ -39,6 +43,7 @@ export class CursorReporter {
     if (uriOf(editor) === this.file && this.groupOf(editor) === this.group) return false;
     this.leap();
     this.follow(editor);
+    this.chosen = this.debugging.isUsersChoice(uriOf(editor));
     return (this.moved = true);
   }
 
@@ -87,6 +92,7 @@ export class CursorReporter {
   discard(): void {
     this.moved = false;
     this.walked = true;
+    this.chosen = false;
     this.origin = undefined;
   }
 
@@ -110,7 +116,7 @@ export class CursorReporter {
   }
 
   private read(editor: TextEditor): Cursor {
-    const jump = this.walked ? false : undefined;
+    const jump = this.chosen || (this.walked ? false : undefined);
     return { uri: uriOf(editor), group: this.groupOf(editor), ...readView(editor), jump };
   }
 

@@ -72,6 +72,11 @@ export async function buildLayout(request: ApplyLayout, ids: Groups, views: View
   if (!asked && !inTerminal) await setGrid(await readGrid());
 }
 
+export async function closeSaved(uris: string[]): Promise<void> {
+  const closing = uris.map(normalize);
+  await closeTabs(fileTabs().filter(({ uri, tab }) => !tab.isDirty && closing.includes(uri)));
+}
+
 async function clearAway(close: string[], groups: Group[]): Promise<void> {
   // Opening a tab can pin it but not unpin it, so those are opened afresh.
   const unpinned = groups.flatMap(({ tabs }) =>

@@ -14,10 +14,11 @@ import type { Editor, Server } from "../server/server";
 import { Refusal } from "../ui/messages";
 import { Breakpoints } from "./breakpoints";
 import { CursorReporter } from "./cursor";
+import { Debugging } from "./debugging";
 import type { Grid } from "./grid";
 import { Groups } from "./groups";
 import { Identity } from "./identity";
-import { buildLayout, columnFor } from "./layout";
+import { buildLayout, closeSaved, columnFor } from "./layout";
 import { TabReporter } from "./tabs";
 import { readView } from "./view";
 import { Views } from "./views";
@@ -40,6 +41,7 @@ const SETTLE_MS = 300;
  */
 export class Tracker implements Editor {
   readonly identity: Identity;
+  readonly debugging = new Debugging();
   private readonly groups: Groups;
   private readonly views: Views;
   private readonly cursor: CursorReporter;
@@ -60,7 +62,7 @@ export class Tracker implements Editor {
     this.identity = new Identity(context);
     this.groups = new Groups(this.identity);
     this.views = new Views(server, this.groups, context.workspaceState);
-    this.cursor = new CursorReporter(server, this.groups);
+    this.cursor = new CursorReporter(server, this.groups, this.debugging);
     this.tabs = new TabReporter(server, this.groups, this.views);
     this.breakpoints = new Breakpoints(context, server);
     const tabsChanged = (opened?: readonly Tab[]) => {
@@ -70,6 +72,7 @@ export class Tracker implements Editor {
       this.settle();
     };
     context.subscriptions.push(
+      ...this.debugging.listen(),
       server.onDidStart(() => {
         this.tabs.reset();
         background(this.flush());
@@ -147,6 +150,7 @@ export class Tracker implements Editor {
   }
 
   async applyLayout(request: ApplyLayout): Promise<void> {
+    if (request.onlyClose) return this.inTurn(() => closeSaved(request.close));
     const built = this.unreported(async () => {
       this.breakpoints.replace(request.breakpoints);
       this.tabs.reset();

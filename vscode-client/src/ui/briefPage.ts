@@ -1,85 +1,106 @@
-import { isAbsolute } from "node:path";
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import {
-  DocumentLink,
-  EventEmitter,
   type ExtensionContext,
-  languages,
-  Range,
-  TabInputText,
-  type TextDocument,
   Uri,
+  ViewColumn,
+  type WebviewPanel,
   window,
   workspace,
 } from "vscode";
 import { debounce } from "../debounce";
-import { isOnDisk } from "../editor/workbench";
-import { background, messageOf } from "../log";
+import { messageOf } from "../log";
 import type { Server } from "../server/server";
+import { plainPage, renderedPage } from "./briefHtml";
 
-const PAGE = Uri.from({ scheme: "ctx-lsp", path: "Where was I.md" });
-const PLACE = /(?<=`)([^`\n]+):(\d+)(?=`)/g;
+/** The arguments of `ctx.brief`. */
+interface Wanted {
+  project?: string;
+  task: string;
+  budget?: number;
+  format?: string;
+}
 
-/** The brief as a read-only tab, in which each place is a link. */
+/** The brief in a tab, rendered and kept up to date. Each file that it names is a link. */
 export class BriefPage {
-  private readonly changed = new EventEmitter<Uri>();
-  private about: { project?: string; task: string; options: object } | undefined;
+  private panel: WebviewPanel | undefined;
+  private wanted: Wanted | undefined;
+  /** The task that was active when the page was asked for. */
+  private askedIn: string | undefined;
+  private draws = 0;
+  private readonly refresh = debounce(500, () => this.draw());
 
   constructor(
     context: ExtensionContext,
     private readonly server: Server,
   ) {
-    // VS Code asks for the text again only while it has the document.
-    const refresh = debounce(500, () => this.changed.fire(PAGE));
     context.subscriptions.push(
-      this.changed,
-      workspace.registerTextDocumentContentProvider(PAGE.scheme, {
-        onDidChange: this.changed.event,
-        provideTextDocumentContent: () => this.text(),
-      }),
-      languages.registerDocumentLinkProvider(
-        { scheme: PAGE.scheme },
-        { provideDocumentLinks: (document) => this.links(document) },
-      ),
-      server.onDidChangeRecords(refresh),
+      server.onDidChangeRecords(this.refresh),
+      workspace.onDidSaveTextDocument(this.refresh),
       server.onDidChangeStatus(() => {
-        const root = server.roots.find(({ root }) => root === this.about?.project);
-        if (!root || root.task !== this.about?.task) background(this.close());
+        if (this.activeTask() === this.askedIn) this.refresh();
+        else this.panel?.dispose();
       }),
     );
   }
 
-  async show(project: string | undefined, task: string, options: object): Promise<void> {
-    this.about = { project, task, options };
-    this.changed.fire(PAGE);
-    await window.showTextDocument(PAGE, { preview: false });
+  async show(wanted: Wanted): Promise<void> {
+    this.wanted = wanted;
+    this.askedIn = this.activeTask();
+    if (this.panel) this.panel.reveal();
+    else this.panel = this.open();
+    await this.draw();
   }
 
-  /** No copy is kept, and a failure replaces the text, so that nothing forgotten stays in view. */
-  private async text(): Promise<string> {
-    const { project, options } = this.about ?? {};
-    return this.server
-      .execute("ctx.brief", { ...options, project })
-      .then(({ text }) => text, messageOf);
-  }
-
-  private async close(): Promise<void> {
-    const tabs = window.tabGroups.all
-      .flatMap((group) => group.tabs)
-      .filter(({ input }) => input instanceof TabInputText && input.uri.scheme === PAGE.scheme);
-    if (tabs.length > 0) await window.tabGroups.close(tabs, true);
-  }
-
-  private links(document: TextDocument): DocumentLink[] {
-    const root = this.about?.project ?? this.server.status?.editorSettings[0]?.root;
-    if (!root) return [];
-    return [...document.getText().matchAll(PLACE)].flatMap((match) => {
-      const [whole, path = "", line = ""] = match;
-      const file = isAbsolute(path) ? Uri.file(path) : Uri.joinPath(Uri.parse(root), path);
-      const [start, end] = [match.index, match.index + whole.length];
-      const range = new Range(document.positionAt(start), document.positionAt(end));
-      return isOnDisk(file.toString())
-        ? [new DocumentLink(range, file.with({ fragment: `L${line}` }))]
-        : [];
+  private open(): WebviewPanel {
+    const panel = window.createWebviewPanel("ctx-lsp.brief", "Where was I?", ViewColumn.Active, {
+      enableCommandUris: ["ctx.goto"],
+      enableFindWidget: true,
+      localResourceRoots: [],
     });
+    panel.onDidChangeViewState(this.refresh);
+    panel.onDidDispose(() => (this.panel = undefined));
+    return panel;
+  }
+
+  private activeTask(): string | undefined {
+    return this.server.roots.find(({ root }) => root === this.wanted?.project)?.task;
+  }
+
+  /** Also while it is hidden, and a failure replaces the text, so that nothing forgotten stays. */
+  private async draw(): Promise<void> {
+    const { panel, wanted } = this;
+    if (!panel || !wanted) return;
+    const turn = ++this.draws;
+    const html = await this.server.execute("ctx.brief", wanted).then(
+      ({ text }) =>
+        wanted.format === "json"
+          ? plainPage(text)
+          : renderedPage(text, (span) => linkTo(span, wanted)),
+      (error: unknown) => plainPage(messageOf(error)),
+    );
+    if (panel === this.panel && turn === this.draws) panel.webview.html = html;
+  }
+}
+
+/** Without a line, the server goes to where the user last was in the file. */
+function linkTo(span: string, { project, task }: Wanted): string | undefined {
+  if (!project) return undefined;
+  const [, path = span, line] = /^(.+):([1-9]\d*)$/.exec(span) ?? [];
+  const root = Uri.parse(project);
+  const file = resolve(root.fsPath, path);
+  // On Windows, merely looking at a note's `\\host\share` would connect to that host.
+  if (/^[\\/]{2}/.test(path) || !isFile(file)) return undefined;
+  const position = line && { line: Number(line) - 1, character: 0 };
+  const args = JSON.stringify([{ uri: Uri.file(file).toString(), position, task }]);
+  // VS Code decodes the address once as a URI, and then its query again.
+  return `command:ctx.goto?${encodeURIComponent(encodeURIComponent(args))}`;
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
   }
 }

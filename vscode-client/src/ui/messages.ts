@@ -30,6 +30,10 @@ export function warn(message: string): void {
   void window.showWarningMessage(withoutLinks(message));
 }
 
+export function inform(message: string): void {
+  void window.showInformationMessage(withoutLinks(message));
+}
+
 /** A passing word in the status bar. */
 export function tell(message: string): void {
   window.setStatusBarMessage(literal(message), 4000);

@@ -1,6 +1,8 @@
+import { setTimeout } from "node:timers/promises";
 import { type QuickPick, type QuickPickItem, QuickPickItemKind, ThemeIcon, window } from "vscode";
 import { debounce } from "../debounce";
 import type { Tracker } from "../editor/tracker";
+import { eventsDelivered } from "../editor/workbench";
 import { background } from "../log";
 import type { Place } from "../protocol";
 import { showError, tell } from "./messages";
@@ -18,7 +20,7 @@ export interface Choices<T> {
   rows: Row<T>[];
   /** What to say instead of showing an empty list. */
   empty?: string;
-  /** Makes a row of what the user typed, if no row has that label. */
+  /** Makes a row of what the user typed, if no row has that label. Enter then takes the typed name. */
   create?: (typed: string) => Row<T>;
   /** Gives the rows for what the user typed, in place of VS Code's own filter and order. */
   search?: (typed: string) => Promise<Row<T>[]>;
@@ -63,10 +65,20 @@ export async function pick<T>(
   const typed = () => picker.value.trim();
   const named = () => rows.find(({ label, kind }) => !kind && label === literal(typed()));
   const created = () => (typed() && !named() ? create?.(typed()) : undefined);
-  picker.onDidChangeValue(() => {
+  /** Changes of the text whose rows VS Code has yet to show. */
+  let unshown = 0;
+  picker.onDidChangeValue(async () => {
     if (!create) return;
+    // VS Code names a row by its index, so the one that comes and goes is the last.
     const added = created();
-    picker.items = added ? [...rows, { ...added, alwaysShow: true }] : rows;
+    picker.items = added ? [...rows, Object.assign(added, { alwaysShow: true })] : rows;
+    // Left alone, it would go to the first row that merely contains what was typed.
+    const meant = added ?? named();
+    if (meant) picker.activeItems = [meant];
+    unshown++;
+    await setTimeout(); // a picker's changes are sent together, a moment later
+    await eventsDelivered();
+    unshown--;
   });
   const searched = search && followTyping(picker, search);
   try {
@@ -75,7 +87,7 @@ export async function pick<T>(
         // Enter may come before the rows for what was typed.
         const late = picker.busy ? await searched?.() : undefined;
         const [chosen] = late ?? picker.selectedItems;
-        const isTyped = create && !(chosen && rows.includes(chosen));
+        const isTyped = create && ((unshown > 0 && typed()) || !(chosen && rows.includes(chosen)));
         resolve((isTyped ? (named() ?? created()) : chosen)?.value);
       });
       picker.onDidHide(() => resolve(undefined));

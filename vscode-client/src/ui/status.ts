@@ -3,7 +3,7 @@ import { activeFileEditor, normalize, uriOf } from "../editor/workbench";
 import { background } from "../log";
 import type { Status } from "../protocol";
 import type { Server } from "../server/server";
-import { count, joined, literal } from "./text";
+import { count, literal, suggested } from "./text";
 
 type Content = [text: string, tooltip: string, command?: string] | undefined;
 
@@ -51,10 +51,14 @@ function task(status: Status | undefined): Content {
 function mode(status: Status | undefined): Content {
   if (!status) return undefined;
   const icon = status.recording ? (MODE_ICONS[status.mode] ?? "symbol-misc") : "eye-closed";
-  const tooltip = status.recording
-    ? "Switch mode"
-    : "Nothing is being recorded. Click to switch mode.";
-  return [`$(${icon}) ${literal(status.mode)}`, tooltip, "ctx-lsp.mode.switch"];
+  const [text, command] = [`$(${icon}) ${literal(status.mode)}`, "ctx-lsp.mode.switch"];
+  if (!status.recording) return [text, "Nothing is being recorded. Click to switch mode.", command];
+  if (!status.held) return [text, "Switch mode", command];
+  return [
+    `${text} (held)`,
+    "A diff or a debugger does not change it. Click to let it go.",
+    command,
+  ];
 }
 
 function unrecorded(status: Status | undefined): Content {
@@ -69,11 +73,14 @@ function unrecorded(status: Status | undefined): Content {
 
 function offer(status: Status | undefined): Content {
   if (status?.suggestion) {
-    const { task, mode, reasons } = status.suggestion;
-    const text = `$(arrow-swap) Switch to ${literal(joined(task, mode))}?`;
-    return [text, reasons.join("\n"), "ctx-lsp.suggestion.answer"];
+    const text = `$(arrow-swap) Switch to ${literal(suggested(status))}?`;
+    return [text, status.suggestion.reasons.join("\n"), "ctx-lsp.suggestion.answer"];
   }
   if (!status?.restorable) return undefined;
+  if (status.offersChanges) {
+    const text = `$(git-branch) Open ${count(status.restorable, "changed file")}`;
+    return [text, "Open the files that this branch has changed", "ctx-lsp.restore"];
+  }
   const text = `$(history) Restore ${count(status.restorable, "file")}`;
   return [text, "Reopen this task's files where you left them", "ctx-lsp.restore"];
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { ThemeColor, ThemeIcon, Uri } from "vscode";
-import type { Mark, Place } from "../protocol";
+import type { Mark, Place, Status } from "../protocol";
 
 const STATUS = {
   exact: "",
@@ -50,6 +50,14 @@ export function fileAndLine(place: Place): string {
 export function whereabouts(place: Place): string {
   const folder = posix.dirname(place.path);
   return joined(place.symbol, folder !== "." && folder, STATUS[place.status]);
+}
+
+/** Names only what the suggestion would change. */
+export function suggested({ suggestion, task, mode }: Status): string {
+  return joined(
+    suggestion?.task !== task && suggestion?.task,
+    suggestion?.mode && suggestion.mode !== mode && `${suggestion.mode} mode`,
+  );
 }
 
 export function isSlot(name: string): boolean {

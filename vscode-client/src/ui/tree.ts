@@ -109,10 +109,11 @@ function taskEntry(server: Server, project: string | undefined, task: Task, mode
   const entry = new Entry(name, active ? State.Expanded : State.Collapsed);
   // A new key makes VS Code unfold the task that has become active.
   entry.key = JSON.stringify([project, name, active]);
-  entry.description = active ? mode : joined(count(task.files, "file"), ago(task.lastUsed));
+  const about = active ? mode : joined(count(task.files, "file"), ago(task.lastUsed));
+  entry.description = joined(task.finished && `branch ${task.finished}`, about);
   entry.iconPath = active
     ? new ThemeIcon("target", new ThemeColor("charts.blue"))
-    : new ThemeIcon("circle-large-outline");
+    : new ThemeIcon(task.finished ? "pass" : "circle-large-outline");
   entry.contextValue = active ? "task.active" : "task.other";
   entry.args = { ...owner, name };
   entry.children = async () => {

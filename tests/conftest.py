@@ -1,3 +1,4 @@
+import compileall
 import os
 import sys
 from pathlib import Path
@@ -5,12 +6,18 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import ctx_lsp
 from tests.support.workspace import Workspace
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """Tests start hundreds of servers. Where Python writes no bytecode, each would compile anew."""
+    compileall.compile_dir(Path(ctx_lsp.__file__).parent, quiet=2)
 
 
 @pytest.fixture(autouse=True)

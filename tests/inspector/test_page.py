@@ -19,6 +19,7 @@ OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.xdist_group("inspector")  # so that one worker starts Chromium
 
 
 @pytest.fixture(scope="module")

@@ -11,11 +11,12 @@ Leaving the block quits as a user would, so the next Neovim finds everything sto
 
 import os
 import subprocess
-import sys
 from pathlib import Path
+from unittest import mock
 
 import msgspec
 
+from ctx_lsp.editors.nvim import installer
 from tests.support.programs import require
 from tests.support.terminal import eventually, make_project
 
@@ -55,8 +56,8 @@ def environment(home):
 
 
 def install(home):
-    code = "from ctx_lsp.editors.nvim import installer; installer.install()"
-    subprocess.run([sys.executable, "-c", code], env=environment(home), check=True)
+    with mock.patch.dict(os.environ, environment(home), clear=True):
+        installer.install()
 
 
 def program():

@@ -3,11 +3,13 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+import msgspec
+
+from ctx_lsp.service import headless
 from tests.support.programs import require
 
 
@@ -41,9 +43,9 @@ def make_project(folder):
 
 
 def stored(project, command, **argument):
-    """What another process sees in the store."""
-    line = [sys.executable, "-m", "ctx_lsp", "run", command, json.dumps(argument)]
-    return json.loads(subprocess.run(line, cwd=project, check=True, capture_output=True).stdout)
+    """A command's result, as a process other than the editor's server sees it."""
+    with headless.open_session(project, print) as session:
+        return json.loads(msgspec.json.encode(headless.run(session, command, argument)))
 
 
 def starter(kind, folder, wait_until_ready):

@@ -18,6 +18,8 @@ from tests.support.machines import packs_in, sync_all
 from tests.support.servers import ACCESS_KEY, PASSWORD, S3, SECRET_KEY, Gateway
 from tests.support.workspace import wait_for
 
+pytestmark = pytest.mark.xdist_group("s3")  # so that one worker starts it
+
 DAY = 86_400
 
 

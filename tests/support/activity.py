@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ctx_lsp.core.activity import DAY, SECOND
 from ctx_lsp.core.ranking import likely_next
 from ctx_lsp.core.switching import TaskDetector
+from ctx_lsp.core.switching.migrator import LEAD_TO_SUGGEST
 
 
 @dataclass
@@ -35,20 +36,23 @@ class Window:
     now: float = 1000 * DAY
     files: dict = field(default_factory=lambda: defaultdict(dict))
     trails: dict = field(default_factory=lambda: defaultdict(list))
-    detector: TaskDetector = field(default_factory=TaskDetector)
+    lead: float = LEAD_TO_SUGGEST
+
+    def __post_init__(self):
+        self.detector = TaskDetector(self.lead)
 
     def switch(self, task, copy=False):
         if copy:
             self.files[task] = deepcopy(self.files[self.task])
-        self.task, self.path, self.detector = task, None, TaskDetector()
+        self.task, self.path, self.detector = task, None, TaskDetector(self.lead)
 
     def visit(self, path, edited=False, time=None):
         self.now = self.now + 10 * SECOND if time is None else time
         entered = path != self.path
         if entered:
-            self.detector.enter(path, self.now, self.task, self.files)
+            self.detector.enter(path, self.task, self.files)
         if edited:
-            self.detector.edit(path, self.now)
+            self.detector.edit(path)
         use = self.files[self.task].setdefault(path, Use(path, self.now))
         self.path = path
         use.time = self.now

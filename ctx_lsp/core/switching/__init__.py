@@ -4,8 +4,8 @@ The collector turns activity into signals, the decider weighs them, and the migr
 candidate back until it is confirmed.
 """
 
-from ctx_lsp.core.switching.collector import Circumstances
+from ctx_lsp.core.switching.collector import Circumstances, Claim, Claims
 from ctx_lsp.core.switching.decider import Suggestion
 from ctx_lsp.core.switching.migrator import ModeDetector, TaskDetector
 
-__all__ = ["Circumstances", "ModeDetector", "Suggestion", "TaskDetector"]
+__all__ = ["Circumstances", "Claim", "Claims", "ModeDetector", "Suggestion", "TaskDetector"]

@@ -79,6 +79,14 @@ class WorkingSet:
         return Fit(0.0, max((likeness(path, own) for own in self.visits), default=0.0))
 
 
-def is_inherited(ours: Usage | None, theirs: Usage | None) -> bool:
-    """Whether all that another task knows of a file is history that a copy gave to both."""
-    return bool(ours and theirs and ours.first == theirs.first and ours.visits >= theirs.visits)
+# Why a file belongs to a task, however seldom it was visited. The task's name follows.
+Claim = Literal["changed on the branch of", "marked in", "noted in"]
+Claims = Mapping[str, Claim]  # by path
+
+
+def is_inherited(ours: Usage | None, theirs: Usage | None, disputed: int) -> bool:
+    """Whether all that another task knows of a file is history that a copy gave to both.
+    `disputed` of our visits may have been that task's work."""
+    if not (ours and theirs):
+        return False
+    return ours.first == theirs.first and ours.visits - disputed >= theirs.visits

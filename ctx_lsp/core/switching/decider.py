@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from math import log1p, prod
+from math import prod
 
 from msgspec import Struct
 
-from ctx_lsp.core.activity import DAY
-from ctx_lsp.core.switching.collector import Fit, Signal
+from ctx_lsp.core.switching.collector import Claims, Fit, Signal
 
 
 class Suggestion(Struct, frozen=True, omit_defaults=True):
@@ -59,11 +58,8 @@ def mode_candidates(
         yield grounds, Suggestion(confidence, reasons, mode=mode)
 
 
-FULL_LEAD = 6.0
-
-
 class Vote(Struct):
-    """What one stay in a file says for another task, against the current one."""
+    """What one stay in a file says for another task against the current one, by their visits."""
 
     path: str
     weight: float  # from -1 to 1, so that no single file decides
@@ -73,46 +69,53 @@ class Vote(Struct):
 
 class TaskCandidate(Struct, frozen=True):
     lead: float
-    edited: bool
     suggestion: Suggestion
     paths: tuple[str, ...]  # that its reasons may name
 
 
 def vote(path: str, ours: Fit, theirs: Fit, inherited: bool) -> Vote:
-    weight = max(_familiarity(theirs) - _familiarity(ours), -1.0)
+    """By the tasks' shares of visits, or by likeness for a file that neither has entered."""
+    if shares := theirs.share + ours.share:
+        weight = (theirs.share - ours.share) / shares
+    else:
+        weight = theirs.likeness - ours.likeness
     telling = theirs.share > 0 and not ours.share and not inherited
-    return Vote(path, min(weight, 0.0 if inherited else 1.0), telling)
+    return Vote(path, min(weight, 0.0) if inherited else weight, telling)
 
 
-def _familiarity(fit: Fit) -> float:
-    return log1p(20 * fit.share) + 2 * fit.likeness
+def weigh(cast: Vote, ours: Claims, theirs: Claims) -> float:
+    """A claim that only one of the tasks has settles the vote."""
+    return (cast.path in theirs) - (cast.path in ours) or cast.weight
 
 
-def task_candidate(task: str, votes: Iterable[Vote], idle: float) -> TaskCandidate | None:
-    """A task's lead over the current one: a running sum of its votes that never goes below zero.
+def task_candidate(
+    task: str, votes: Iterable[Vote], ours: Claims, theirs: Claims, most: float
+) -> TaskCandidate | None:
+    """A task's lead over the current one: a running sum of its votes, held from zero to `most`.
 
-    Likeness alone makes no candidate: the run must include a file that only this task uses.
+    Likeness alone makes no candidate: the run must include a file that only this task uses or
+    claims.
     """
     lead = 0.0
     telling: list[Vote] = []
     for cast in votes:
-        lead = min(max(lead + cast.weight, 0.0), FULL_LEAD + 1)
+        lead = min(max(lead + weigh(cast, ours, theirs), 0.0), most)
         if not lead:
             telling.clear()
-        elif cast.telling:
+        elif cast.path not in ours and (cast.telling or cast.path in theirs):
             telling.append(cast)
     if not telling:
         return None
-    reasons = [f"You went to {_listed(telling)}, used in {task} and not lately in this task."]
+    by_reason: dict[str, list[Vote]] = {}
+    for cast in telling:
+        claim = theirs.get(cast.path)
+        reason = f"{claim} {task}" if claim else f"used in {task} and not lately in this task"
+        by_reason.setdefault(reason, []).append(cast)
+    reasons = [f"You went to {_listed(casts)}, {reason}." for reason, casts in by_reason.items()]
     if edited := [cast for cast in telling if cast.edited]:
         reasons.append(f"You edited {_listed(edited)}.")
-    if idle <= 7 * DAY:
-        reasons.append(f"You worked on {task} in the last week.")
-    else:
-        lead -= 1
-    confidence = round(1 - 0.6 ** max(lead, 0), 2)
-    paths = tuple(cast.path for cast in telling)
-    return TaskCandidate(lead, bool(edited), Suggestion(confidence, reasons, task=task), paths)
+    suggestion = Suggestion(round(1 - 0.6**lead, 2), reasons, task=task)
+    return TaskCandidate(lead, suggestion, tuple(cast.path for cast in telling))
 
 
 def _listed(votes: Sequence[Vote]) -> str:

@@ -7,24 +7,30 @@ from itertools import count, groupby
 
 from ctx_lsp.core.activity import SECOND, Usage
 from ctx_lsp.core.settings import Mode
-from ctx_lsp.core.switching.collector import Circumstances, WorkingSet, is_inherited, mode_signals
+from ctx_lsp.core.switching.collector import (
+    Circumstances,
+    Claims,
+    WorkingSet,
+    is_inherited,
+    mode_signals,
+)
 from ctx_lsp.core.switching.decider import (
-    FULL_LEAD,
     Grounds,
     Suggestion,
     Vote,
     mode_candidates,
     task_candidate,
     vote,
+    weigh,
 )
 
 CONFIRM_AFTER = 3 * SECOND
 # Longer than confirmation, so that going to and fro between two kinds of file settles on one mode.
 LEAVE_AFTER = 10 * SECOND
 
-# In votes, of which a stay in a file casts one at most.
-LEAD_TO_SUGGEST = 3.5
-LEAD_TO_KEEP = 2.5
+# In votes. It is the one parameter that is fitted: see tests/bench/traces.py.
+LEAD_TO_SUGGEST = 3
+MORE_TO_SWITCH = 2
 STAYS_WEIGHED = 20
 # An empty task has nothing to drift from: its first stays say what it is about.
 FOUNDING_STAYS = 3
@@ -140,29 +146,36 @@ class TaskDetector:
     ahead to switch without asking.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, lead_to_suggest: float = LEAD_TO_SUGGEST) -> None:
         self.suggestion: Suggestion | None = None
         self.named_files: tuple[str, ...] = ()  # in the reasons of the latest suggestion
         self.certain = False
+        self._lead_to_suggest = lead_to_suggest
         # Kept apart from the task's record, which takes in a drift as if it belonged there.
         self._own: WorkingSet | None = None
         self._disputed: deque[str | None] = deque()
         self._rivals: dict[str, _Rival] = {}
+        self._claims: Mapping[str, Claims] = {}
+        self._taken_over: set[str] = set()  # no other task's claim on these counts
+        self._current = ""
         self._dismissed: set[str] = set()
         self._founding_stays = 0
-        self._now = 0.0
 
-    def enter(
-        self, path: str, now: float, current: str, tasks: Mapping[str, Mapping[str, Usage]]
-    ) -> None:
+    def note_claims(self, claims: Mapping[str, Claims]) -> None:
+        """Each task's, by name. They also apply to the stays so far, since git answers late."""
+        if claims != self._claims:
+            self._claims = claims
+            self._choose()
+
+    def enter(self, path: str, current: str, tasks: Mapping[str, Mapping[str, Usage]]) -> None:
         """The user entered another file. `tasks` does not hold this visit yet."""
-        files = tasks.get(current, {})
+        self._current, files = current, tasks.get(current, {})
         if self._own is None:
             self._own = WorkingSet(files)
             self._founding_stays = 0 if self._own.visits else FOUNDING_STAYS
         if self._founding_stays:
             self._founding_stays -= 1
-            self._own.add(path)
+            self._take_over(path, self._own)
             return
         self._rivals = {
             name: self._rivals.get(name) or _Rival(theirs)
@@ -175,45 +188,62 @@ class TaskDetector:
             # Another window may have worked on that task since.
             if usage and usage.visits and usage.time > rival.working_set.last_used:
                 rival.working_set = WorkingSet(tasks[name])
-            inherited = is_inherited(files.get(path), usage)
+            inherited = is_inherited(files.get(path), usage, self._disputed.count(path))
             rival.votes.append(vote(path, fit, rival.working_set.fit(path), inherited))
         self._adopt(path, self._own)
-        self._choose(now)
+        self._choose()
 
-    def edit(self, path: str, now: float) -> None:
+    def edit(self, path: str) -> None:
         """The user edited the file last entered."""
         for rival in self._rivals.values():
             if rival.votes[-1].path == path:
                 rival.votes[-1].edited = True
-        self._choose(now)
+        self._choose()
 
     def dismiss(self, task: str) -> None:
         """Never suggest this task again."""
         self._dismissed.add(task)
         self._rivals.pop(task, None)
-        self._choose(self._now)
+        self._choose()
+
+    def _claims_of(self, name: str) -> Claims:
+        claims = self._claims.get(name, {})
+        if self._taken_over.isdisjoint(claims):
+            return claims
+        return {path: claim for path, claim in claims.items() if path not in self._taken_over}
 
     def _adopt(self, path: str, own: WorkingSet) -> None:
         """A stay becomes the task's own at once, or late if it spoke for another task."""
-        disputed = any(rival.votes[-1].weight > 0 for rival in self._rivals.values())
+        ours = self._claims.get(self._current, {})
+        disputed = any(
+            weigh(rival.votes[-1], ours, self._claims_of(name)) > 0
+            for name, rival in self._rivals.items()
+        )
         if not disputed:
             own.add(path)
         self._disputed.append(path if disputed else None)
         if len(self._disputed) > STAYS_WEIGHED and (oldest := self._disputed.popleft()):
-            own.add(oldest)
+            self._take_over(oldest, own)
 
-    def _choose(self, now: float) -> None:
-        self._now = now
+    def _take_over(self, path: str, own: WorkingSet) -> None:
+        own.add(path)
+        self._taken_over.add(path)
+
+    def _choose(self) -> None:
         shown = self.suggestion.task if self.suggestion else None
-        strong = [
-            (candidate.lead, name == shown, rival.working_set.last_used, candidate)
-            for name, rival in self._rivals.items()
-            if (candidate := task_candidate(name, rival.votes, now - rival.working_set.last_used))
-            and candidate.lead >= (LEAD_TO_KEEP if name == shown else LEAD_TO_SUGGEST)
-        ]
+        ours, full_lead = (
+            self._claims.get(self._current, {}),
+            self._lead_to_suggest + MORE_TO_SWITCH,
+        )
+        strong = []
+        for name, rival in self._rivals.items():
+            found = task_candidate(name, rival.votes, ours, self._claims_of(name), full_lead)
+            # The one shown stays for a vote longer, so that it does not flicker.
+            if found and found.lead + (name == shown) >= self._lead_to_suggest:
+                strong.append((found.lead, name == shown, rival.working_set.last_used, found))
         if not strong:
             self.suggestion, self.certain = None, False
             return
         best = max(strong, key=lambda entry: entry[:-1])[-1]
         self.suggestion, self.named_files = best.suggestion, best.paths
-        self.certain = len(strong) == 1 and best.lead + best.edited >= FULL_LEAD
+        self.certain = len(strong) == 1 and best.lead >= full_lead

@@ -14,7 +14,7 @@ from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.recording.navigation import Cursor, StopRef
 from ctx_lsp.service.screens import keeping, views
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.tasks import catalog, modes, presence
+from ctx_lsp.service.tasks import catalog, evidence, modes, presence
 from ctx_lsp.service.wire import CursorReport, Place
 
 
@@ -184,7 +184,7 @@ def edited(session: Session, at: FileAnchor) -> None:
     if not cursor.edited and (file := project.file(path)):
         navigation.amend(edited=True)
         store.put(replace(file, edits=file.edits + 1))
-        project.active.detector.edit(path, now)
+        project.active.detector.edit(path)
 
 
 def join(session: Session, opened: ProjectFile) -> None:
@@ -231,11 +231,9 @@ def _arrive(session: Session, at: FileAnchor, view: View, is_walk: bool = False)
     _count_activity(session, project)
     if project.active.use_restored(path):
         project.count("restoredUsed")
-    now = session.host.clock.now()
     # Stepping, and walking a task's own trail, speak for no other task.
-    is_sign = not (stays or is_walk or project.active.excursion)
-    if is_sign and project.settings.tasks.switching != "off" and (task := project.task):
-        project.active.detector.enter(path, now, task.name, catalog.usage(project))
+    if not (stays or is_walk or project.active.excursion):
+        evidence.note_entry(project, path)
     if project.privacy.records("files"):
         _record_visit(at, view, is_entry=not stays)
     return True

@@ -23,6 +23,8 @@ class ActiveTask:
         self.id, self.came_from = id, came_from
         self.is_guess = is_guess  # the store could not be read when the window started
         self.detector = TaskDetector()
+        # The files that each task's branch changed, by id. None until git has been asked.
+        self.branch_changes: Mapping[str, Iterable[str]] | None = None
         self.screen = TaskScreen()
         self.changes = KnownChanges()
         self.excursion: Excursion | None = None
@@ -99,6 +101,9 @@ class ActiveTask:
         """Each is logged once."""
         before, self._logged_suggestion = self._logged_suggestion, name
         return name != before
+
+    def note_branch_changes(self, changes: Mapping[str, Iterable[str]]) -> None:
+        self.branch_changes = changes
 
     def forget_activity(self) -> None:
         self.detector = TaskDetector()

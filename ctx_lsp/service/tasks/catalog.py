@@ -161,10 +161,14 @@ def erasures_of(task: Task, snapshots: Iterable[str], is_removal: bool) -> list[
     ]
 
 
-def usage(project: Project) -> Mapping[str, Mapping[str, File]]:
-    """The files of the active task, and the latest of the tasks used last, by name and path."""
-    rivals = [*by_last_use(project.store)[:_RIVALS], *filter(None, [project.task])]
-    return {task.name: _LatestFiles(project.store, task.id) for task in rivals}
+def rivals(project: Project) -> list[Task]:
+    """The tasks used last, and the active one."""
+    return [*by_last_use(project.store)[:_RIVALS], *filter(None, [project.task])]
+
+
+def usage(store: Store, tasks: Iterable[Task]) -> Mapping[str, Mapping[str, File]]:
+    """At least the latest files of each, by its name and their paths."""
+    return {task.name: _LatestFiles(store, task.id) for task in tasks}
 
 
 def last_visit(project: Project, path: str) -> File | None:

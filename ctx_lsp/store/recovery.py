@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from ctx_lsp.store import rows, schema
+from ctx_lsp.store import rows, schema, shelves
 
 
 def backup_path(path: Path) -> Path:
@@ -81,6 +81,11 @@ def recover(path: Path) -> str:
         schema.migrate(fresh)
         with fresh:
             fresh.execute("BEGIN")
+            # Shelves come back as rows, which can be ranked against the others.
+            for table in ("shelves", "shelved_ids", "shelved_paths"):
+                fresh.execute(f"DELETE FROM {table}")
+            if backed_up:
+                _salvage_shelves(backup_path(path), fresh)
             if not has_vanished:
                 _salvage(path, fresh)
             fresh.execute(
@@ -127,6 +132,20 @@ def _salvage(damaged: Path, into: sqlite3.Connection) -> None:
             rows.write(into, [rows.decode(body)], int(seq))
     for row in _readable(damaged, "id, hashed, git_commit, body", "texts"):
         into.execute("INSERT OR IGNORE INTO texts VALUES (?, ?, ?, ?)", row)
+    for row in _readable(damaged, "id, body", "primers"):
+        into.execute("INSERT OR IGNORE INTO primers VALUES (?, ?)", row)
+    rows.drop_texts_without_primer(into)
+    _salvage_shelves(damaged, into)
+
+
+def _salvage_shelves(source: Path, into: sqlite3.Connection) -> None:
+    for body, seq in _readable(source, "body, seq", "shelves"):
+        try:
+            records = shelves.unpack(body)
+        except (sqlite3.DatabaseError, msgspec.DecodeError):
+            continue
+        with suppress(TypeError):
+            rows.write(into, records, int(seq))
 
 
 def _readable(damaged: Path, columns: str, table: str) -> Iterator[Any]:

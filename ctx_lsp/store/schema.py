@@ -26,6 +26,18 @@ MIGRATIONS: list[list[str]] = [
     ],
     [
         f"CREATE INDEX records_by_path ON records ({PATH}) WHERE {PATH} IS NOT NULL",
+        # See shelves.py. `texts` has the path of each text by its id.
+        """CREATE TABLE shelves (
+            id INTEGER PRIMARY KEY, kind TEXT NOT NULL, parent TEXT NOT NULL,
+            stamp INTEGER NOT NULL, count INTEGER NOT NULL, seq INTEGER NOT NULL,
+            texts TEXT NOT NULL, body BLOB NOT NULL, UNIQUE (kind, parent))""",
+        "CREATE INDEX shelves_by_seq ON shelves (seq)",
+        """CREATE TABLE shelved_ids (
+            key INTEGER, shelf INTEGER, PRIMARY KEY (key, shelf)) WITHOUT ROWID""",
+        """CREATE TABLE shelved_paths (
+            path TEXT, shelf INTEGER, PRIMARY KEY (path, shelf)) WITHOUT ROWID""",
+        # See outlines.py. For a text with a patch, `git_commit` is COMMIT:PRIMER.
+        "CREATE TABLE primers (id TEXT PRIMARY KEY, body BLOB NOT NULL)",
         # A process of format 1 that is still running would take new records for damage. It reads
         # `state` first, so that now fails; the process then reopens the file and refuses it.
         "ALTER TABLE state RENAME TO progress",

@@ -23,7 +23,6 @@ from ctx_lsp.core.records import (
     Erasure,
     Erasures,
     Record,
-    kind_of,
 )
 from ctx_lsp.store import rows
 from ctx_lsp.store.database import Database, Tell
@@ -93,9 +92,8 @@ class Store:
         key = kind, parent
         if self._loaded.get(key, 0) < newest and self.database.exists:
             with suppress(StoreUnavailable):
-                where = "kind = ? AND parent = ?"
-                where += "" if newest == ALL else f" ORDER BY stamp DESC LIMIT {newest}"
-                found = self._read(lambda db: rows.select(db, where, kind_of(kind), parent))
+                most = None if newest == ALL else newest
+                found = self._read(lambda db: rows.of_parent(db, kind, parent, most))
                 self._loaded[key] = newest
                 for record in found:
                     if record.id not in self._dropped:
@@ -112,24 +110,19 @@ class Store:
         found = self._unsaved.get(id) or self._known.get(id)
         if not found and id not in self._dropped and self.database.exists:
             with suppress(StoreUnavailable):
-                found = next(iter(self._read(lambda db: rows.select(db, "id = ?", id))), None)
+                found = next(iter(self._read(lambda db: rows.with_ids(db, {id}))), None)
         return found if isinstance(found, kind) else None
 
     def everything(self, kind: type[R], after_seq: int = -1) -> list[R]:
         """Saves, then reads every record of a kind (`Record`: of all kinds, deletions too) that
         changed after `after_seq`, without keeping them in memory. Raises StoreUnavailable."""
         self.save()
-        if kind is Record:
-            return cast(list[R], self._read(lambda db: rows.select(db, "seq > ?", after_seq)))
-        where = "kind = ? AND +seq > ?"
-        return cast(
-            list[R], self._read(lambda db: rows.select(db, where, kind_of(kind), after_seq))
-        )
+        return cast(list[R], self._read(lambda db: rows.changed_after(db, after_seq, kind)))
 
     def under(self, path: str) -> list[Record]:
         """Saves, then reads the records of a file or of a folder's files, in every task."""
         self.save()
-        return self._read(lambda db: rows.select_under(db, path))
+        return self._read(lambda db: rows.under(db, path))
 
     def paths(self) -> set[str]:
         """Saves, then reads the path of every file that has a record."""
@@ -177,11 +170,12 @@ class Store:
         incoming = list(records)
 
         def newer(connection: sqlite3.Connection) -> int:
-            count = 0
+            count, ids = 0, {record.id for record in incoming}
+            held = {own.id: own.rank for own in rows.with_ids(connection, ids)}
             for record in incoming:
                 self._clock = max(self._clock, record.stamp, record.born)
-                held = rows.select(connection, "id = ?", record.id)
-                if all(record.rank > own.rank for own in held) and self._accept(record):
+                is_newer = record.id not in held or record.rank > held[record.id]
+                if is_newer and self._accept(record):
                     self._unsaved[record.id] = record
                     count += 1
             return count
@@ -261,12 +255,13 @@ class Store:
         erasures = list(self.table(Erasure).values())
         self._erase(list(self._unsaved.values()), erasures)
         if fresh := [erasure for erasure in erasures if erasure.id in self._unsaved]:
-            saved = rows.select(connection, "kind != 'deleted'")
+            saved = rows.living(connection)
             self._erase([record for record in saved if record.id not in self._unsaved], fresh)
+        rows.unshelve(connection, [*self._dropped, *self._unsaved])
         connection.executemany("DELETE FROM records WHERE id = ?", zip(self._dropped))
         if rows.write(connection, self._unsaved.values(), self.seq + 1) < len(self._unsaved):
-            for id in list(self._unsaved):  # some were outranked by what is stored
-                for stored in rows.select(connection, "id = ? AND seq <= ?", id, self.seq):
+            for stored in rows.with_ids(connection, set(self._unsaved)):
+                if stored.rank > self._unsaved[stored.id].rank:
                     self._accept(stored)
         if self._unsaved_texts:
             needed = rows.texts_used_after(connection, min(self._texts_since, self.seq))
@@ -296,7 +291,7 @@ class Store:
             self._generation = state.generation
             self._start_afresh()
         elif state.seq != self.seq:
-            for record in rows.select(connection, "seq > ?", self.seq):
+            for record in rows.changed_after(connection, self.seq):
                 self._accept(record, only_if_wanted=True)
                 if isinstance(record, Erasure):
                     self._erase(list(self._unsaved.values()), [record])

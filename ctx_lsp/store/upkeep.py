@@ -3,16 +3,18 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
-from ctx_lsp.core.records import Epoch, SwitchRequest, Window, kind_of
+from ctx_lsp.core.records import Edit, Epoch, File, Stop, SwitchRequest, Window, kind_of
 from ctx_lsp.store import recovery, rows
 from ctx_lsp.store.database import Database
 from ctx_lsp.store.store import PATIENCE, Store
 
 ERASED_KEPT = 30 * 86_400  # seconds
+_SPARE_PAGES = 250  # free ones, which the next day's work fills again
 
 
 def back_up(store: Store) -> None:
@@ -36,6 +38,25 @@ def backup_age(store: Store) -> float:
     return abs(time.time() - made) if path.exists() and path.stat().st_mtime >= made else 0
 
 
+def shelve(store: Store, tasks: Collection[str]) -> None:
+    """Compress these tasks' history. It reads as before. Each shelf is a transaction of its own, so
+    that other windows can save in between."""
+
+    def loose(connection: sqlite3.Connection) -> list[tuple[str, str]]:
+        query = "SELECT DISTINCT kind, parent FROM records WHERE kind IN (?, ?, ?)"
+        return connection.execute(query, (kind_of(Stop), kind_of(File), kind_of(Edit))).fetchall()
+
+    def put_up(kind: str, task: str, connection: sqlite3.Connection) -> None:
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            rows.shelve(connection, kind, task)
+
+    store.save()
+    for kind, task in store.database.use(loose, PATIENCE):
+        if task in tasks:
+            store.database.use(partial(put_up, kind, task), PATIENCE, writes=True)
+
+
 def collect_garbage(store: Store, drop_texts: bool = False) -> None:
     """Remove what no record needs, and have every process read the store afresh."""
 
@@ -51,6 +72,10 @@ def collect_garbage(store: Store, drop_texts: bool = False) -> None:
                 connection.execute("DELETE FROM texts")
             rows.drop_unused_texts(connection)
             connection.execute("UPDATE progress SET generation = hex(randomblob(8))")
+        query = "SELECT * FROM pragma_freelist_count, pragma_page_count"
+        ((free, pages),) = connection.execute(query).fetchall()
+        if free > max(pages / 3, _SPARE_PAGES):
+            connection.execute("VACUUM")
 
     store.save()
     _alone(store, collect)

@@ -53,7 +53,7 @@ def describe(project: Project, wanted: Mapping[str, Record], with_source: bool) 
     objects = look_up(project.git, {name for names in guesses.values() for name in names}, "blob")
     blobs = {text.id: blob for blob, text in read_blobs(project.git, set(objects.values()))}
     described = []
-    for id, (text, commit, awaited, _) in kept.items():
+    for id, (text, commit, awaited, *_) in kept.items():
         version = Version(id=id, blob=blobs.get(id, awaited), commit=commit)
         if text.hashed:
             described.append(replace(version, hashes="".join(text.lines)))

@@ -14,7 +14,10 @@ from pathlib import Path
 
 import pytest
 
+from ctx_lsp.core.records import Task
+from ctx_lsp.store import upkeep
 from ctx_lsp.store.schema import MIGRATIONS
+from ctx_lsp.store.store import Store
 from ctx_lsp.sync.replication import packs
 from tests.support.workspace import PLUGIN, TOTAL, Workspace, code, point, where
 
@@ -200,6 +203,10 @@ if __name__ == "__main__":
         use_everything(writer)
         use_whole_screens(writer)
         for store in writer.home.rglob("*.sqlite"):
+            with closing(Store(store, print)) as opened:
+                upkeep.shelve(
+                    opened, [task.id for task in opened.everything(Task) if task.name != "main"]
+                )
             shutil.copy(store, fixture)
         (remote := REMOTES / f"format-{packs.FORMAT}").mkdir()
         writer.cli("sync", "--remote", remote.as_uri(), "--key", "fixture")

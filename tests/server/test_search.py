@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
+from ctx_lsp.core.records import Task
 from ctx_lsp.service import headless
+from ctx_lsp.store import upkeep
 from tests.support.workspace import TOTAL, Workspace, code, point, where
 
 
@@ -170,7 +172,10 @@ def test_open_starts_the_users_editor_at_a_mark_or_the_last_place(editor, worksp
     assert "no mark called 'n'" in workspace.cli("open", "n", env=env, check=False).stderr
 
 
-def test_older_tasks_are_reached_behind_thousands_of_newer_stops(editor, workspace, monkeypatch):
+@pytest.mark.parametrize("is_shelved", [False, True])
+def test_older_tasks_are_reached_behind_thousands_of_newer_stops(
+    editor, workspace, monkeypatch, is_shelved
+):
     workspace.write("total.py", TOTAL)
     editor.move("a.py", 77)
     editor.move("total.py", 3)
@@ -180,6 +185,8 @@ def test_older_tasks_are_reached_behind_thousands_of_newer_stops(editor, workspa
     monkeypatch.setenv("CTX_LSP_HOME", str(workspace.home))
     monkeypatch.setattr("ctx_lsp.service.places.search._LATEST", 1)
     with headless.open_session(workspace.root, print) as session:
+        store = session.project.store
+        upkeep.shelve(store, store.table(Task) if is_shelved else ())
         for query, path in (("load_a 77", "a.py"), ("main a.py", "a.py"), ("total()", "total.py")):
             results = headless.run(session, "ctx.search", {"query": query})
             assert [result.path for result in results] == [path]

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ctx_lsp.demo.editor import ScriptedEditor
@@ -168,13 +168,15 @@ class Workspace:
             return database.execute(sql).fetchall()
 
     def stored_bytes(self):
-        """Every byte under the home, and every stored text unpacked."""
+        """Every byte under the home, and every stored text and shelf unpacked."""
         found = []
         for path in filter(Path.is_file, self.home.rglob("*")):
             found.append(path.read_bytes())
             if found[-1].startswith(b"SQLite format"):
                 with closing(sqlite3.connect(path, timeout=30)) as database:
                     texts = database.execute("SELECT body FROM texts").fetchall()
+                    with suppress(sqlite3.OperationalError):  # format 1 has none
+                        texts += database.execute("SELECT body FROM shelves").fetchall()
                 found += [zlib.decompress(body) for (body,) in texts]
         return b"".join(found)
 

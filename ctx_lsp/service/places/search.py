@@ -1,7 +1,7 @@
 """Searching everywhere the user has been. The reading is done in the background, on a connection
 and a disk of its own, and only the best hits are then located."""
 
-import json
+import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
@@ -24,7 +24,6 @@ from ctx_lsp.core.records import (
     Stop,
     Task,
     Used,
-    kind_of,
 )
 from ctx_lsp.core.search import Entry, Hit, search
 from ctx_lsp.project.disk import Disk
@@ -36,13 +35,12 @@ from ctx_lsp.service.project import Project
 from ctx_lsp.service.wire import Place, Position, SearchResult
 from ctx_lsp.store import rows
 from ctx_lsp.store.database import Database
-from ctx_lsp.store.schema import PATH
+from ctx_lsp.store.file_reader import FileReader
 from ctx_lsp.store.store import PATIENCE
 
 R = TypeVar("R", bound=Record)
 
-_STOPS = f"kind IN {kind_of(Stop), kind_of(Edit), kind_of(File)}"
-_DIGEST = "coalesce(json_extract(body, '$.anchor[3]'), json_extract(body, '$.view.cursor[3]'))"
+_STOPS = Stop, Edit, File
 _LATEST = 4000  # stops that are searched before older ones are thought of
 _SPARE = 10  # hits beyond the limit, since two may turn out to be on one line
 _READING_SECONDS = 60
@@ -65,6 +63,7 @@ class _History:
         self._excludes = cache(excludes)
         self._tasks: dict[str, str] = {}  # names by id, the last used first
         self._latest_tasks: set[str] = set()
+        self._reader = FileReader()
 
     def hits(self, query: str, limit: int, now: float) -> list[Hit]:
         with closing(self._database), closing(self._disk):
@@ -90,17 +89,18 @@ class _History:
             if count >= _LATEST:
                 break
             self._latest_tasks.add(task)
-            stops = self._select(f"{_STOPS} AND parent = ?", task)
+            stops = [
+                r
+                for kind in _STOPS
+                for r in self._read(partial(rows.of_parent, kind=kind, parent=task))
+            ]
             count += len(stops)
             yield from self._entries(stops)
 
     def older(self, path: str, digests: Collection[str] | None) -> Iterator[Entry]:
         if len(self._latest_tasks) < len(self._tasks):
-            where, values = f"{PATH} = ? AND +{_STOPS}", [path]
-            if digests is not None:
-                where += f" AND {_DIGEST} IN (SELECT value FROM json_each(?))"
-                values.append(json.dumps(digests))
-            stops = self._select(where, *values)
+            found = self._read(partial(self._reader.read, path=path, digests=digests))
+            stops = (record for record in found if isinstance(record, _STOPS))
             yield from self._entries(s for s in stops if s.parent not in self._latest_tasks)
 
     def file(self, path: str) -> str | None:
@@ -122,10 +122,11 @@ class _History:
                 yield entry
 
     def _of_kind(self, kind: type[R]) -> list[R]:
-        return [r for r in self._select("kind = ?", kind_of(kind)) if isinstance(r, kind)]
+        found = self._read(partial(rows.changed_after, seq=-1, kind=kind))
+        return [record for record in found if isinstance(record, kind)]
 
-    def _select(self, where: str, *values: str) -> list[Record]:
-        return self._database.use(lambda db: rows.select(db, where, *values), PATIENCE)
+    def _read(self, work: Callable[[sqlite3.Connection], list[Record]]) -> list[Record]:
+        return self._database.use(work, PATIENCE)
 
 
 def _entry(record: Record, task: str) -> Entry | None:

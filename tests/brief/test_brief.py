@@ -121,6 +121,7 @@ def test_the_three_layers_as_json(workspace):
             "notes": [{"text": "look", "place": {"path": "a.py", "line": 3}}],
             "values": [{"key": "task", "json": "[1]", "scope": "task"}],
         },
+        "git": {"commits": [{"id": workspace.git("log", "--format=%h"), "subject": "work"}]},
         "moment": {
             "place": {"path": "a.py", "line": 3, "preview": lines[2]},
             "selection": {"firstLine": 3, "lastLine": 4, "text": "\n".join(lines[2:4])},
@@ -141,7 +142,7 @@ def test_places_are_given_where_their_code_is_now(workspace):
     workspace.write("b.py", "# new\n" * 5 + code("b"))
     text = workspace.run("ctx.brief")["text"]
     assert all(part in text for part in ("`b.py:16`", "`new.py:11`", "`gone.py:11` (file missing)"))
-    assert "old.py" not in text
+    assert "old.py:" not in text
 
 
 def test_no_secret_gets_in_by_any_door(workspace):
@@ -205,7 +206,7 @@ def test_notes_on_the_command_line(workspace, monkeypatch):
 
     workspace.files("a.py")
     monkeypatch.chdir(workspace.root)
-    assert "Nothing is remembered" in run("brief")
+    assert "is not a project" in run("brief")
     id = run("note", "add", "--at", "a.py:3", "mind", "the", "gap").split()[-1].rstrip(".")
     run("note", "pin", id)
     run("note", "edit", id, "mind the \x1b[2Jstep")

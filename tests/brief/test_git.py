@@ -98,7 +98,8 @@ def test_files_only_glanced_at_and_the_neighbour_of_cut_code_are_not_named(works
     editor.move("a.py", 4)
     editor.edit("a.py", "", (3, 0), (7, 0))
     editor.move("b.py", 5)
-    editor.move("c.py", 5)
+    for line in range(5, 65, 12):
+        editor.move("c.py", line)
     text = editor.run("ctx.brief")["text"]
     assert ("a.py" in text, "b.py" in text, "innocent" in text) == (True, False, False), text
 

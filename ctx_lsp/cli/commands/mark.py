@@ -14,6 +14,7 @@ scope_option = click.option(
 
 
 @format_option
+@task_option
 @listing_group
 def command() -> None:
     """List, set, rename and remove marks."""

@@ -12,6 +12,7 @@ _ID_LENGTH = 6  # any start of an id will do
 
 
 @format_option
+@task_option
 @listing_group
 def command() -> None:
     """Keep notes in the task. A pinned note is a constraint: every brief repeats it."""

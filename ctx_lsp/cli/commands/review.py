@@ -6,14 +6,21 @@ from ctx_lsp.cli.calls import call, listing_group, task_option
 from ctx_lsp.cli.output import json_option, print_json, print_table, printable, say
 from ctx_lsp.cli.places import format_option, local_path, print_vimgrep
 
+base_option = click.option(
+    "--base", help="Compare with this from now on. Empty for the default branch."
+)
 
+
+@base_option
+@task_option
+@format_option
 @listing_group
 def command() -> None:
     """Go through the branch's changes as a checklist."""
 
 
 @command.command("list")
-@click.option("--base", help="Compare with this from now on. Empty for the default branch.")
+@base_option
 @task_option
 @format_option
 @json_option

@@ -13,6 +13,7 @@ scope_option = click.option("--scope", type=SCOPES, default="project", show_defa
 any_scope_option = click.option("--scope", type=SCOPES, help="Only this scope.")
 
 
+@task_option
 @listing_group
 def command() -> None:
     """Remember values per task, per project or everywhere."""

@@ -121,7 +121,7 @@ class _Gatherer:
         self.task, self.is_active = task, task == project.task_id
         trail = [stop for stop in project.trail(task) if project.privacy.may_show(stop.path)]
         files = [file for file in project.files(task) if project.privacy.may_show(file.path)]
-        glanced = history.glanced_at(files[1:], trail)
+        glanced = history.glanced_at(files, trail) - {stop.path for stop in trail[-_LAST_STOPS:]}
         self.trail = [stop for stop in trail if stop.path not in glanced]
         self.files = [file for file in files if file.path not in glanced]
         self.totals: dict[str, int] = {}

@@ -72,7 +72,7 @@ class ActiveTask:
 
     def note_jump(self, path: str) -> None:
         if self.excursion:
-            self.excursion.staying.add(path)
+            self.excursion = self.excursion._replace(staying=self.excursion.staying | {path})
 
     def offer_restore(self) -> None:
         self._offer = {}

@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from ctx_lsp.core.places.text import Text
 from ctx_lsp.project import uris
+from ctx_lsp.project.change_time import change_time
 from ctx_lsp.project.git import Git
 from ctx_lsp.project.git.changes import Change, Repository
 
@@ -191,8 +192,7 @@ class Tree:
         if path not in self._times:
             self._times[path] = 0
             with suppress(OSError, ValueError):
-                found = os.lstat(self._native(path))
-                self._times[path] = max(found.st_ctime, found.st_mtime) * 1000
+                self._times[path] = change_time(self._native(path)) * 1000
         return self._times[path] > seen.time - _CLOCK_SLACK
 
     def _read(self, path: str) -> bytes | None:

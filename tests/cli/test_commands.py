@@ -4,6 +4,9 @@ import subprocess
 
 import pytest
 
+from ctx_lsp.cli.commands.open import windows_line
+from ctx_lsp.core.errors import CtxError
+
 
 def test_recent_prints_plain_paths_into_a_pipe(workspace):
     workspace.files("a b.py", "sub/c.py")
@@ -68,6 +71,7 @@ def test_a_mistake_is_named_without_a_traceback(workspace, arguments, cause):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs bash")
 def test_shell_completion_knows_task_names(workspace):
     workspace.cli("task", "switch", "fix-login")
     script = 'eval "$(ctx-lsp completion bash)"; COMP_WORDS=(ctx-lsp task switch f); COMP_CWORD=3'
@@ -110,3 +114,10 @@ def test_a_mark_in_a_file_far_from_the_project(workspace):
     """Under Wine this file is on another drive."""
     workspace.cli("mark", "set", "m", f"{__file__}:2")
     assert f"{__file__}:2".lower() in workspace.cli("mark").stdout.lower()
+
+
+def test_a_file_name_stays_text_for_an_editor_that_is_a_batch_file():
+    assert windows_line(["code.CMD", "--goto", "a&b.py:1"]) == '"code.CMD" "--goto" "a&b.py:1"'
+    assert windows_line(["hx.exe", "%a% b.py"]) == 'hx.exe "%a% b.py"'
+    with pytest.raises(CtxError, match="batch file"):
+        windows_line(["code.cmd", "%PATH%.py"])

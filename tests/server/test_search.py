@@ -1,8 +1,8 @@
 """`ctx.search` on the real server, and the shell's commands for places."""
 
 import json
+import os
 import shutil
-import sys
 
 import pytest
 
@@ -161,13 +161,14 @@ def test_open_starts_the_users_editor_at_a_mark_or_the_last_place(editor, worksp
     editor.mark("m", "a.py", 30)
     editor.move("b.py", 7)
     editor.quit()
-    (fake := workspace.home / program).write_text(
-        f"#!{sys.executable}\nimport sys\nprint(*sys.argv[1:])\n"
-    )
+    if os.name == "nt":
+        (fake := workspace.home / f"{program}.cmd").write_text("@echo %*")
+    else:
+        (fake := workspace.home / program).write_text('#!/bin/sh\necho "$@"\n')
     fake.chmod(0o700)
-    env = {**workspace.env, "VISUAL": "", "EDITOR": f"'{fake}' -x"}
+    env = {**workspace.env, "VISUAL": "", "EDITOR": f'"{fake}" -x'}
     for arguments, name, line in ((["m"], "a.py", 31), ([], "b.py", 8)):
-        printed = workspace.cli("open", *arguments, env=env).stdout.strip()
+        printed = workspace.cli("open", *arguments, env=env).stdout.strip().replace('"', "")
         assert printed == "-x " + form.format(workspace.root / name, line)
     assert "no mark called 'n'" in workspace.cli("open", "n", env=env, check=False).stderr
 

@@ -56,6 +56,16 @@ def _arguments(program: str, place: Place) -> list[str]:
     return [with_colons] if name in _WITH_COLONS else [f"+{line}", path]
 
 
+def windows_line(words: list[str]) -> str:
+    """cmd.exe reads the arguments of a batch file, such as VS Code's `code`: it would take a
+    file's `&` for its own outside quotes, and `%NAME%` even inside them."""
+    if Path(words[0]).suffix.lower() not in (".bat", ".cmd"):
+        return subprocess.list2cmdline(words)
+    if words[-1].count("%") > 1 or '"' in words[-1]:
+        raise CtxError(f"{words[0]} is a batch file, and would misread {words[-1]}.")
+    return " ".join(f'"{word}"' for word in words)
+
+
 @click.command()
 @click.argument("mark", required=False, shell_complete=_complete)
 def command(mark: str | None) -> None:
@@ -68,4 +78,4 @@ def command(mark: str | None) -> None:
     line = [*editor, *_arguments(editor[0], place)]
     if os.name != "nt":
         os.execv(line[0], line)  # so that the terminal's signals are the editor's alone
-    sys.exit(subprocess.call(line))
+    sys.exit(subprocess.call(windows_line(line)))

@@ -1,12 +1,17 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 PYTEST := $(BIN)/python -m pytest
 # As an ordinary install does. Where Python writes no bytecode, each start would compile anew.
 COMPILE := $(BIN)/python -m compileall -q ctx_lsp
 # Runs npm, from conda-forge if the machine has none.
 NPM := $(BIN)/python -m tests.support.programs npm --prefix vscode-client
 
-.PHONY: demo test lint test-editors soak bench vsix docs
+.PHONY: demo test lint test-editors test-windows soak bench vsix docs
 
 demo: .venv/.installed
 	@$(BIN)/ctx-lsp demo
@@ -23,6 +28,11 @@ lint: .venv/.installed-dev
 
 test-editors: .venv/.installed-dev
 	$(PYTEST) tests/editors
+
+# In Windows' own Python, under Wine. TESTS picks others.
+test-windows: TESTS ?= tests/core tests/store tests/faults/test_damage.py tests/cli tests/server
+test-windows: .venv/.installed-dev
+	$(BIN)/python -m tests.support.wine -n 2 $(TESTS)
 
 soak: .venv/.installed-dev
 	CTX_LSP_KILLS=1000 $(PYTEST) --timeout 0 tests/faults/test_kills.py
@@ -57,16 +67,16 @@ docs: .venv/.installed-dev
 	$(BIN)/python -m tests.support.generate_commands
 	$(BIN)/python -m tests.support.interface
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "ctx-lsp needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml | $(BIN)/python
+.venv/.installed: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable .
 	$(COMPILE)
 	@touch $@
 
-.venv/.installed-dev: pyproject.toml | $(BIN)/python
+.venv/.installed-dev: pyproject.toml | .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	$(COMPILE)
 	@touch $@

@@ -1,6 +1,5 @@
 import json
 import shlex
-import shutil
 import subprocess
 from importlib import metadata
 from pathlib import Path
@@ -12,6 +11,7 @@ from ctx_lsp.cli.main import cli
 from ctx_lsp.editors.installer import installer_for
 from tests.support.programs import require
 from tests.support.terminal import make_project, stored, use_home
+from tests.support.workspace import require_git
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def home(tmp_path, monkeypatch):
     """A user in a repository, with git, Helix, Emacs and no other editor."""
     programs = tmp_path / "bin"
     programs.mkdir()
-    for program in (Path(shutil.which("git")), require("hx"), require("emacs")):
+    for program in (require_git(), require("hx"), require("emacs")):
         (programs / program.name).symlink_to(program)
     monkeypatch.chdir(make_project(tmp_path / "shop"))
     monkeypatch.setenv("PATH", str(programs))

@@ -9,8 +9,6 @@ from click.testing import CliRunner
 from ctx_lsp.cli.main import cli
 from tests.support.workspace import Workspace
 
-pty = pytest.importorskip("pty")
-
 LISTINGS = ["status", "recent", "trail", "log", "stats", "task show"]
 LISTINGS += [f"{name} list" for name in ("mark", "note", "task", "mode", "value")]
 
@@ -32,7 +30,7 @@ def run(workspace, monkeypatch):
 @contextmanager
 def terminal():
     """The user's end, and the program's."""
-    ends = pty.openpty()
+    ends = pytest.importorskip("pty").openpty()
     yield ends
     for end in ends:
         os.close(end)

@@ -1,4 +1,7 @@
+import os
 import stat
+from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -70,11 +73,19 @@ def test_a_store_from_a_newer_version_is_refused_untouched(workspace, saved):
     assert (refusal.returncode, "newer" in refusal.stderr, saved.read_bytes()) == (1, True, before)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no file modes")
 def test_only_the_owner_can_read_it_and_no_file_is_named_after_the_project(workspace, saved):
     for path in (saved.parent, *saved.parent.rglob("*")):
         assert "project" not in path.name
         assert path.parent.name == "folders" or not stat.S_IMODE(path.stat().st_mode) & 0o077, path
     assert [path.name for path in workspace.root.iterdir()] == ["a.py"]
+
+
+def is_removed(path):
+    with suppress(PermissionError):  # on Windows, while it is being read
+        path.unlink()
+        return True
+    return False
 
 
 @pytest.mark.parametrize("is_open", [True, False])
@@ -86,7 +97,7 @@ def test_a_store_that_vanishes_comes_back_and_says_so(workspace, is_open):
     expected = (
         ["backed up", editor.run("ctx.note.add", text="since")["text"]] if editor else ["backed up"]
     )
-    workspace.store.unlink()
+    wait_for(partial(is_removed, workspace.store))
     editor = editor or workspace.editor()
     assert [note["text"] for note in editor.run("ctx.note.list")] == expected
     assert "had vanished" in editor.warnings()[0]

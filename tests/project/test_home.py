@@ -20,6 +20,8 @@ def test_one_variable_moves_everything(tmp_path):
 
 @pytest.fixture
 def user(tmp_path, monkeypatch):
+    if os.name == "nt":
+        pytest.skip("Windows has one folder, and no XDG variables")
     monkeypatch.delenv("CTX_LSP_HOME")
     monkeypatch.setattr(sys, "platform", "linux")
     return use_home(tmp_path / "user", monkeypatch)

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.support.workspace import TOTAL, code, point, where
+from tests.support.workspace import TOTAL, code, link, point, where
 
 
 def state(editor, name="m"):
@@ -98,7 +98,12 @@ def test_a_file_saved_again_with_a_byte_order_mark_and_crlf_reads_the_same(works
 
 
 @pytest.mark.parametrize(
-    "name", ["sp ace#?%41.py", "修复😀.py", ":(odd)*.py", os.fsdecode(b"\xff.py")]
+    "name",
+    [
+        "sp ace#%41.py",
+        "修复😀.py",
+        *([] if os.name == "nt" else ["what?.py", ":(odd)*.py", "\udcff.py"]),
+    ],
 )
 def test_any_file_name(workspace, editor, name):
     workspace.write(name, code("odd"))
@@ -120,7 +125,7 @@ def test_drive_letters_match_in_either_spelling(workspace):
 
 class TestTheSameProject:
     def test_through_a_link_in_its_own_spelling(self, workspace, editor, tmp_path):
-        (tmp_path / "link").symlink_to(workspace.root)
+        link(tmp_path / "link", workspace.root)
         assert (
             workspace.editor(tmp_path / "link").marks()["m"]["uri"]
             == (tmp_path / "link/a.py").as_uri()

@@ -9,7 +9,7 @@ import pytest
 from ctx_lsp.core import exclusions
 from ctx_lsp.demo.editor import Refused
 from tests.core.test_secrets import GITHUB, SAMPLES
-from tests.support.workspace import PLUGIN, code, point, wait_for
+from tests.support.workspace import PLUGIN, code, link, point, wait_for
 
 LISTS = "trail recent current mark.list note.list task.list task.show snapshot.list breakpoint.list"
 LISTS += " value.list log stats brief"
@@ -125,7 +125,7 @@ def test_an_excluded_file_leaves_nothing_by_any_route(workspace, tmp_path):
         "link-folder": "PayRoll",
     }
     for name, target in links.items():
-        (workspace.root / name).symlink_to(target)
+        link(workspace.root / name, target)
     names += ["link-in.txt", "link-out.txt", "link.key", "link-folder/may.csv", "../outside/id_rsa"]
     workspace.files("cart.py")
     editor = workspace.editor(plugin=PLUGIN)

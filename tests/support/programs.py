@@ -11,6 +11,7 @@ import pytest
 from filelock import FileLock
 
 CACHE = Path(os.environ.get("CTX_LSP_TEST_CACHE") or platformdirs.user_cache_dir("ctx-lsp-tests"))
+CONDA_FORGE = ["--override-channels", "-c", "conda-forge"]
 PACKAGES = {
     "nvim": "nvim>=0.11",
     "hx": "helix>=25.07",
@@ -35,8 +36,7 @@ def require(program):
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / "install.lock"):
         if not path.exists() and shutil.which("micromamba"):
-            channel = ["--override-channels", "-c", "conda-forge"]
-            command = ["micromamba", "create", "-qy", "-p", prefix, *channel, PACKAGES[program]]
+            command = ["micromamba", "create", "-qy", "-p", prefix, *CONDA_FORGE, PACKAGES[program]]
             subprocess.run(command, check=False)
     found = path if path.exists() else shutil.which(program)
     return Path(found or pytest.skip(f"{program} is missing, and micromamba could not install it"))

@@ -11,6 +11,7 @@ import msgspec
 
 from ctx_lsp.service import headless
 from tests.support.programs import require
+from tests.support.workspace import require_git
 
 
 def eventually(probe, expected=True, explain=lambda: ""):
@@ -24,6 +25,7 @@ def use_home(folder, monkeypatch, *programs):
     """Make `folder` the home of a user who has just these editors."""
     folder.mkdir()
     monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
     for name in [name for name in os.environ if name.startswith("XDG_")]:
         monkeypatch.delenv(name)
     for program in programs:
@@ -38,7 +40,7 @@ def make_project(folder):
         functions = (f'def {name}_{n}():\n    """About {name} {n}."""\n\n' for n in range(40))
         (folder / f"{name}.py").write_text("".join(functions))
     for arguments in (["init", "-qb", "main"], ["add", "."], ["commit", "-qm", "Start"]):
-        subprocess.run(["git", *arguments], cwd=folder, check=True)
+        subprocess.run([require_git(), *arguments], cwd=folder, check=True)
     return folder
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import time
 import zlib
 from contextlib import closing, suppress
 from pathlib import Path
+
+import pytest
 
 from ctx_lsp.demo.editor import ScriptedEditor
 from ctx_lsp.project import uris
@@ -42,6 +45,18 @@ def wait_for(condition, seconds=30):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.03)
     return result
+
+
+def require_git():
+    return Path(shutil.which("git") or pytest.skip("git is missing"))
+
+
+def link(path, target):
+    """Windows lets few users make links, and Wine only pretends to."""
+    with suppress(OSError):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        pytest.skip("links cannot be made")
 
 
 class Editor(ScriptedEditor):
@@ -127,6 +142,7 @@ class Workspace:
         (self.home / "config.toml").write_text(toml)
 
     def git(self, *arguments):
+        require_git()
         done = subprocess.run(
             ["git", *arguments], cwd=self.root, env=self.env, capture_output=True, check=True
         )
@@ -171,7 +187,7 @@ class Workspace:
         """Every byte under the home, and every stored text and shelf unpacked."""
         found = []
         for path in filter(Path.is_file, self.home.rglob("*")):
-            found.append(path.read_bytes())
+            found.append(path.read_bytes() if path.stat().st_size else b"")  # a lock may be held
             if found[-1].startswith(b"SQLite format"):
                 with closing(sqlite3.connect(path, timeout=30)) as database:
                     texts = database.execute("SELECT body FROM texts").fetchall()

@@ -66,7 +66,7 @@ def test_neovim_picks_and_completes(desk):
         nvim.ctx("task copy spare")
         assert sorted(pick(nvim, "task", 0)) == ["  spare  (3 files)", "* main  (3 files)"]
 
-        assert complete("Ctx re") == ["recent", "record", "restore", "reviewed"]
+        assert complete("Ctx re") == ["recent", "record", "restore", "review", "reviewed"]
         assert complete("Ctx task s") == ["switch", "spare"]
         assert complete("Ctx mark goto the t") == ["total"]
         assert {"auto", "private"} < set(complete("Ctx mode "))
@@ -96,6 +96,7 @@ def test_neovim_notes_brief_and_forget(desk):
         pick(nvim, "note remove", tied)
         assert pick(nvim, "note", 0) == ['[pinned] Keep the "old" API | for now']
 
+        nvim.visit("tax.py:4")
         nvim.ctx("brief")
         brief = "\n".join(nvim.eval("getline(1, '$')"))
         assert 'Keep the "old" API | for now' in brief
@@ -107,7 +108,9 @@ def test_neovim_notes_brief_and_forget(desk):
 def test_neovim_says_what_forgetting_takes_and_the_brief_follows(desk):
     confirm = "function vim.fn.confirm(question) ASKED = question; return ANSWER end"
     with desk.start("cart.py", init=confirm) as nvim:
-        nvim.visit("tax.py:4", "pay.py:7")
+        nvim.visit("tax.py:4")
+        nvim.ctx("mark rate")
+        nvim.visit("pay.py:7")
         nvim.ctx("brief")
         nvim.wait_for(lambda: nvim.eval("&filetype"), "markdown")
         nvim.lua("ANSWER = 2")

@@ -29,7 +29,7 @@ local function counted(name, command)
   map(name, ("execute v:count .. 'Ctx %s'"):format(command or name))
 end
 
-for name in ('restore trail recent search mark task mode brief'):gmatch('%S+') do
+for name in ('restore trail recent search mark task mode brief review'):gmatch('%S+') do
   plug(name)
 end
 for name in ('back forward last-edit slot'):gmatch('%S+') do
@@ -41,6 +41,10 @@ plug('add-slot', 'slot add')
 plug('slots', 'slot edit')
 plug('marks', 'mark goto')
 plug('previous-task', 'task previous')
+for verb in ('next done tick untick pick diff comments end'):gmatch('%S+') do
+  plug('review-' .. verb, 'review ' .. verb)
+end
+plug('leave-private', 'mode leave-private')
 plug('accept', 'suggestion accept')
 plug('dismiss', 'suggestion dismiss')
 for slot = 1, 9 do

@@ -4,6 +4,7 @@ local documents = require('ctx-lsp.documents')
 local folders = require('ctx-lsp.folders')
 local groups = require('ctx-lsp.groups')
 local layout = require('ctx-lsp.layout')
+local listing = require('ctx-lsp.listing')
 local reopen = require('ctx-lsp.reopen')
 local screen = require('ctx-lsp.screen')
 local ui = require('ctx-lsp.ui')
@@ -117,6 +118,9 @@ end
 
 --- Answers once the layout is on screen: until then, what is typed is no part of the new task.
 function M.apply_layout(request)
+  if request.onlyClose then
+    return listing.close(request.close)
+  end
   table.insert(queue, request)
   cursor.accept()
   cursor.paused = true

@@ -27,10 +27,10 @@ end
 local function parse(line)
   local noun, rest = first_word(line)
   local verb, after_verb = first_word(rest)
-  if commands.all[noun] then
-    return noun, rest
-  elseif commands.all[noun .. ' ' .. verb] then
+  if commands.all[noun .. ' ' .. verb] then
     return noun .. ' ' .. verb, after_verb
+  elseif commands.all[noun] then
+    return noun, rest
   end
   return commands.default_verbs[noun] and noun .. ' ' .. commands.default_verbs[noun], rest
 end
@@ -66,6 +66,9 @@ function M.execute(line, bang, count)
 end
 
 local function names(list)
+  if list.names then
+    return list.names()
+  end
   local listed, items = pcall(ctx.call, list.command, list.arguments, COMPLETION_TIMEOUT)
   items = listed and items or {}
   items = list.keep and vim.tbl_filter(list.keep, items) or items

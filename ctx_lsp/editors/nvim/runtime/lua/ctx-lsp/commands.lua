@@ -9,12 +9,13 @@ local M = {}
 ---@field run fun(rest: string?, call: ctx.Call) Gets the rest of the line, if any.
 ---@field bare boolean? It takes no argument.
 ---@field counted boolean? It takes a count.
----@field complete table? The one of lists.lua that its argument comes from.
+---@field complete table? The one of lists.lua that its argument comes from, or `{names = fun}`.
 
 --- The verb that a command has when none is given.
 M.default_verbs = {
   mark = 'set',
   note = 'list',
+  review = 'list',
   slot = 'goto',
   snapshot = 'restore',
   suggestion = 'show',
@@ -25,7 +26,7 @@ M.default_verbs = {
 
 ---@type table<string, ctx.Command>
 M.all = {}
-for _, group in ipairs({ 'erasing', 'marks', 'notes', 'places', 'screens', 'tasks', 'values' }) do
+for group in ('erasing marks notes places review screens tasks values'):gmatch('%S+') do
   M.all = vim.tbl_extend('error', M.all, require('ctx-lsp.commands.' .. group))
 end
 

@@ -45,12 +45,23 @@ function M.flush()
   end
 end
 
+--- Whether the cursor is on the line that nvim-dap or Termdebug points at. A key may have been
+--- typed since the debugger stopped, as when stepping quickly or going up the stack.
+function M.is_at_debugger(win)
+  local line = { group = '*', lnum = api.nvim_win_get_cursor(win)[1] }
+  local signs = fn.sign_getplaced(api.nvim_win_get_buf(win), line)[1].signs
+  return vim.iter(signs):any(function(sign)
+    return sign.name == 'DapStopped' or sign.name == 'debugPC'
+  end)
+end
+
 --- True for a jump in Vim's own sense that leaves the screen. Nil leaves it to the server.
 local function is_jump(from, distance)
   local list = fn.getjumplist()[1]
   local last = list[#list]
   local listed = last and last.bufnr == from.buf and last.lnum == from.report.position.line + 1
-  return listed and mover ~= 'debugger' and distance > api.nvim_win_get_height(0) or nil
+  local is_far = listed and distance > api.nvim_win_get_height(0)
+  return is_far and mover ~= 'debugger' and not M.is_at_debugger(0) or nil
 end
 
 local function same_view(one, other)
@@ -125,6 +136,9 @@ function M.closed(buf)
 end
 
 function M.on_key(key, typed)
+  if mover == 'debugger' and typed ~= '' then
+    observe() -- A key that was typed ahead comes before CursorMoved.
+  end
   if PAGING[key] or PAGING[typed] then
     mover = 'paging'
   elseif typed ~= '' then

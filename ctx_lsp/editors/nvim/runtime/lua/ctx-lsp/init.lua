@@ -1,7 +1,8 @@
 -- The public Lua API: see :help ctx-lsp-lua.
 local M = {}
 
-local TIMEOUT = 5000
+-- Longer than the server itself waits for git or a search.
+local TIMEOUT = 150000
 
 --- Runs a server command without waiting. With no `done`, a refusal is shown as a warning.
 ---@param command string Such as 'ctx.back'.
@@ -21,7 +22,7 @@ function M.run(command, arguments, done)
 end
 
 --- Runs a server command and waits for its result. A refusal is an error.
----@param timeout? integer In milliseconds.
+---@param timeout? integer In milliseconds. CTRL-C ends the wait sooner.
 function M.call(command, arguments, timeout)
   local reply
   M.run(command, arguments, function(problem, result)

@@ -10,7 +10,8 @@ local function is_warned_of(place)
 end
 
 ---@param words? {nowhere: string?, refused: (fun(problem: string): string)?}
-function M.by(command, arguments, words)
+---@param arrived? fun()
+function M.by(command, arguments, words, arrived)
   words = words or {}
   buffers.refresh() -- The server looks places up in our buffers, so they must not be stale.
   ctx.run(command, arguments, function(problem, place)
@@ -20,6 +21,9 @@ function M.by(command, arguments, words)
       ui.say(words.nowhere)
     elseif not is_warned_of(place) then -- By the server. A second line would ask for Enter.
       ui.say((place.name and place.name .. '  ' or '') .. ui.where(place))
+    end
+    if place and arrived then
+      arrived()
     end
   end)
 end

@@ -56,12 +56,50 @@ local function is_blank(buf)
     and #fn.win_findbuf(buf) == 0
 end
 
+--- As a set, in Neovim's own spelling.
+local function as_set(uris)
+  local set = {}
+  for _, uri in ipairs(uris) do
+    set[vim.uri_from_fname(vim.uri_to_fname(uri))] = true
+  end
+  return set
+end
+
+--- Deletes these files' buffers, unless they are unsaved or the user is in them. Every window
+--- stays: one that showed such a file gets the last file before it that is still there.
+function M.close(uris)
+  if fn.getcmdwintype() ~= '' then
+    api.nvim_create_autocmd('CmdwinLeave', {
+      once = true,
+      callback = vim.schedule_wrap(function()
+        M.close(uris)
+      end),
+    })
+    return
+  end
+  local unwanted, current = as_set(uris), api.nvim_get_current_buf()
+  local function goes(buf)
+    return unwanted[vim.uri_from_bufnr(buf)] and buf ~= current and not vim.bo[buf].modified
+  end
+  local function stays(buf)
+    return buffers.is_file(buf) and vim.bo[buf].buflisted and not goes(buf)
+  end
+  for _, buf in ipairs(vim.tbl_filter(goes, buffers.files())) do
+    for _, win in ipairs(fn.win_findbuf(buf)) do
+      local page, number = unpack(fn.win_id2tabwin(win))
+      local before = vim.iter(fn.getjumplist(number, page)[1]):rfind(function(jump)
+        return stays(jump.bufnr)
+      end)
+      local other = before and before.bufnr or vim.iter(buffers.files()):find(stays)
+      windows.show(win, other or api.nvim_create_buf(true, false))
+    end
+    pcall(vim.cmd, 'silent bdelete ' .. buf)
+  end
+end
+
 --- Deletes these files' buffers, and empty ones, unless they are unsaved. The window `main` stays.
 function M.remove(uris, main)
-  local unwanted = {}
-  for _, uri in ipairs(uris) do
-    unwanted[vim.uri_from_fname(vim.uri_to_fname(uri))] = true -- In Neovim's own spelling.
-  end
+  local unwanted = as_set(uris)
   for _, buf in ipairs(api.nvim_list_bufs()) do
     local goes = api.nvim_buf_is_valid(buf)
       and not vim.bo[buf].modified

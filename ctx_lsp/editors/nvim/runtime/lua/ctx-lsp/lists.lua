@@ -58,11 +58,40 @@ local function result_title(result)
   return title and title .. '  ' or ''
 end
 
+local BOXES = { todo = '[ ]', done = '[x]', changed = '[!]' }
+
+--- Such as "+3 -1, changed since you ticked it, 2 notes".
+local function change_of(file)
+  local parts = { ('+%d -%d'):format(file.added, file.removed) }
+  if file.change ~= 'modified' then
+    table.insert(parts, file.change)
+  end
+  if file.review == 'changed' then
+    table.insert(parts, 'changed since you ticked it')
+  end
+  if file.notes > 0 then
+    table.insert(parts, ui.count(file.notes, 'note'))
+  end
+  return table.concat(parts, ', ')
+end
+
 return {
   trail = places('stop', 'ctx.trail', { limit = 100 }),
   recent = places('recent file', 'ctx.recent', { limit = 100 }),
   likely = places('recent file', 'ctx.recent', { limit = 100, order = 'likely' }),
   reviewed = places('reviewed file', 'ctx.review.list'),
+  review = {
+    noun = 'changed file',
+    command = 'ctx.review.files',
+    empty = 'Nothing has changed; :Ctx review base compares with another commit',
+    describe = function(file)
+      return ('%s %s  %s'):format(BOXES[file.review], file.path, change_of(file))
+    end,
+    place = itself,
+    remark = function(file)
+      return BOXES[file.review] .. ' ' .. change_of(file)
+    end,
+  },
   marks = marks,
   slots = vim.tbl_extend('force', marks, {
     noun = 'slot',
@@ -97,7 +126,8 @@ return {
     key = 'name',
     describe = function(task)
       local root = status.has_several_roots() and ' in ' .. task.project or ''
-      return ('%s  (%s%s)'):format(current(task), ui.count(task.files, 'file'), root)
+      local finished = task.finished and '  [branch ' .. task.finished .. ']' or ''
+      return ('%s  (%s%s)%s'):format(current(task), ui.count(task.files, 'file'), root, finished)
     end,
   },
   modes = {
@@ -106,7 +136,7 @@ return {
     key = 'name',
     extra = { name = 'auto', description = 'Follow what the editor is doing.' },
     describe = function(mode)
-      return current(mode) .. '  ' .. mode.description
+      return current(mode) .. (mode.held and ' (held)  ' or '  ') .. mode.description
     end,
   },
   snapshots = {

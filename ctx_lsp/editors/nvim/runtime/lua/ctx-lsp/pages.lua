@@ -1,9 +1,11 @@
--- Markdown in a split: the brief, a note, the values.
+-- Text in a split: the brief, a note, the values, the checklist.
 local ctx = require('ctx-lsp')
 local timer = require('ctx-lsp.timer')
 
 local api = vim.api
 local M = {}
+
+local SCHEME = 'ctx-lsp://'
 
 --- What draws each page again, by buffer.
 ---@type table<integer, fun()>
@@ -18,14 +20,17 @@ local function fill(buf, text)
   vim.bo[buf].modifiable = false
 end
 
+function M.close(name)
+  if vim.fn.bufexists(SCHEME .. name) == 1 then
+    api.nvim_buf_delete(vim.fn.bufadd(SCHEME .. name), { force = true })
+  end
+end
+
 --- Shows `text`, to read or yank.
 function M.show(name, text)
-  local title = 'ctx-lsp://' .. name
-  if vim.fn.bufexists(title) == 1 then
-    api.nvim_buf_delete(vim.fn.bufadd(title), { force = true })
-  end
+  M.close(name)
   local buf = api.nvim_create_buf(false, true)
-  api.nvim_buf_set_name(buf, title)
+  api.nvim_buf_set_name(buf, SCHEME .. name)
   fill(buf, text)
   vim.bo[buf].modeline, vim.bo[buf].bufhidden = false, 'wipe'
   local height = math.min(api.nvim_buf_line_count(buf) + 2, math.floor(vim.o.lines * 2 / 3))
@@ -39,9 +44,13 @@ end
 --- Shows a command's result, and keeps it current: what is forgotten must leave the screen too.
 ---@param asked ctx.Asked
 ---@param text_of fun(result: any): string? Nil once there is nothing to show.
-function M.follow(name, asked, command, arguments, text_of)
+---@param opened? fun(buf: integer) Called in the page's window.
+function M.follow(name, asked, command, arguments, text_of, opened)
   asked:run(command, arguments, function(first)
     local buf = M.show(name, text_of(first) or '')
+    if opened then
+      opened(buf)
+    end
     followed[buf] = function()
       ctx.run(command, asked:with(arguments), function(problem, result)
         if api.nvim_buf_is_loaded(buf) then

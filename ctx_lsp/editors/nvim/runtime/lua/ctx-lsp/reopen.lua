@@ -51,6 +51,7 @@ local function was_aimed(win, buf)
   return not (at_top or row == api.nvim_buf_get_mark(buf, '"')[1])
     or is_list_entry(win, buf, row)
     or is_definition(win)
+    or cursor.is_at_debugger(win)
 end
 
 function M.is_waiting(win)

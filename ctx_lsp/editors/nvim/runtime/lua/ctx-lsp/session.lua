@@ -122,6 +122,7 @@ local function watch_files()
       folders.adopt(buf)
       documents.open(buf)
       documents.saved(buf)
+      pages.refresh_soon()
     end
   end)
   on('BufFilePost', documents.renamed)

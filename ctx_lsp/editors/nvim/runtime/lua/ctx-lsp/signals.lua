@@ -1,21 +1,32 @@
 -- Reports the events that modes listen for: a debugger at work, and a diff on screen.
 local cursor = require('ctx-lsp.cursor')
 local errand = require('ctx-lsp.errand')
+local layout = require('ctx-lsp.layout')
 local server = require('ctx-lsp.server')
 
 local M = {}
 
 local active = {}
 
-function M.set(name, is_active)
+local function send(name, is_active)
   if server.running and (active[name] or false) ~= is_active then
     active[name] = is_active
     server.notify('ctx/didSignal', { name = name, active = is_active })
   end
 end
 
+--- The server first hears where the user is: debugging begins there, and that file stays at its end.
+function M.set(name, is_active)
+  if server.running and (active[name] or false) ~= is_active then
+    cursor.report()
+    layout.report()
+    send(name, is_active)
+  end
+end
+
+--- What is on screen already belongs to the diff.
 function M.check_diff()
-  M.set('diff', errand.shows_diff())
+  send('diff', errand.shows_diff())
 end
 
 --- Never requires nvim-dap, which would defeat loading it lazily.

@@ -1,6 +1,7 @@
 -- Notes and the brief.
 local cursor = require('ctx-lsp.cursor')
 local jump = require('ctx-lsp.jump')
+local links = require('ctx-lsp.links')
 local lists = require('ctx-lsp.lists')
 local pages = require('ctx-lsp.pages')
 local request = require('ctx-lsp.request')
@@ -37,6 +38,14 @@ local function edit(note, asked)
   request.text_for('ctx.note.edit', nil, 'Note', save, note.text)
 end
 
+local function brief(arguments, asked)
+  pages.follow('brief', asked, 'ctx.brief', arguments, function(result)
+    return result.text
+  end, function(buf)
+    links.enable(buf, asked, arguments.task)
+  end)
+end
+
 return {
   ['note add'] = adder(false),
   ['note here'] = adder(true),
@@ -64,10 +73,11 @@ return {
 
   ['brief'] = {
     run = function(budget)
-      local arguments = { budget = budget and request.number(budget, 'brief [TOKENS]') }
-      pages.follow('brief', request.here(), 'ctx.brief', arguments, function(brief)
-        return brief.text
-      end)
+      local usage = 'brief [TOKENS], or :Ctx brief task [NAME]'
+      brief({ budget = budget and request.number(budget, usage) }, request.here())
     end,
   },
+  ['brief task'] = request.named(lists.tasks, 'Brief of', function(name, asked)
+    brief({ task = name }, asked)
+  end),
 }

@@ -52,7 +52,7 @@ local M = {
   },
 }
 
-for name in ('trail recent likely reviewed marks slots notes'):gmatch('%S+') do
+for name in ('trail recent likely review reviewed marks slots notes'):gmatch('%S+') do
   M['quickfix ' .. name] = {
     bare = true,
     run = function()

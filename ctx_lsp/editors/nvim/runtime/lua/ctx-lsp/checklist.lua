@@ -1,0 +1,94 @@
+-- The review's files in a split, one a line, with keys to open and tick them.
+local lists = require('ctx-lsp.lists')
+local pages = require('ctx-lsp.pages')
+local review = require('ctx-lsp.review')
+local ui = require('ctx-lsp.ui')
+
+local api, fn = vim.api, vim.fn
+local M = {}
+
+local HEADING = 2 -- lines
+local HELP = '<CR> open  d diff  x tick or untick  b base  c comments  q close'
+local COLOURS = {
+  { 'Title', [[\%1l.*]] },
+  { 'Comment', [[\%2l.*]] },
+  { 'DiagnosticOk', [=[^\[x\]]=] },
+  { 'DiagnosticWarn', [=[^\[!\]]=] },
+}
+
+--- The files that the one checklist shows.
+local listed = {}
+
+local function text_of(files)
+  listed = files
+  local lines, done = { '', HELP }, 0
+  for _, file in ipairs(files) do
+    table.insert(lines, ui.plain(lists.review.describe(file)))
+    done = done + (file.review == 'done' and 1 or 0)
+  end
+  lines[1] = #files == 0 and lists.review.empty or ('Review: %d/%d done'):format(done, #files)
+  return table.concat(lines, '\n')
+end
+
+--- The files on the cursor's line, or on the selected lines.
+local function chosen()
+  local first, last = fn.line('v') - HEADING, fn.line('.') - HEADING
+  if fn.mode() ~= 'n' then
+    vim.cmd('normal! \27')
+  end
+  return vim.list_slice(listed, math.max(math.min(first, last), 1), math.max(first, last))
+end
+
+--- The file on the cursor's line, if the cursor is in the checklist.
+function M.file_here()
+  return vim.bo.filetype == 'ctx-review' and chosen()[1] or nil
+end
+
+local function map_keys(buf, asked)
+  local function map(modes, key, desc, act)
+    vim.keymap.set(modes, key, act, { buffer = buf, nowait = true, desc = desc })
+  end
+  local function opener(with_diff)
+    return function()
+      local file = chosen()[1]
+      return file and review.open(file, asked, with_diff)
+    end
+  end
+  map('n', '<CR>', 'Open', opener(false))
+  map('n', 'd', 'Open beside the base', opener(true))
+  map({ 'n', 'x' }, 'x', 'Tick or untick', function()
+    local files = chosen()
+    local is_done = vim.iter(files):any(function(file)
+      return file.review ~= 'done'
+    end)
+    for _, file in ipairs(files) do
+      file.review = is_done and 'done' or 'todo' -- A second `x` may come before the answer.
+      review.tick(file.uri, is_done, asked)
+    end
+  end)
+  map('n', 'b', 'Compare with another base', ':Ctx review base ')
+  map('n', 'c', 'Comments', '<Cmd>Ctx review comments<CR>')
+end
+
+function M.open(asked)
+  local current = api.nvim_buf_get_name(0)
+  pages.follow('review', asked, lists.review.command, nil, text_of, function(buf)
+    local function row(is_wanted)
+      return vim.iter(listed):enumerate():find(is_wanted)
+    end
+    local start = row(function(_, file)
+      return vim.uri_to_fname(file.uri) == current
+    end) or row(function(_, file)
+      return file.review ~= 'done'
+    end)
+    fn.cursor(HEADING + (start or 1), 1)
+    vim.wo[0][0].cursorline, vim.wo[0][0].wrap = true, false
+    map_keys(buf, asked)
+    vim.bo[buf].filetype = 'ctx-review'
+    for _, colour in ipairs(COLOURS) do
+      vim.cmd(('syntax match %s /%s/'):format(unpack(colour)))
+    end
+  end)
+end
+
+return M

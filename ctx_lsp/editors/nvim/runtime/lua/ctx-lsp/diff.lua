@@ -1,0 +1,107 @@
+-- A changed file beside its version at the base of the review, in Neovim's own diff mode.
+local buffers = require('ctx-lsp.buffers')
+local pages = require('ctx-lsp.pages')
+local ui = require('ctx-lsp.ui')
+local windows = require('ctx-lsp.windows')
+
+local api, fn = vim.api, vim.fn
+local M = {}
+
+--- The buffer with the old text, and the file's own.
+---@type {old: integer, new: integer}?
+local shown
+
+local function git(root, ...)
+  local done = vim.system({ 'git', ... }, { cwd = root, text = true }):wait()
+  return done.code == 0 and done.stdout or error(vim.trim(done.stderr), 0)
+end
+
+local function former_path(file, root, base)
+  if file.change == 'renamed' then
+    local renames = git(root, 'diff', '-M', '-z', '--name-status', '--diff-filter=R', base, '--')
+    for from, to in renames:gmatch('R%d+%z(%Z+)%z(%Z+)%z') do
+      if to == file.path then
+        return from
+      end
+    end
+  end
+  return file.path
+end
+
+local function old_text(file, root, base)
+  return file.change == 'added' and ''
+    or git(root, 'cat-file', 'blob', base .. ':' .. former_path(file, root, base))
+end
+
+function M.is_shown()
+  return shown ~= nil and fn.bufwinid(shown.old) ~= -1
+end
+
+function M.close()
+  local old = shown and shown.old
+  shown = nil
+  if old and api.nvim_buf_is_valid(old) then
+    api.nvim_buf_delete(old, { force = true })
+  end
+end
+
+--- The diff ends when the file leaves its window. Neovim would bring it back in diff mode.
+local function close_with(new, old)
+  local function once(event, act)
+    api.nvim_create_autocmd(event, { buffer = new, once = true, callback = act })
+  end
+  once('BufWinLeave', function()
+    if not (shown and shown.old == old) then
+      return
+    end
+    once('BufWinEnter', function()
+      vim.cmd('diffoff')
+    end)
+    vim.schedule(function()
+      return shown and shown.old == old and M.close()
+    end)
+  end)
+end
+
+local function split(win, name, text)
+  local new, old = api.nvim_win_get_buf(win), api.nvim_create_buf(false, true)
+  shown = { old = old, new = new }
+  api.nvim_buf_set_name(old, 'ctx-lsp://' .. name)
+  api.nvim_buf_set_lines(old, 0, -1, true, vim.split(text:gsub('\n$', ''), '\n'))
+  vim.bo[old].modifiable, vim.bo[old].modeline, vim.bo[old].bufhidden = false, false, 'wipe'
+  local beside = api.nvim_open_win(old, false, { split = 'left', win = win })
+  vim.bo[old].filetype, vim.wo[beside].winfixbuf = vim.bo[new].filetype, true
+  vim.keymap.set('n', 'q', M.close, { buffer = old, nowait = true, desc = 'Close the diff' })
+  fn.win_execute(beside, 'diffthis')
+  fn.win_execute(win, 'diffthis')
+  close_with(new, old)
+end
+
+--- The file must be on screen, unless it was deleted.
+---@param file table One of `ctx.review.files`.
+function M.show(file, root, base)
+  local buf = windows.buffer(file.uri)
+  if M.is_shown() and shown.new == buf and vim.b[shown.old].ctx_lsp_base == base then
+    return
+  end
+  local found, text = pcall(old_text, file, root, base)
+  local name = base:sub(1, 7) .. '/' .. file.path
+  if not found then
+    return ui.warn(text)
+  elseif text:find('%z') then
+    return ui.say(file.path .. ' is not text')
+  elseif file.change == 'deleted' then
+    vim.bo[pages.show(name, text)].filetype = vim.filetype.match({ filename = file.path }) or ''
+    return
+  end
+  M.close()
+  local win = vim.iter({ api.nvim_get_current_win(), unpack(windows.editing(0)) }):find(function(it)
+    return buffers.in_window(it) == buf
+  end)
+  if win then
+    split(win, name, text)
+    vim.b[shown.old].ctx_lsp_base = base
+  end
+end
+
+return M

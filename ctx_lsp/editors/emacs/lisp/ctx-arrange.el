@@ -121,7 +121,15 @@ Leaving a prompt puts the windows back, and so does a full-frame Magit."
        (or (seq-some #'ctx--asked-p ctx--waiting-layouts) (ctx--replaceable-windows nil))))
 
 (defun ctx--apply-layout (params)
-  "Answer `ctx/applyLayout' with PARAMS, now or as soon as may be."
+  "Answer `ctx/applyLayout' with PARAMS."
+  (if (eq (plist-get params :onlyClose) t)
+      (let ((current (window-buffer (or (minibuffer-selected-window) (selected-window)))))
+        (seq-doseq (uri (plist-get params :close)) (ctx--close-file uri current)))
+    (ctx--queue-layout params))
+  nil)
+
+(defun ctx--queue-layout (params)
+  "Apply the layout PARAMS, now or as soon as may be."
   (unless ctx--waiting-layouts
     (setq ctx--known-buffers (cons (marker-buffer ctx--here)
                                    (mapcar #'ctx--pane-buffer (ctx--all-file-panes)))))
@@ -131,8 +139,7 @@ Leaving a prompt puts the windows back, and so does a full-frame Magit."
     (when (ctx--may-arrange-p)
       (ctx--apply-layouts (and (equal (plist-get params :reason) "start")
                                (ctx--file-buffer-p (window-buffer))
-                               (window-buffer)))))
-  nil)
+                               (window-buffer))))))
 
 (defun ctx--apply-waiting-layouts ()
   "Apply the layouts that had to wait, and keep a file that was opened meanwhile."

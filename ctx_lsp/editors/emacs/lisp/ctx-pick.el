@@ -56,12 +56,13 @@
         (push (cons label item) labelled)))
     (nreverse labelled)))
 
-(cl-defun ctx--pick (prompt command &key argument (name :name) (detail #'ignore) empty new first)
+(cl-defun ctx--pick (prompt command &key argument (name :name) (detail #'ignore) empty new first
+                            before)
   "Ask with PROMPT for one of the items that COMMAND lists for ARGUMENT.
 NAME is the key or function that names an item, and DETAIL a function
 that annotates it.  EMPTY is shown if there are none.  Return the item,
 or if NEW, a name that need not be in the list.  If FIRST, an empty
-answer means the first item."
+answer means the first item.  The items BEFORE come ahead of the list."
   (let* ((name (if (keywordp name) (lambda (item) (plist-get item name)) name))
          (arrived nil)
          (choices nil)
@@ -78,7 +79,7 @@ answer means the first item."
                     (complete-with-action action choices string predicate)))))
     (ctx-execute command argument
                  (lambda (items)
-                   (setq choices (ctx--label items name) arrived t)
+                   (setq choices (ctx--label (vconcat before items) name) arrived t)
                    (when (and empty (not choices)) (message "%s" empty)))
                  (lambda (error) (setq arrived t) (ctx--complain error)))
     (let ((answer (minibuffer-with-setup-hook #'ctx--allow-spaces
@@ -109,6 +110,8 @@ EMPTY is shown if there are none."
   "The annotation of TASK."
   (string-join (delq nil (list (ctx--count (plist-get task :files) "file")
                                (plist-get task :mode)
+                               (when-let* ((ending (plist-get task :finished)))
+                                 (concat "branch " ending))
                                (and (eq (plist-get task :active) t) "active")))
                ", "))
 
@@ -131,10 +134,6 @@ EMPTY is shown if there are none."
 (defun ctx--json (value)
   "VALUE, as the server sent it, in JSON."
   (decode-coding-string (json-serialize value :null-object nil :false-object :json-false) 'utf-8))
-
-(defun ctx--count (number noun)
-  "NUMBER and NOUN, in the plural if need be."
-  (format "%d %s%s" number noun (if (= number 1) "" "s")))
 
 (provide 'ctx-pick)
 ;;; ctx-pick.el ends here

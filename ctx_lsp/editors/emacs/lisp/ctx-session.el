@@ -14,6 +14,7 @@
 (defconst ctx--settle-seconds 0.3)
 (defconst ctx--max-restarts 3)
 (defconst ctx--mode-line-entry '(:eval (ctx--mode-line)))
+(defconst ctx--gud-functions '(gud-common-init gud-sentinel))
 (defconst ctx--hooks
   '((post-command-hook . ctx--after-command)
     (xref-after-jump-hook . ctx--note-jump)
@@ -23,6 +24,7 @@
     (after-revert-hook . ctx--after-revert)
     (kill-buffer-hook . ctx--before-kill)
     (delete-frame-functions . ctx--before-deleting-frame)
+    (dape-active-mode-hook . ctx--debugger-changed)
     (ctx--records-hook . ctx--outdate-labels)
     (kill-emacs-hook . ctx--stop)
     (ctx--exit-hook . ctx--recover)))
@@ -56,6 +58,8 @@
   (unless ctx--waiting-layouts
     (ctx--observe)
     (ctx--report-cursor)
+    ;; Files that came on screen while a debugger ran are the debugger's, even if it has just ended.
+    (when (member "debug" ctx--signals) (ctx--report-layout))
     (ctx--report-signals)
     (ctx--report-layout)))
 
@@ -64,6 +68,10 @@
   (when ctx--connection
     (ctx--report)
     (ctx--update-labels)))
+
+(defun ctx--debugger-changed (&rest _)
+  "Report at once that a debugger has begun or ended, which takes no key."
+  (with-demoted-errors "ctx: %S" (save-current-buffer (ctx--settle))))
 
 (defun ctx--show-place (params)
   "Answer `window/showDocument' with PARAMS."
@@ -90,6 +98,8 @@
     (when first (setq ctx--started-for (ctx--errand)))
     (ctx--connect (ctx--first-folder) ctx--started-for)
     (pcase-dolist (`(,hook . ,function) ctx--hooks) (add-hook hook function))
+    ;; GUD has no hook for either.
+    (dolist (function ctx--gud-functions) (advice-add function :after #'ctx--debugger-changed))
     (add-to-list 'mode-line-misc-info ctx--mode-line-entry)
     (setq ctx--timer (run-with-idle-timer ctx--settle-seconds t #'ctx--settle))
     (ctx--report-signals)
@@ -103,6 +113,7 @@
   "Send the last report, stop the server and undo its settings."
   (when ctx--connection (ignore-errors (ctx--report)))
   (pcase-dolist (`(,hook . ,function) ctx--hooks) (remove-hook hook function))
+  (dolist (function ctx--gud-functions) (advice-remove function #'ctx--debugger-changed))
   (setq mode-line-misc-info (delete ctx--mode-line-entry mode-line-misc-info))
   (when ctx--timer (cancel-timer ctx--timer))
   (ctx--disconnect)

@@ -15,6 +15,7 @@
 (require 'ctx-erase)
 (require 'ctx-marks)
 (require 'ctx-notes)
+(require 'ctx-review)
 (require 'ctx-search)
 (require 'ctx-slots)
 
@@ -119,23 +120,31 @@ PIN, here and in other commands, names the project and task to act on."
 
 ;;;; Tasks and modes
 
-(defun ctx--switch (command &optional argument)
+(defun ctx--show-status (command &optional argument)
   "Run COMMAND with ARGUMENT, and show the status that it gives."
   (ctx-execute command argument
                (lambda (status)
                  (ctx--set-status status)
                  (message "%s" (ctx--describe-status)))))
 
+(defun ctx--switch (command &optional argument)
+  "Run COMMAND with ARGUMENT, and say what it changed."
+  (let ((old ctx--status))
+    (ctx-execute command argument
+                 (lambda (status)
+                   (ctx--set-status status)
+                   (message "%s" (or (ctx--describe-change old status) (ctx--describe-status)))))))
+
 (defun ctx-status ()
   "Show the task, the mode, and the reasons for any suggestion."
   (interactive)
-  (ctx--switch "ctx.status"))
+  (ctx--show-status "ctx.status"))
 
 (defun ctx-file-record ()
   "Record this file again, after it was private or forgotten."
   (interactive)
   (unless (ctx--file-buffer-p) (user-error "This buffer is not a local file"))
-  (ctx--switch "ctx.file.record" (list :uri (ctx--uri buffer-file-name))))
+  (ctx--show-status "ctx.file.record" (list :uri (ctx--uri buffer-file-name))))
 
 (defun ctx-task-switch (name &optional keep pin)
   "Switch to the task NAME, under PIN.
@@ -171,6 +180,16 @@ A new one starts clean, or with a prefix argument KEEP, with the open files."
   (interactive (ctx--asking "ctx.task.archive" (ctx--pick-task "Archive task: ")))
   (ctx--run "ctx.task.archive" `(:name ,name ,@(ctx--any-task pin)) "Archived %s" name))
 
+(defun ctx-task-archive-finished ()
+  "Archive each task whose branch is merged or deleted."
+  (interactive)
+  (ctx-execute "ctx.task.archiveFinished" nil
+               (lambda (tasks)
+                 (if (seq-empty-p tasks)
+                     (message "No task to archive has a merged or deleted branch")
+                   (message "Archived %s: %s" (ctx--count (length tasks) "task")
+                            (mapconcat (lambda (task) (plist-get task :name)) tasks ", "))))))
+
 (defun ctx-task-remove (name &optional pin)
   "Move the task NAME to the trash with its trail, marks and notes, under PIN."
   (interactive (ctx--asking "ctx.task.remove" (ctx--pick-task "Remove task: ")))
@@ -183,12 +202,25 @@ A new one starts clean, or with a prefix argument KEEP, with the open files."
                                  (format " (it is in use in %s)" (ctx--count others "other editor")))))
       (ctx--run "ctx.task.remove" `(:name ,name ,@project) "Removed %s" name))))
 
+(defconst ctx--leave-private '(:name "leave private" :description "Record again, as before"))
+
 (defun ctx-mode-switch (name &optional pin)
-  "Hold the mode NAME until `ctx-mode-auto', under PIN."
-  (interactive (ctx--asking "ctx.mode.switch"
-                 (ctx--pick-name "Mode: " "ctx.mode.list"
-                                 :detail (lambda (mode) (plist-get mode :description)))))
-  (ctx--switch "ctx.mode.switch" `(:name ,name ,@(ctx--any-task pin))))
+  "Hold the mode NAME until `ctx-mode-auto', under PIN.
+In the private mode, the first choice is to leave it and hold none."
+  (interactive
+   (ctx--asking "ctx.mode.switch"
+     (ctx--pick-name "Mode: " "ctx.mode.list"
+                     :before (and (equal (plist-get ctx--status :mode) "private")
+                                  (list ctx--leave-private))
+                     :detail (lambda (mode) (plist-get mode :description)))))
+  (if (equal name (plist-get ctx--leave-private :name))
+      (ctx--switch "ctx.mode.leavePrivate" (ctx--any-task pin))
+    (ctx--switch "ctx.mode.switch" `(:name ,name ,@(ctx--any-task pin)))))
+
+(defun ctx-mode-leave-private ()
+  "Record again, with the mode chosen as it was before."
+  (interactive)
+  (ctx--switch "ctx.mode.leavePrivate"))
 
 (defun ctx-mode-auto ()
   "Let modes switch by themselves again."
@@ -249,13 +281,24 @@ A new one starts clean, or with a prefix argument KEEP, with the open files."
 
 ;;;; Keys
 
+(defvar-keymap ctx-review-map
+  :doc "The review's commands, under `v' in `ctx-command-map'."
+  "v" #'ctx-review "n" #'ctx-review-next "x" #'ctx-review-done "t" #'ctx-review-tick
+  "d" #'ctx-review-diff "b" #'ctx-review-base "c" #'ctx-review-comments "q" #'ctx-review-end)
+
+(defvar-keymap ctx-review-repeat-map
+  :doc "With `repeat-mode', goes through a review with single keys."
+  :repeat t
+  "n" #'ctx-review-next "x" #'ctx-review-done)
+
 (defvar-keymap ctx-command-map
   :doc "The usual commands, for a prefix key of your choice."
   "b" #'ctx-back "f" #'ctx-forward "e" #'ctx-last-edit "l" #'ctx-trail "o" #'ctx-recent
   "/" #'ctx-search "r" #'ctx-restore "m" #'ctx-mark-set "g" #'ctx-mark-goto
   "]" #'ctx-mark-next "[" #'ctx-mark-previous "a" #'ctx-slot-add "h" #'ctx-slots
   "t" #'ctx-task-switch "p" #'ctx-task-previous "u" #'ctx-task-undo "d" #'ctx-mode-switch
-  "y" #'ctx-suggestion-accept "s" #'ctx-status "n" #'ctx-note-add "w" #'ctx-brief)
+  "y" #'ctx-suggestion-accept "s" #'ctx-status "n" #'ctx-note-add "w" #'ctx-brief
+  "W" #'ctx-brief-of-task "v" ctx-review-map)
 
 (dotimes (index 9)
   (keymap-set ctx-command-map (number-to-string (1+ index)) #'ctx-slot-goto))

@@ -4,6 +4,7 @@ from ctx_lsp.editors.helix import installer
 from tests.support.helix import Helix
 from tests.support.programs import require
 from tests.support.terminal import make_project, starter, stored, use_home
+from tests.support.work import start_feature
 
 
 @pytest.fixture
@@ -79,3 +80,26 @@ def test_helix_marks_count_graphemes_in_plain_text_and_edits_reveal_the_cursor(s
     helix.expect(lambda: "[spot]" in helix.screen(), False)
     helix.menu("w")
     helix.expect_text("ask about rounding")
+
+
+def test_helix_reviews_a_branch_and_leaves_private(start, project):
+    start_feature(project)
+    helix = start("pay.py")
+    helix.menu("v")
+    helix.expect_text("Tick off, and go on")
+    helix.type("n")
+    helix.expect_at("cart.py", 5, 5)
+    helix.menu("vx")
+    helix.expect_at("tax.py", 32, 5)
+    helix.menu("vv")
+    helix.expect_text("1/2 done")
+    helix.press("Escape")
+    helix.expect(lambda: "1/2 done" in helix.screen(), False)
+    helix.menu("vb", "HEAD")
+    helix.expect_text("Nothing has changed.")
+    helix.press("Escape")
+    helix.expect(lambda: "Nothing has changed." in helix.screen(), False)
+    helix.menu("d", "private")
+    helix.expect_text("Mode private.")
+    helix.menu("D")
+    helix.expect_text("Mode code.")

@@ -4,7 +4,7 @@ import os
 import shlex
 import subprocess
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import tomlkit
@@ -31,6 +31,11 @@ class _Row(NamedTuple):
     typed: str = ""  # into the prompt that the commands open
 
 
+class _Menu(NamedTuple):
+    label: str
+    rows: Mapping[str, _Row]
+
+
 def _run(command: str, *fields: str, at: str = _CURSOR) -> str:
     return f":lsp-workspace-command {command} {{{', '.join([at, *fields])}}}"
 
@@ -55,12 +60,26 @@ def _show(label: str, *arguments: str) -> _Row:
     return _Row(label, [f":{_shell(*arguments)}"])
 
 
-def _search() -> _Row:
-    line = _shell("search", "--format", "vimgrep").translate({ord("<"): "<lt>", ord(">"): "<gt>"})
-    return _Row("Search…", ["command_mode"], f"{_OFF_SCREEN}<C-u>{line} ")
+def _ask_to_show(label: str, *arguments: str) -> _Row:
+    line = _shell(*arguments).translate({ord("<"): "<lt>", ord(">"): "<gt>"})
+    return _Row(f"{label}…", ["command_mode"], f"{_OFF_SCREEN}<C-u>{line} ")
 
 
-def _rows() -> dict[str, _Row]:
+def _review() -> _Menu:
+    rows = {
+        "n": _do("Next unseen change", "ctx.review.next"),
+        "x": _Row("Tick off, and go on", [_run("ctx.review.done"), _run("ctx.review.next")]),
+        "t": _do("Tick this file off", "ctx.review.done"),
+        "u": _do("Untick this file", "ctx.review.done", '"undo": true'),
+        "v": _show("Checklist", "review", "list"),
+        "b": _ask_to_show("Compare with", "review", "list", "--base"),
+        "c": _show("Comments", "review", "comments"),
+        "q": _do("End the review", "ctx.review.end"),
+    }
+    return _Menu("Review the changes", rows)
+
+
+def _rows() -> dict[str, _Row | _Menu]:
     slots = {n: _do(f"Go to slot {n}", "ctx.mark.goto", f'"name": "{n}"') for n in "1234"}
     return {
         "b": _do("Back", "ctx.back"),
@@ -77,15 +96,19 @@ def _rows() -> dict[str, _Row]:
         "]": _do("Next mark", "ctx.mark.next"),
         "[": _do("Previous mark", "ctx.mark.previous"),
         "M": _show("List the marks", "mark", "list"),
-        "/": _search(),
+        "/": _ask_to_show("Search", "search", "--format", "vimgrep"),
         "t": _ask("Switch task", "ctx.task.switch"),
         "p": _do("Previous task", "ctx.task.previous"),
         "u": _do("Undo the switch", "ctx.task.undo"),
         "T": _show("List the tasks", "task", "list"),
+        "A": _do("Archive finished tasks", "ctx.task.archiveFinished"),
+        "v": _review(),
         "d": _ask("Switch mode", "ctx.mode.switch"),
+        "D": _do("Leave private mode", "ctx.mode.leavePrivate"),
         "n": _ask("Add a note", "ctx.note.add", "text"),
         "s": _show("Status", "status"),
         "w": _show("Where was I?", "brief"),
+        "W": _ask_to_show("Brief of another task", "brief", "--task"),
     }
 
 
@@ -96,13 +119,26 @@ def _dotted(keys: Iterable[str]) -> str:
 def _body(prefix: tuple[str, ...]) -> str:
     """Helix has no labels for keys: its menu shows a command's JSON, but a macro's own text. So
     each row is a macro that reads as a label, and that label, typed, is bound to the command."""
-    menu = [f"[keys.normal.{_dotted(prefix)}]"]
+    rows = _rows()
+    menu = [f"[keys.normal.{_dotted(prefix)}]", *_macros(rows)]
     labels = ["# What the macros above run.", f'[keys.normal."\\u{ord(_LABELS):04x}"]']
-    for key, (label, commands, typed) in _rows().items():
-        menu.append(f"{_dotted(key)} = '''@{_LABELS}{label}{typed}'''")
-        listed = ", ".join(f"'''{command}'''" for command in commands)
-        labels.append(f"{_dotted(label)} = [{listed}]")
-    return "\n".join([*menu, "", *labels])
+    return "\n".join([*menu, "", *labels, *_bindings(rows)])
+
+
+def _macros(rows: Mapping[str, _Row | _Menu], under: str = "") -> Iterator[str]:
+    for key, row in rows.items():
+        typed = row.typed if isinstance(row, _Row) else ""
+        yield f"{_dotted(under + key)} = '''@{_LABELS}{row.label}{typed}'''"
+
+
+def _bindings(rows: Mapping[str, _Row | _Menu]) -> Iterator[str]:
+    for row in rows.values():
+        if isinstance(row, _Menu):
+            yield from _macros(row.rows, under=row.label)
+            yield from _bindings(row.rows)
+        else:
+            listed = ", ".join(f"'''{command}'''" for command in row.commands)
+            yield f"{_dotted(row.label)} = [{listed}]"
 
 
 def with_keys(file: Dotfile) -> tuple[str, str, str]:

@@ -142,3 +142,13 @@ def test_code_actions_carry_a_review(branch):
     editor.run("ctx.review.next")
     titles = [action["title"] for action in editor.actions("a.py", 10)]
     assert titles[:2] == ["Next change (0/2 done)", "Tick this file off"]
+
+
+def test_a_renamed_file_has_its_former_path_unless_that_is_excluded(branch):
+    def former():
+        return [file.get("renamedFrom") for file in branch.run("ctx.review.files")]
+
+    branch.git("mv", "c.py", "é d.py")
+    assert former() == [None, None, "c.py"]
+    branch.configure('[privacy]\nexclude = ["c.py"]\n')
+    assert former() == [None, None, None]

@@ -262,6 +262,10 @@ class VSCode:
         """Of the side view."""
         return self.page.get_by_role("treeitem").filter(has_text=text)
 
+    def brief(self):
+        """The body of the brief's page."""
+        return self.page.frame_locator(".webview").frame_locator("#active-frame").locator("body")
+
     def explain(self, folder):
         self.page.screenshot(path=folder / "failure.png")
         logs = "".join(path.read_text() for path in sorted(self.home.rglob("ctx-lsp.log")))

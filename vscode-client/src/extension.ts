@@ -6,9 +6,11 @@ import { modeCommands } from "./commands/modes";
 import { noteCommands } from "./commands/notes";
 import { placeCommands } from "./commands/places";
 import { register } from "./commands/register";
+import { reviewCommands } from "./commands/review";
 import { screenCommands } from "./commands/screens";
 import { taskCommands } from "./commands/tasks";
 import { valueCommands } from "./commands/values";
+import { serveDiffs } from "./editor/diffs";
 import { EditorOptions } from "./editor/options";
 import { reportSignals } from "./editor/signals";
 import { Tracker } from "./editor/tracker";
@@ -16,6 +18,7 @@ import { log } from "./log";
 import { Launcher } from "./server/launcher";
 import { Server } from "./server/server";
 import { BriefPage } from "./ui/briefPage";
+import { showChecklist } from "./ui/checklist";
 import { showMarks } from "./ui/signs";
 import { showStatus } from "./ui/status";
 import { showTasks } from "./ui/tree";
@@ -32,12 +35,15 @@ export async function activate(context: ExtensionContext): Promise<void> {
     ...showStatus(server),
     ...showMarks(server),
     ...showTasks(server),
+    ...showChecklist(server, tracker),
+    ...serveDiffs(server),
     ...register(context, tracker, server, {
       ...placeCommands(tracker),
       ...markCommands(tracker),
       ...screenCommands(tracker),
       ...taskCommands(tracker, server),
       ...modeCommands(),
+      ...reviewCommands(tracker),
       ...noteCommands(tracker),
       ...valueCommands(),
       ...briefCommands(new BriefPage(context, server)),

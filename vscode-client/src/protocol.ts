@@ -45,6 +45,24 @@ export interface Found extends Place {
   task?: string;
 }
 
+export interface ReviewFile extends Place {
+  review: "todo" | "done" | "changed";
+  change: "added" | "modified" | "renamed" | "deleted";
+  renamedFrom?: string;
+  added: number;
+  removed: number;
+  notes: number;
+}
+
+export interface Review {
+  done: number;
+  total: number;
+  /** Since they were ticked off. */
+  changed: number;
+  /** The commit that the files are compared with. */
+  base: string;
+}
+
 export interface Trashed {
   id: string;
   kind: string;
@@ -144,6 +162,8 @@ export interface Root {
 export interface Status extends Root {
   roots?: Root[];
   mode: string;
+  branch?: string | null;
+  review?: Review;
   refused?: string[];
   unrecorded?: { uri: string; reason: "private" | "forgotten" | "excluded" }[];
   suggestion: { task?: string | null; mode?: string | null; reasons: string[] } | null;
@@ -185,7 +205,11 @@ interface Results {
   "ctx.position": Place | null;
   "ctx.recent": Place[];
   "ctx.restore": { opened: Place[]; missing: string[] };
+  "ctx.review.comments": { markdown: string };
+  "ctx.review.end": Status;
+  "ctx.review.files": ReviewFile[];
   "ctx.review.list": Place[];
+  "ctx.review.next": ReviewFile | null;
   "ctx.screen.list": { id: string; time: number; files: number; paths: string[] }[];
   "ctx.search": Found[];
   "ctx.slot.add": Mark;

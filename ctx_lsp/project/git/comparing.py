@@ -38,6 +38,7 @@ class FileChange(NamedTuple):
     added: int = 0  # lines
     removed: int = 0
     is_text: bool = True
+    renamed_from: str | None = None
 
     @property
     def hunk_ids(self) -> tuple[str, ...]:
@@ -107,11 +108,14 @@ def _parse(patch: bytes) -> Iterator[FileChange]:
         names, renamed = header.partition(b"\n")[0], re.search(rb"(?m)^rename to (.*)", header)
         name = _unquoted(renamed[1]) if renamed else _unquoted(names[: len(names) // 2])[2:]
         path = uris.from_native(os.fsdecode(name))
+        source = re.search(rb"(?m)^rename from (.*)", header)
+        former = uris.from_native(os.fsdecode(_unquoted(source[1]))) if source else None
         kind: Kind = "renamed" if renamed else "modified"
         if found := re.search(rb"(?m)^(new|deleted) file mode", header):
             kind = "added" if found[1] == b"new" else "deleted"
         if blobs := b"\nBinary files " in header and re.search(rb"\nindex \w+\.\.(\w+)", header):
-            yield FileChange(path, kind, (Hunk(0, blobs[1][:8].decode()),), is_text=False)
+            whole = Hunk(0, blobs[1][:8].decode())
+            yield FileChange(path, kind, (whole,), is_text=False, renamed_from=former)
             continue
         hunks, added, removed = [], 0, 0
         for body in bodies:
@@ -121,7 +125,7 @@ def _parse(patch: bytes) -> Iterator[FileChange]:
             new = sum(line.startswith(b"+") for line in changed)
             hunks.append(Hunk(start - 1 if new else start, _hunk_id(changed)))
             added, removed = added + new, removed + len(changed) - new
-        yield FileChange(path, kind, tuple(hunks), added, removed)
+        yield FileChange(path, kind, tuple(hunks), added, removed, renamed_from=former)
 
 
 def _unquoted(name: bytes) -> bytes:

@@ -35,6 +35,7 @@ class ReviewFile(Place, frozen=True, kw_only=True):
     removed: int
     unseen: int  # hunks
     notes: int
+    renamed_from: str | None = None  # its path at the base
 
 
 class Comments(Message, frozen=True):
@@ -141,7 +142,7 @@ def _location(project: Project, item: Item) -> Location:
 def _describe(
     project: Project, item: Item, comments: Counter[str | None], place: Place | None = None
 ) -> ReviewFile:
-    change = item.change
+    change, former = item.change, item.change.renamed_from
     if change.kind != "deleted" and not change.is_text:
         place = Place(project.uri(change.path), change.path, Position(0, 0), "exact")
     return ReviewFile(
@@ -152,4 +153,5 @@ def _describe(
         removed=change.removed,
         unseen=len(item.unseen),
         notes=comments[change.path],
+        renamed_from=former if former and not project.privacy.is_private(former) else None,
     )

@@ -1,5 +1,6 @@
 import { commands, type Disposable, type ExtensionContext } from "vscode";
 import type { Tracker } from "../editor/tracker";
+import type { View } from "../protocol";
 import type { Server } from "../server/server";
 import { showError } from "../ui/messages";
 import { Entry } from "../ui/rows";
@@ -18,6 +19,9 @@ export interface Args extends Where {
   allProjects?: boolean;
   budget?: number;
   format?: string;
+  base?: string;
+  uri?: string;
+  position?: View["position"];
 }
 
 /** A command that asks anything calls `pin` first, and sends the answer through what that gives. */
@@ -29,6 +33,10 @@ const BEHIND: Record<string, string> = {
   "note.addHere": "ctx.note.add",
   "note.pin": "ctx.note.edit",
   "note.unpin": "ctx.note.edit",
+  "review.base": "ctx.review.files",
+  "review.doneAndNext": "ctx.review.next",
+  "review.open": "ctx.review.files",
+  "review.start": "ctx.review.files",
   "screen.restore": "ctx.restore",
   "snapshot.restore": "ctx.restore",
   "task.brief": "ctx.brief",

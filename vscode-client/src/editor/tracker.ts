@@ -50,6 +50,8 @@ export class Tracker implements Editor {
   private readonly settle = debounce(SETTLE_MS, () => this.flush());
   private turn: Promise<unknown> = Promise.resolve();
   private muted = false;
+  /** How many commands are running whose place the caller will show. */
+  private unshown = 0;
   /** A key or a click that came while muted. The extension's own moves are never of these kinds. */
   private missed: TextEditorSelectionChangeEvent | undefined;
   /** As of the last report, until a group comes or goes. */
@@ -115,6 +117,12 @@ export class Tracker implements Editor {
     return result;
   }
 
+  /** Like `run`, for a caller that shows the resulting place in a way of its own. */
+  async runUnshown<C extends Command>(command: C, args?: object): Promise<Result<C>> {
+    this.unshown++;
+    return this.run(command, args).finally(() => this.unshown--);
+  }
+
   /** The place at the cursor, for a command about it. */
   here(): { uri: string; position: View["position"] } {
     const editor = activeFileEditor();
@@ -138,6 +146,7 @@ export class Tracker implements Editor {
   }
 
   show({ uri: target, selection, group }: Show): Promise<void> {
+    if (this.unshown > 0) return Promise.resolve();
     return this.unreported(async () => {
       const uri = normalize(target);
       const current = window.tabGroups.activeTabGroup.viewColumn;

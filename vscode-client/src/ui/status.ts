@@ -3,7 +3,7 @@ import { activeFileEditor, normalize, uriOf } from "../editor/workbench";
 import { background } from "../log";
 import type { Status } from "../protocol";
 import type { Server } from "../server/server";
-import { count, literal, suggested } from "./text";
+import { count, literal, progress, suggested } from "./text";
 
 type Content = [text: string, tooltip: string, command?: string] | undefined;
 
@@ -13,14 +13,16 @@ const MODE_ICONS: Record<string, string> = {
   review: "git-compare",
 };
 
-/** The task, the mode, and whatever the server is quietly offering. */
+/** The task, the mode, the review, and whatever the server is quietly offering. */
 export function showStatus(server: Server): Disposable[] {
-  const items = Object.entries({ task, mode, unrecorded, offer }).map(([id, content], index) => {
-    // Close priorities keep them side by side.
-    const item = window.createStatusBarItem(id, StatusBarAlignment.Left, 10 - index / 1000);
-    item.name = `Ctx ${id}`;
-    return { item, content };
-  });
+  const items = Object.entries({ task, mode, review, unrecorded, offer }).map(
+    ([id, content], index) => {
+      // Close priorities keep them side by side.
+      const item = window.createStatusBarItem(id, StatusBarAlignment.Left, 10 - index / 1000);
+      item.name = `Ctx ${id}`;
+      return { item, content };
+    },
+  );
   const update = () => {
     background(commands.executeCommand("setContext", "ctx-lsp.running", !!server.status));
     for (const { item, content } of items) {
@@ -59,6 +61,12 @@ function mode(status: Status | undefined): Content {
     "A diff or a debugger does not change it. Click to let it go.",
     command,
   ];
+}
+
+function review(status: Status | undefined): Content {
+  if (!status?.review) return undefined;
+  const tooltip = "Files ticked off in the review. Click for the checklist.";
+  return [`$(checklist) ${progress(status.review)}`, tooltip, "ctx-lsp.review.start"];
 }
 
 function unrecorded(status: Status | undefined): Content {

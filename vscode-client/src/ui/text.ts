@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { ThemeColor, ThemeIcon, Uri } from "vscode";
-import type { Mark, Place, Status } from "../protocol";
+import type { Mark, Place, Review, Status } from "../protocol";
 
 const STATUS = {
   exact: "",
@@ -50,6 +50,10 @@ export function fileAndLine(place: Place): string {
 export function whereabouts(place: Place): string {
   const folder = posix.dirname(place.path);
   return joined(place.symbol, folder !== "." && folder, STATUS[place.status]);
+}
+
+export function progress({ done, total, changed }: Review): string {
+  return joined(`${done}/${total}`, changed > 0 && `${changed} changed`);
 }
 
 /** Names only what the suggestion would change. */

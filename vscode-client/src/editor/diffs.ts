@@ -1,0 +1,108 @@
+/** Shows a file under review beside its text at the review's base. */
+
+import {
+  commands,
+  Disposable,
+  EventEmitter,
+  type FileChangeEvent,
+  FileSystemError,
+  type FileSystemProvider,
+  FileType,
+  Range,
+  type Tab,
+  TabInputText,
+  TabInputTextDiff,
+  Uri,
+  window,
+  workspace,
+} from "vscode";
+import { fileAt } from "../git";
+import { background } from "../log";
+import type { ReviewFile } from "../protocol";
+import type { Server } from "../server/server";
+import { fileName } from "../ui/text";
+
+const SCHEME = "ctx-lsp-base";
+
+/** The query of a URI that stands for a file at the base. Its path is the file's own, today. */
+interface Original {
+  root: string;
+  commit: string;
+  path: string;
+}
+
+/** A file system and not a text provider, so that VS Code decodes both sides of a diff alike. */
+const ORIGINALS: FileSystemProvider = {
+  onDidChangeFile: new EventEmitter<FileChangeEvent[]>().event,
+  watch: () => Disposable.from(),
+  stat: () => ({ type: FileType.File, ctime: 0, mtime: 0, size: 0 }),
+  readFile(uri) {
+    const { root, commit, path } = JSON.parse(uri.query) as Original;
+    return fileAt(root, commit, path);
+  },
+  readDirectory: () => [],
+  createDirectory: refuse,
+  writeFile: refuse,
+  delete: refuse,
+  rename: refuse,
+};
+
+function refuse(uri: Uri): never {
+  throw FileSystemError.NoPermissions(uri);
+}
+
+/** Serves the diffs' left sides. A diff belongs to its task, so it closes when that is left. */
+export function serveDiffs(server: Server): Disposable[] {
+  const tasks = new Map<string | undefined, string>();
+  return [
+    workspace.registerFileSystemProvider(SCHEME, ORIGINALS, {
+      isCaseSensitive: true,
+      isReadonly: true,
+    }),
+    server.onDidChangeStatus(() => {
+      for (const { root, task } of server.roots) {
+        if ((tasks.get(root) ?? task) !== task) background(closeDiffs(root));
+        tasks.set(root, task);
+      }
+    }),
+  ];
+}
+
+/** A new file has no other side, and a deleted one has only that. Each takes the last one's tab. */
+export async function showChange(file: ReviewFile, root: string, commit: string): Promise<void> {
+  const uri = Uri.parse(file.uri);
+  const path = file.change === "renamed" ? file.renamedFrom : file.path;
+  const { line, character } = file.position;
+  const options = { selection: new Range(line, character, line, character), preview: true };
+  const original = uri.with({ scheme: SCHEME, query: JSON.stringify({ root, commit, path }) });
+  const name = fileName(file.uri);
+  if (file.change === "added" || !path) await commands.executeCommand("vscode.open", uri, options);
+  else if (file.change === "deleted") {
+    await commands.executeCommand("vscode.open", original, options, `${name} (deleted)`);
+  } else {
+    const title = `${name} (since ${commit.slice(0, 7)})`;
+    await commands.executeCommand("vscode.diff", original, uri, title, options);
+  }
+}
+
+/** The file that the active tab is about, also if it shows a diff, a picture or a deleted file. */
+export function fileInFront(): string | undefined {
+  const input = window.tabGroups.activeTabGroup.activeTab?.input;
+  const { modified, uri = modified } = (input ?? {}) as { modified?: Uri; uri?: Uri };
+  const isFile = uri?.scheme === "file" || uri?.scheme === SCHEME;
+  return isFile ? uri.with({ scheme: "file", query: "" }).toString() : undefined;
+}
+
+/** But never one with unsaved changes. */
+export async function closeDiffs(root: string | undefined): Promise<void> {
+  const tabs = window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .filter((tab) => !tab.isDirty && root && originalIn(tab)?.root === root);
+  if (tabs.length > 0) await window.tabGroups.close(tabs, true);
+}
+
+function originalIn({ input }: Tab): Original | undefined {
+  const text = input instanceof TabInputText ? input.uri : undefined;
+  const uri = input instanceof TabInputTextDiff ? input.original : text;
+  return uri?.scheme === SCHEME ? (JSON.parse(uri.query) as Original) : undefined;
+}

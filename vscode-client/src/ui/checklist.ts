@@ -1,0 +1,103 @@
+import { posix } from "node:path";
+import {
+  commands,
+  type Disposable,
+  ThemeColor,
+  ThemeIcon,
+  TreeItemCheckboxState as Box,
+  Uri,
+  window,
+  workspace,
+} from "vscode";
+import { debounce } from "../debounce";
+import { fileInFront } from "../editor/diffs";
+import type { Tracker } from "../editor/tracker";
+import { normalize } from "../editor/workbench";
+import { background } from "../log";
+import type { ReviewFile } from "../protocol";
+import type { Server } from "../server/server";
+import { showError } from "./messages";
+import { Entry, Rows } from "./rows";
+import { count, fileName, joined, progress } from "./text";
+
+const STATES = {
+  todo: { icon: ThemeIcon.File, words: "To review" },
+  done: { icon: new ThemeIcon("pass", new ThemeColor("testing.iconPassed")), words: "Done" },
+  changed: {
+    icon: new ThemeIcon("history", new ThemeColor("list.warningForeground")),
+    words: "Changed since you ticked it off",
+  },
+};
+
+/** The review's side view: the changed files, each with a box to tick. It is there during one. */
+export function showChecklist(server: Server, tracker: Tracker): Disposable[] {
+  const rows = new Rows(async () => {
+    const { review, root: project } = server.status ?? {};
+    const files = review ? await server.execute("ctx.review.files", { project }) : [];
+    return files.map((file) => fileEntry(file, project));
+  });
+  // The list is flat, and VS Code selects a row only if it can ask for its parent.
+  const treeDataProvider = Object.assign(rows, { getParent: () => undefined });
+  const view = window.createTreeView<Entry>("ctx-lsp.checklist", { treeDataProvider });
+  const refresh = () => (view.visible ? rows.update() : rows.drop());
+  // Each refresh asks git, so a burst of writes gets one.
+  const refreshLater = debounce(1000, refresh);
+  const follow = debounce(100, async () => {
+    const entries = view.visible ? await rows.getChildren() : [];
+    const entry = entries.find(({ key }) => key === fileInFront());
+    if (entry && view.visible) await view.reveal(entry);
+  });
+  const tick = async ({ key: uri }: Entry, state: Box) => {
+    try {
+      await tracker.run("ctx.review.done", { uri, undo: state === Box.Unchecked });
+      refresh();
+    } catch (error) {
+      showError(error);
+      rows.drop(); // VS Code has drawn the tick already
+    }
+  };
+  const files = workspace.createFileSystemWatcher("**");
+  return [
+    view,
+    files,
+    view.onDidChangeCheckboxState(({ items }) => Promise.all(items.map((it) => tick(...it)))),
+    view.onDidChangeVisibility(follow),
+    window.tabGroups.onDidChangeTabs(follow),
+    server.onDidChangeStatus(() => {
+      const review = server.status?.review;
+      background(commands.executeCommand("setContext", "ctx-lsp.reviewing", !!review));
+      view.description = review && joined(progress(review), `since ${review.base.slice(0, 7)}`);
+      refresh();
+    }),
+    server.onDidChangeRecords((kinds) => kinds.includes("note") && refresh()),
+    files.onDidChange(refreshLater),
+    files.onDidCreate(refreshLater),
+    files.onDidDelete(refreshLater),
+  ];
+}
+
+function fileEntry(file: ReviewFile, project: string | undefined): Entry {
+  const { path, position, review, change, added, removed, notes } = file;
+  const [uri, folder, state] = [normalize(file.uri), posix.dirname(path), STATES[review]];
+  const entry = new Entry(fileName(uri));
+  entry.key = uri;
+  entry.resourceUri = Uri.parse(uri);
+  entry.iconPath = state.icon;
+  entry.checkboxState = review === "done" ? Box.Checked : Box.Unchecked;
+  entry.description = joined(
+    review === "changed" && "changed since ticked",
+    folder !== "." && folder,
+    change !== "modified" && change,
+    [added && `+${added}`, removed && `−${removed}`].filter(Boolean).join(" "),
+    notes > 0 && count(notes, "note"),
+  );
+  entry.tooltip = `${file.renamedFrom ? `${file.renamedFrom} → ` : ""}${path}\n${state.words}`;
+  entry.contextValue = change;
+  entry.args = { project, uri, position };
+  entry.command = {
+    title: "Show Changes",
+    command: "ctx-lsp.review.open",
+    arguments: [entry.args],
+  };
+  return entry;
+}

@@ -135,7 +135,7 @@ def check_notes_brief_and_forget(code, shop):
     code.click_button("Forget")
     until(lambda: "cart.ts" not in dict(trail(shop)))
     code.press("Alt+j", "b")
-    until(lambda: "Round half to even" in str(code.texts(".view-line")))
+    until(lambda: "Round half to even" in code.brief().inner_text())
 
 
 def check_the_briefs_tab(code):
@@ -143,8 +143,8 @@ def check_the_briefs_tab(code):
     code.prompt("place on the trail").fill("pay.ts:70")
     until(lambda: code.where()[0], "pay.ts")
     code.press("Escape")
-    until(lambda: code.where()[0], "Where was I.md")
-    code.page.locator(".detected-link", has_text="tax.ts:65").first.click(modifiers=["Control"])
+    until(lambda: code.where()[0], "Where was I?")
+    code.brief().get_by_role("link", name="tax.ts:65").first.click()
     until(code.where, ("tax.ts", 65))
 
 
@@ -216,7 +216,7 @@ def check_switching_restores_everything(code, shop):
     boxes, top, selection = code.boxes(), code.top_line(), code.editor_status("selection")
 
     code.press("Alt+j", "b")
-    until(lambda: code.where()[0], "Where was I.md")
+    until(lambda: code.where()[0], "Where was I?")
     switch_task(code, "hotfix", 'New task "hotfix"')
     until(code.groups, [[]])
     code.edit("pay.ts", 80)

@@ -155,11 +155,11 @@ def check_the_views_buttons_ignore_the_selected_row(code, root):
 
     code.row("later").click()
     view.get_by_label("Where Was I").click()
-    until(lambda: "longer" in str(code.texts(".view-line")))
+    until(lambda: "longer" in code.brief().inner_text())
     code.do("ctx-lsp.mode.switch", {"name": "review"})  # another task's brief would close now
-    until(lambda: code.status("mode"), "review")
+    until(lambda: code.status("mode"), "review (held)")
     code.do("ctx-lsp.mode.switch", {"name": "auto"})
-    assert code.where()[0] == "Where was I.md"
+    assert code.where()[0] == "Where was I?"
     code.do("workbench.action.closeActiveEditor")
 
 
@@ -187,7 +187,7 @@ def check_forgetting_says_what_goes(code, root):
     code.go(root / "secret.txt", 50)
     code.do("ctx.note.add", {"text": "Look here", "here": True})
     code.do("ctx-lsp.brief")
-    until(lambda: "secret.txt" in str(code.texts(".view-line")))
+    until(lambda: "secret.txt" in code.brief().inner_text())
     code.do("workbench.action.moveEditorToRightGroup")
     code.go(root / "secret.txt", 50)
     code.run("Ctx: Forget…")
@@ -195,4 +195,4 @@ def check_forgetting_says_what_goes(code, root):
     assert "1 note" in code.dialog()
     assert "Look here" in notes(root)
     code.click_button("Forget")
-    until(lambda: "secret.txt" not in (page := str(code.texts(".view-line"))) and "main" in page)
+    until(lambda: "secret.txt" not in (page := code.brief().inner_text()) and "main" in page)

@@ -204,7 +204,7 @@ def test_several_roots(code, workspace, tmp_path):
     until(lambda: code.status("task"), "api: main")
 
     code.do("ctx-lsp.brief")
-    code.page.locator(".detected-link", has_text="app.txt:60").first.click(modifiers=["Control"])
+    code.brief().get_by_role("link", name="app.txt:60").first.click()
     until(lambda: code.where()[0], "app.txt")
     assert cursors(code) == ["web line 20", "api line 60"]
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.vscode import ctx, until
+from tests.support.vscode import until
 
 pytest_plugins = ["tests.support.vscode"]
 pytestmark = pytest.mark.xdist_group("vscode")
@@ -95,7 +95,7 @@ def check_debugging(code, workspace):
     code.settle()
     code.press("Alt+,")
     until(code.where, ("a.txt", 60))
-    files = ctx(workspace.root, "ctx.task.show")["files"]
+    files = code.do("ctx.task.show")["files"]
     assert sorted(file["path"] for file in files) == tabs(code)
     code.do("workbench.action.closePanel")
 

@@ -22,7 +22,9 @@ def visit(code, shop, name, line):
 
 def test_moving_around(code, shop):
     (shop / "main.ts").write_text('import { pay70 } from "./pay";\n\npay70;\n')
+    code.configure({"files.associations": {}})  # so that TypeScript's own server runs
     code.start(shop)
+    check_quick_fingers(code, shop)
     check_back_and_forward(code, shop)
     check_beside_typescript(code, shop)
     check_picker_previews(code, shop)
@@ -33,8 +35,7 @@ def test_moving_around(code, shop):
     check_default_keys_are_free(code)
 
 
-def test_quick_fingers(code, shop):
-    code.start(shop)
+def check_quick_fingers(code, shop):
     visit(code, shop, "tax.ts", 5)
     visit(code, shop, "cart.ts", 40)
     code.press(*["Shift+ArrowDown"] * 23, "Control+x", "Control+PageUp")
@@ -45,7 +46,7 @@ def test_quick_fingers(code, shop):
 
     code.press("Alt+j", "t")
     code.prompt("Switch to a task").press_sequentially("hotfix\n")
-    until(lambda: code.status("task"), "hotfix")
+    until(lambda: (code.status("task"), code.groups()), ("hotfix", [[]]))
 
 
 def check_back_and_forward(code, shop):
@@ -216,7 +217,7 @@ def check_switching_restores_everything(code, shop):
     boxes, top, selection = code.boxes(), code.top_line(), code.editor_status("selection")
 
     code.press("Alt+j", "b")
-    until(lambda: code.where()[0], "Where was I?")
+    until(lambda: "pay.ts" in code.brief().inner_text())
     switch_task(code, "hotfix", 'New task "hotfix"')
     until(code.groups, [[]])
     code.edit("pay.ts", 80)

@@ -24,7 +24,6 @@ def click_in_row(code, text, label):
 def test_commands(code, workspace):
     workspace.files("a.txt", "b.txt", "c.txt", "d.txt", "secret.txt")
     workspace.commit()
-    code.configure({"debug.allowBreakpointsEverywhere": True})
     code.start(workspace.root)
     code.do("ctx-lsp.tasks.focus")
     for check in (

@@ -11,7 +11,7 @@ from tests.support.workspace import PLUGIN
 pytest_plugins = ["tests.support.vscode"]
 pytestmark = pytest.mark.xdist_group("vscode")
 
-SEEDS = seeds(2)
+SEEDS = seeds(1)
 NAMES = ["cart", "tax", "ship", "pay", "stock"]
 BLOCKS, BLOCK = 40, 8
 ORDINALS = ["First", "Second", "Third", "Fourth"]

@@ -29,7 +29,6 @@ def files(root, task):
 
 @pytest.mark.timeout(900)
 def test_one_folder(code, root):
-    code.configure({"debug.allowBreakpointsEverywhere": True})
     code.start(root)
     for check in (
         check_a_slow_open_makes_a_stop,

@@ -14,14 +14,13 @@ import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import msgspec
 import pytest
 from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
 from ctx_lsp.editors.vscode import VSCodeInstaller
-from ctx_lsp.service import headless
 from tests.support.programs import chromium, require
+from tests.support.terminal import stored
 from tests.support.vscode_window import PATIENCE, SLOW_LINK, VSCode, until
 
 CLIENT = Path(__file__).parents[2] / "vscode-client"
@@ -41,15 +40,30 @@ QUIET_AND_OFFLINE = {
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
-# Drawing is done in software, and is most of what a test costs.
+# Drawing, which is done in software, and language support are most of what a test costs.
 PLAIN = {
     "breadcrumbs.enabled": False,
+    "debug.allowBreakpointsEverywhere": True,  # also in plain text
     "editor.cursorBlinking": "solid",
     "editor.minimap.enabled": False,
     "editor.occurrencesHighlight": "off",
     "explorer.autoReveal": False,
+    "files.associations": {"*.ts": "plaintext"},
+    "typescript.tsserver.useSyntaxServer": "never",
+    "workbench.editor.languageDetection": False,
     "workbench.reduceMotion": "on",
     "workbench.tips.enabled": False,
+}
+# VS Code's own extensions that the tests use. The other eighty would slow every window's start.
+BUILT_IN = {
+    "git-base",
+    "javascript",
+    "json",
+    "markdown-basics",
+    "node_modules",
+    "theme-defaults",
+    "typescript-basics",
+    "typescript-language-features",
 }
 SERVE = [
     "--bind-addr=127.0.0.1:0",
@@ -61,12 +75,17 @@ SERVE = [
 ]
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
+ctx = stored
+
 
 @pytest.fixture(scope="session")
-def vsix(tmp_path_factory):
-    path = tmp_path_factory.mktemp("vsix") / "ctx-lsp.vsix"
-    with FileLock(tmp_path_factory.getbasetemp().parent / "ctx-lsp-npm.lock"):
-        build(path)
+def vsix(tmp_path_factory, worker_id):
+    """Built once in a run, by the worker that needs it first."""
+    base = tmp_path_factory.getbasetemp()
+    path = (base if worker_id == "master" else base.parent) / "ctx-lsp.vsix"
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            build(path)
     return path
 
 
@@ -101,16 +120,24 @@ def launch(vsix, code_server, tmp_path):
     return launched
 
 
-@pytest.fixture(scope="module")
-def shared_vscode(vsix, tmp_path_factory):
-    """Not for the whole session, since Playwright holds the thread's event loop meanwhile."""
+@pytest.fixture(scope="session")
+def shared_server(vsix, tmp_path_factory):
+    """The address and folder of one code-server. Each window has its extensions to itself."""
     home = tmp_path_factory.mktemp("vscode")
     shutil.copytree(PROBE, home / "extensions/tests.probe-1.0.0")
     with ExitStack() as stack:
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
             env = {"CTX_LSP_HOME": str(home / "ctx-home"), "GIT_CONFIG_GLOBAL": os.devnull}
-            code = stack.enter_context(running(vsix, command_line(home, patch), home, env=env))
+            command = *command_line(home, patch), *few_built_in(home / "built-in")
+            url = stack.enter_context(serving(vsix, command, home, env=env))
+        yield url, home
+
+
+@pytest.fixture(scope="module")
+def shared_vscode(shared_server):
+    """Not for the whole session, since Playwright holds the thread's event loop meanwhile."""
+    with browsing(*shared_server) as code:
         yield code
 
 
@@ -141,11 +168,26 @@ def command_line(home, monkeypatch):
     return str(program), f"--user-data-dir={home}", f"--extensions-dir={home / 'extensions'}"
 
 
+def few_built_in(folder):
+    """Arguments for `BUILT_IN` and every extension with keys, since ours must be free of them.
+    A code-server that is not conda-forge's keeps all."""
+    folder.mkdir()
+    prefix = require("code-server").parents[1]
+    for each in prefix.glob("share/code-server/lib/vscode/extensions/*/"):
+        if each.name in BUILT_IN or b'"keybindings"' in (each / "package.json").read_bytes():
+            (folder / each.name).symlink_to(each)
+    return [f"--builtin-extensions-dir={folder}"] if any(folder.iterdir()) else []
+
+
 @contextmanager
-def running(vsix, code_server, home, trust_all=True, env=None):
-    VSCodeInstaller(vsix, code_server).install()
-    command = [*code_server, *SERVE, *(["--disable-workspace-trust"] if trust_all else [])]
-    with serving(command, home, env or {}) as url, sync_playwright() as playwright:
+def running(vsix, code_server, home, **options):
+    with serving(vsix, code_server, home, **options) as url, browsing(url, home) as code:
+        yield code
+
+
+@contextmanager
+def browsing(url, home):
+    with sync_playwright() as playwright:
         # With a profile on disk, Chromium keeps VS Code's compiled script for the next window.
         context = playwright.chromium.launch_persistent_context(
             home / "chromium",
@@ -157,16 +199,19 @@ def running(vsix, code_server, home, trust_all=True, env=None):
         context.set_default_timeout(PATIENCE * 1000)
         context.add_init_script(SLOW_LINK)
         yield VSCode(context.pages[0], url, home)
+        context.close()
 
 
 @contextmanager
-def serving(command, home, env):
+def serving(vsix, code_server, home, trust_all=True, env=None):
+    VSCodeInstaller(vsix, code_server).install()
+    command = [*code_server, *SERVE, *(["--disable-workspace-trust"] if trust_all else [])]
     output = home / "code-server.log"
     with output.open("w") as log:
         process = subprocess.Popen(
             command,
             # Without VSCODE_CLI, a login shell's PATH would replace this one.
-            env=os.environ | {"HOME": str(home), "VSCODE_CLI": "1"} | env,
+            env=os.environ | {"HOME": str(home), "VSCODE_CLI": "1"} | (env or {}),
             stdout=log,
             stderr=log,
             start_new_session=True,
@@ -195,12 +240,6 @@ def shop(workspace):
 
 def insert_lines(path, count):
     path.write_text("".join(f"// note {n}\n" for n in range(count)) + path.read_text())
-
-
-def ctx(folder, command, **arguments):
-    """A command's result, as another process sees it."""
-    with headless.open_session(folder, print) as session:
-        return json.loads(msgspec.json.encode(headless.run(session, command, arguments)))
 
 
 def spot(place):

@@ -28,6 +28,12 @@ GROUPS = """() => [...document.querySelectorAll('.editor-group-container')].map(
     [...group.querySelectorAll('.tab')].map(tab => (tab.matches('.sticky') ? '!' : '') +
         tab.dataset.resourceName + (tab.matches('.active') ? '*' : '')))"""
 
+# Tests poll this, and a locator would walk the whole page for shadow roots each time.
+TEXTS = """selector => [...document.querySelectorAll(selector)].filter(element => {
+    const { width, height } = element.getBoundingClientRect();
+    return width && height && element.checkVisibility({ visibilityProperty: true });
+}).map(element => element.innerText)"""
+
 MARKS = """() => {
     const group = document.querySelector('.editor-group-container.active');
     const top = element => Math.round(element.getBoundingClientRect().top);
@@ -124,8 +130,7 @@ class VSCode:
             self.page.keyboard.press(key)
 
     def texts(self, selector):
-        found = self.page.locator(selector).filter(visible=True).all_inner_texts()
-        return [" ".join(text.split()) for text in found]
+        return [" ".join(text.split()) for text in self.page.evaluate(TEXTS, selector)]
 
     def prompt(self, words):
         """The quick input, once its placeholder, title or message has these words."""
@@ -150,7 +155,7 @@ class VSCode:
         """Tries again if an earlier command, still finishing, takes the focus and closes it."""
 
         def attempt():
-            self.press("F1")
+            self.press("Control+p")  # F1 would first list every command, which is slow
             with suppress(PlaywrightTimeout):
                 self.page.locator(".quick-input-box input").fill(typed, timeout=5000)
                 self._row(label).wait_for(timeout=5000)

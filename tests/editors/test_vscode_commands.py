@@ -108,7 +108,10 @@ def check_another_tasks_places(code, root):
     until(code.where, ("d.txt", 40))
 
     code.press("Alt+j", "s")
-    code.choose("Search the stops", "a.txt:89", typed="LOAD_A row 89")  # a line above is gone
+    code.prompt("Search the stops").fill("LOAD_A row 89")
+    # A line above is gone. The rows for no text have this one too, but are about to be replaced.
+    until(lambda: code.texts(".quick-input-list .label-name")[:1], ["a.txt:89"])
+    code.press("Enter")
     until(code.where, ("a.txt", 89))
     code.do("ctx.snapshot.save")  # which is on disk, with all before it, when it returns
     assert files() == ["d.txt"]

@@ -44,9 +44,9 @@ def _do(label: str, command: str, *fields: str, at: str = _CURSOR) -> _Row:
     return _Row(label, [_run(command, *fields, at=at)])
 
 
-def _ask(label: str, command: str, field: str = "name") -> _Row:
+def _ask(label: str, command: str, field: str = "name", *fixed: str) -> _Row:
     """Helix cannot ask on a server's behalf, so the macro types all but the answer."""
-    line = _run(command, f'"{field}": ""', at=_NOWHERE).removeprefix(":")
+    line = _run(command, *fixed, f'"{field}": ""', at=_NOWHERE).removeprefix(":")
     typed = f"{_OFF_SCREEN}<C-u>{line}<left><left>"
     return _Row(f"{label}…", [_run("ctx.current"), "command_mode"], typed)
 
@@ -71,6 +71,7 @@ def _review() -> _Menu:
         "x": _Row("Tick off, and go on", [_run("ctx.review.done"), _run("ctx.review.next")]),
         "t": _do("Tick this file off", "ctx.review.done"),
         "u": _do("Untick this file", "ctx.review.done", '"undo": true'),
+        "a": _ask("Add a comment on this line", "ctx.note.add", "text", '"here": true'),
         "v": _show("Checklist", "review", "list"),
         "b": _ask_to_show("Compare with", "review", "list", "--base"),
         "c": _show("Comments", "review", "comments"),

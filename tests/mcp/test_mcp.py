@@ -261,3 +261,23 @@ async def test_search_reaches_other_tasks_but_not_what_is_kept_from_assistants(w
         }
         workspace.configure('modes.code.assistant = ["trail"]')
         assert "`search`" in await assistant.ask("search", refused=True, query="row")
+
+
+async def test_it_reads_another_task_and_gives_its_reason_for_a_switch(workspace, editor):
+    first = editor.run("ctx.status")["task"]
+    editor.run("ctx.task.switch", name="other")
+    async with connected(workspace) as assistant:
+        assert await assistant.data("trail") == []
+        assert RULE in await assistant.ask("brief", task=first)
+        assert len(await assistant.data("trail", task=first)) >= 2
+        assert editor.run("ctx.status")["task"] == "other"
+        await assistant.ask("switch_task", name=first, reason="The failing test is there")
+    assert "The failing test is there" in workspace.cli("log").stdout
+
+
+async def test_outside_a_project_it_says_so(tmp_path):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    async with Client(create_server(elsewhere, print)) as client:
+        answer = await Assistant(client).ask("brief")
+    assert answer.startswith(f"{elsewhere} is not a project")
+    assert "Nothing is remembered" not in answer

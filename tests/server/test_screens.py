@@ -97,6 +97,16 @@ def test_each_view_is_a_place_of_its_own(workspace, start):
     assert view["folds"] == [{"start": 20, "end": 33, "open": True}, {"start": 22, "end": 27}]
 
 
+def test_a_file_that_is_replaced_while_it_opens_is_restored_as_on_disk(workspace, start):
+    window = start("a.py:1")
+    window.show("a.py:30")
+    window.quit()
+    window = start()
+    workspace.write("a.py", "# pulled\n" * 20 + code("a"))
+    window.open("a.py", code("a"))
+    assert sketch(window.order()["layout"]) == "a.py:50"
+
+
 def test_a_hidden_view_follows_saved_edits_and_a_dragged_tab(workspace, start, restored):
     window = start("b.py:1 | c.py:2 a.py:50*")
     window.show("b.py a.py | c.py")

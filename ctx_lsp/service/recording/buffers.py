@@ -31,6 +31,7 @@ from ctx_lsp.service.session import Session
 from ctx_lsp.service.wire import Position, Range
 
 _QUICKEST_RELOAD = 0.03  # seconds
+_SLOWEST_OPEN = 0.5  # seconds from an editor's reading a file to its saying so
 _BY_HAND = 10  # lines; changes further apart, or a larger rewrite, come from a tool
 
 
@@ -45,7 +46,9 @@ def opened(session: Session, uri: str, language: str, source: str) -> None:
         return
     project, is_repeat = file.project, session.is_open(uri)
     document = Document(source, first_pin=(int.from_bytes(os.urandom(3)) + 1) << 28)
-    modified = _modified_on_disk(file)
+    if modified := _modified_on_disk(file):
+        # A checkout may have replaced the file since the editor read it.
+        modified = int(min(modified, (session.host.clock.heard_at - _SLOWEST_OPEN) * 1e9))
     buffer = Buffer(uri, file, document, language, modified, project.store.tick())
     session.add_buffer(buffer)
     if is_repeat:

@@ -21,7 +21,7 @@ def complaint(error: Exception, subject: str = "") -> str:
     if found := re.match(r"Object (contains unknown|missing required) field `(.*)`", problem):
         verdict = "is needed" if "missing" in found[1] else "is unknown here"
         return f"`{'.'.join(filter(None, (path, found[2])))}` {verdict}."
-    name = subject or (f"`{path}`" if path else "The value")
+    name = subject or (f"`{path}`" if path else "The argument")
     return f"{name} {_verdict(problem)}."
 
 

@@ -15,7 +15,7 @@ from ctx_lsp.service.wire import parse
         ({"task": ""}, "`task` must not be empty."),
         ({"name": "x"}, "`name` is unknown here."),
         ({"at": {"line": 1}}, "`at.path` is needed."),
-        ("text", "The value must be an object, not text."),
+        ("text", "The argument must be an object, not text."),
     ],
 )
 def test_a_bad_argument_is_explained_in_words(argument, message):

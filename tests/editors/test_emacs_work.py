@@ -52,6 +52,7 @@ def test_emacs_reviews_a_branch_change_by_change(start_emacs, cafe):
     emacs.type("\t\r")
     emacs.expect_at("cart.py", 5)
     emacs.command("ctx-review-base", "HEAD")
+    emacs.expect_value("(buffer-name (window-buffer))", "*ctx review*")
     emacs.expect_text("tax.py  +1 -0")
     press(emacs, "vq")
     expect_said(emacs, "The review has ended; its ticks stay")

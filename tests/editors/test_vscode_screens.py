@@ -230,7 +230,9 @@ def check_a_switch_in_the_other_root(code, web):
     before = code.screen()
     code.do("ctx-lsp.task.switch", {"name": "fresh"})
     code.do("workbench.action.focusLastEditorGroup")
+    code.settle()
     code.api("select", 59, 0, 59, 1)
+    code.settle()  # or the two moves would be taken for none
     code.api("select", 59, 0, 59, 0)
     until(lambda: code.status("task"), "api: main")
     code.press("Alt+j", "t")

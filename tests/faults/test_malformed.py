@@ -87,7 +87,7 @@ def assert_answered(call):
     else:
         return
     assert error.code != INTERNAL_ERROR, str(error)
-    assert error.code != -32602 or re.search(r"`|no command|nested", str(error)), str(error)
+    assert error.code != -32602 or re.search(r"`|no command|The argument", str(error)), str(error)
 
 
 def assert_still_useful(editor):
@@ -165,7 +165,7 @@ def test_every_standard_method(editor):
 
 
 def test_the_error_names_the_field(editor):
-    with pytest.raises(Refused, match=r"`position\.line`: Expected `int`") as refusal:
+    with pytest.raises(Refused, match=r"`position\.line` must be a whole number") as refusal:
         editor.run("ctx.mark.set", position={"line": "3", "character": 0})
     assert refusal.value.code == -32602
 

@@ -46,6 +46,16 @@ def test_only_what_stepping_opened_leaves(editor):
     assert editor.go("ctx.forward") == ("m6.py", 7)
 
 
+def test_a_preview_tab_that_the_next_step_replaced_leaves_too(editor):
+    debug(editor, True)
+    for name in ("m0.py", "m1.py"):
+        editor.move(name, 7)
+        editor.notify("ctx/didCloseFile", {"uri": editor.uri(name)})
+    editor.move("a.py", 41)
+    debug(editor, False)
+    assert paths(editor.run("ctx.recent")) == {"open.py"}
+
+
 def test_a_run_that_stops_nowhere_changes_nothing(editor):
     before = editor.trail()
     debug(editor, True)

@@ -259,6 +259,14 @@ def test_back_names_the_group_of_its_stop_and_skips_where_a_restart_finds_the_cu
         window.quit()
 
 
+def test_a_jump_to_a_tab_behind_makes_its_stop_in_that_tabs_group(start):
+    window = start("a.py:10 | b.py:20 c.py")
+    window.run("ctx.goto", uri=window.uri("c.py"), position=point(30))
+    window.move("a.py", 10, group="g0")
+    assert window.go("ctx.back") == ("c.py", 30)
+    assert window.sent("window/showDocument")[-1]["group"] == "g1"
+
+
 class TestIdentity:
     def test_a_reloaded_window_keeps_its_task_and_restores_nothing(self, start):
         always = {"restore": {"on_start": "always"}}

@@ -47,6 +47,7 @@ _STATEMENT = (
 _CONTINUATION = r"[{})\]>]|(?:where|end)$"
 # Comments, directives and labels, which keep no indentation of their own.
 _OUT_OF_LINE = r"$|#|//|/\*|\* |--|(?!(?:try|else|except|finally):)\w+:$"
+_STARRED_COMMENT = r"/\*\*|\*(?:[ /]|$)"
 _TRIPLE_QUOTE = "\"{3}|'{3}"
 # The last line of a long string whose text starts in the first column.
 _STRING_END = rf"(?!\s|[\w.]+ ?[=(]).*(?:{_TRIPLE_QUOTE})"
@@ -99,13 +100,24 @@ def _upwards(line: int) -> range:
 
 def _code_symbol(lines: Sequence[str], line: int, suffix: str) -> str:
     names: list[str] = []
-    for at in _headers(lines, line):
+    for at in _headers(lines, _documented(lines, line)):
         name = _definition(lines, at, suffix)
         if name:
             names.append(name.removesuffix("()") if names else name)
         if len(names) == 2:
             break
     return ".".join(reversed(names))
+
+
+def _documented(lines: Sequence[str], line: int) -> int:
+    """For a line of a starred comment, the code that follows it. Otherwise the line itself."""
+    for at in range(line, min(line + _MAX_LINES, len(lines) - 1)):
+        text = lines[at][:_MAX_WIDTH].strip()
+        if not _regex(_STARRED_COMMENT).match(text):
+            break
+        if text.endswith("*/"):
+            return _first_code(lines, at + 1)
+    return line
 
 
 def _headers(lines: Sequence[str], line: int) -> Iterator[int]:

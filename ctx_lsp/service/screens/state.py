@@ -57,9 +57,11 @@ class WindowScreen(Generic[F]):
 
     def group_for(self, key: str) -> str:
         """The id of the group in which the file is, or would be shown: the focused one, unless
-        only another has it in front."""
+        only another has it in front, or only another has a tab for it."""
         groups = layouts.focused(self.layout), *layouts.groups(self.layout.shown)
-        return next((group for group in groups if layouts.front(group) == key), groups[0]).id
+        showing = [group for group in groups if layouts.front(group) == key]
+        holding = [group for group in groups if any(tab.file == key for tab in group.tabs)]
+        return (showing or holding or groups)[0].id
 
 
 class Visit:

@@ -16,6 +16,7 @@ class Excursion(NamedTuple):
     origin: str  # the id of the stop at the cursor
     staying: set[str]  # the files that were open, and those that the user has since jumped to
     closed: Mapping[str, File]
+    passed: frozenset[str] = frozenset()  # closed since, as when a step replaces a preview tab
 
 
 class ActiveTask:
@@ -51,6 +52,8 @@ class ActiveTask:
         self._entered.add(path)
 
     def leave(self, path: str) -> None:
+        if self.excursion and path in self._entered:
+            self.excursion = self.excursion._replace(passed=self.excursion.passed | {path})
         self._entered.discard(path)
 
     def look_at(self, path: str) -> None:

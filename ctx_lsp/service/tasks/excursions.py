@@ -31,7 +31,7 @@ def end(session: Session, project: Project) -> list[ProjectFile]:
     if excursion is None:
         return []
     staying = excursion.staying | _worked_in(session, project, excursion.began)
-    litter = {path for path in project.active.entered if path not in staying}
+    litter = {path for path in (*project.active.entered, *excursion.passed) if path not in staying}
     for file in filter(None, map(project.file, litter)):
         if before := excursion.closed.get(file.path):
             store.put(replace(before, born=file.born))

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 
-from ctx_lsp.cli.output import json_option, print_json, printable, say
+from ctx_lsp.cli.output import print_json, printable, say
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.project import uris
 from ctx_lsp.service import headless
@@ -38,20 +38,6 @@ def call(command: str, **argument: object) -> Any:
     """Arguments that are None are left out."""
     with session_here() as session:
         return headless.run(session, command, {k: v for k, v in argument.items() if v is not None})
-
-
-def listing_group(function: Callable[[], None]) -> click.Group:
-    """A group that runs its `list` when it is given no subcommand. More options for that may be
-    added to it."""
-
-    @click.group(help=function.__doc__, invoke_without_command=True)
-    @json_option
-    @click.pass_context
-    def group(context: click.Context, /, **options: object) -> None:
-        if context.invoked_subcommand is None:
-            context.invoke(group.commands["list"], **options)
-
-    return group
 
 
 def parse_json(argument: str) -> Any:

@@ -8,6 +8,7 @@ import click
 
 from ctx_lsp import __version__
 from ctx_lsp.cli import commands
+from ctx_lsp.cli.groups import Group
 from ctx_lsp.cli.output import printable
 from ctx_lsp.core.errors import CtxError
 
@@ -23,7 +24,7 @@ _SECTIONS = {
 _OTHERS = "Other commands"
 
 
-class _LazyGroup(click.Group):
+class _LazyGroup(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         # A trailing underscore lets a module be named after a keyword.
         return sorted(module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__))

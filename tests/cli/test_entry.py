@@ -19,6 +19,25 @@ def test_the_help_has_each_command_in_a_group_and_the_daily_ones_first():
 
 
 @pytest.mark.parametrize(
+    ("typed", "hint"),
+    [
+        ("breif", "Did you mean 'brief'?"),
+        ("task swich main", "Did you mean 'switch'?"),
+        ("mode private", "Choose from leave-private, list, switch."),
+    ],
+)
+def test_an_unknown_command_gets_a_hint(typed, hint):
+    done = CliRunner().invoke(cli, typed.split())
+    assert done.exit_code == 2
+    assert hint in done.output
+
+
+@pytest.mark.parametrize("typed", ["task --archived", "value --scope task"])
+def test_a_group_takes_the_options_of_its_list(workspace, typed):
+    assert workspace.cli(*typed.split(), check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
     "flags",
     ["serve --clientProcessId=1", "--stdio --clientProcessId 1"],
 )

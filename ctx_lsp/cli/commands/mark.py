@@ -1,6 +1,7 @@
 import click
 
-from ctx_lsp.cli.calls import call, cursor_at, listing_group, task_option
+from ctx_lsp.cli.calls import call, cursor_at, task_option
+from ctx_lsp.cli.groups import listing_group
 from ctx_lsp.cli.output import json_option, print_json, say
 from ctx_lsp.cli.places import (
     format_option,
@@ -13,8 +14,6 @@ scope_option = click.option(
 )
 
 
-@format_option
-@task_option
 @listing_group
 def command() -> None:
     """List, set, rename and remove marks."""

@@ -1,6 +1,7 @@
 import click
 
-from ctx_lsp.cli.calls import call, listing_group, print_status
+from ctx_lsp.cli.calls import call, print_status
+from ctx_lsp.cli.groups import listing_group
 from ctx_lsp.cli.output import json_option, print_json, print_table
 
 

@@ -1,6 +1,7 @@
 import click
 
-from ctx_lsp.cli.calls import call, cursor_at, listing_group, task_option
+from ctx_lsp.cli.calls import call, cursor_at, task_option
+from ctx_lsp.cli.groups import listing_group
 from ctx_lsp.cli.output import json_option, print_json, print_table, say
 from ctx_lsp.cli.places import (
     format_option,
@@ -11,8 +12,6 @@ from ctx_lsp.cli.places import (
 _ID_LENGTH = 6  # any start of an id will do
 
 
-@format_option
-@task_option
 @listing_group
 def command() -> None:
     """Keep notes in the task. A pinned note is a constraint: every brief repeats it."""

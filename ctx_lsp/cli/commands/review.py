@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from ctx_lsp.cli.calls import call, listing_group, task_option
+from ctx_lsp.cli.calls import call, task_option
+from ctx_lsp.cli.groups import listing_group
 from ctx_lsp.cli.output import json_option, print_json, print_table, printable, say
 from ctx_lsp.cli.places import format_option, local_path, print_vimgrep
 
@@ -11,9 +12,6 @@ base_option = click.option(
 )
 
 
-@base_option
-@task_option
-@format_option
 @listing_group
 def command() -> None:
     """Go through the branch's changes as a checklist."""

@@ -2,7 +2,8 @@ import difflib
 
 import click
 
-from ctx_lsp.cli.calls import call, listing_group, print_status, when
+from ctx_lsp.cli.calls import call, print_status, when
+from ctx_lsp.cli.groups import listing_group
 from ctx_lsp.cli.output import json_option, print_json, print_table, say
 from ctx_lsp.cli.places import (
     format_option,

@@ -3,7 +3,8 @@ import sys
 
 import click
 
-from ctx_lsp.cli.calls import call, listing_group, parse_json, session_here, task_option, when
+from ctx_lsp.cli.calls import call, parse_json, session_here, task_option, when
+from ctx_lsp.cli.groups import listing_group
 from ctx_lsp.cli.output import json_option, print_json, print_table, say
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.service import headless
@@ -13,7 +14,6 @@ scope_option = click.option("--scope", type=SCOPES, default="project", show_defa
 any_scope_option = click.option("--scope", type=SCOPES, help="Only this scope.")
 
 
-@task_option
 @listing_group
 def command() -> None:
     """Remember values per task, per project or everywhere."""

@@ -82,6 +82,15 @@ def test_finished_tasks_are_flagged_and_archived_together(feat):
     assert notes(feat, task="feat") == ["on main", "on feat"]
 
 
+def test_an_archived_task_is_listed_on_its_branch_and_an_editor_takes_it_out_again(feat):
+    feat.git("switch", "main")
+    feat.cli("task", "archive", "feat")
+    feat.git("switch", "feat")
+    assert "* feat (archived)" in feat.cli("task").stdout
+    tasks = feat.editor().run("ctx.task.list")
+    assert {task["name"]: task["archived"] for task in tasks} == {"feat": False, "main": False}
+
+
 def test_a_typo_says_that_it_made_a_task(feat):
     said = feat.cli("task", "switch", "mian").stdout
     assert "Made a new task, mian. If you meant main" in said

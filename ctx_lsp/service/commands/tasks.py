@@ -165,7 +165,8 @@ async def list_tasks(session: Session, project: Project, arguments: ListTasks) -
     return [
         _info(each, task, ended[each].get(task.id))
         for each in ended
-        for task in catalog.by_last_use(each.store, arguments.archived)
+        for task in catalog.by_last_use(each.store, archived=True)
+        if arguments.archived or not task.archived or task.id == each.task_id
     ]
 
 

@@ -25,6 +25,8 @@ def start(session: Session, project: Project) -> None:
     left = branches.left_unseen(project)
     resumed = _resume(project)
     task = resumed or branches.starting_task(project)
+    if session.editor:
+        _unarchive(project, task)
     project.enter(task.id, is_guess=is_blind)
     # A window that is open logs the checkout itself.
     if left and left.id != task.id and not resumed and not presence.last_used_window(project):
@@ -190,9 +192,13 @@ def _finish_start(session: Session, project: Project) -> None:
         _enter(session, project, branches.starting_task(project))
 
 
-def _enter(session: Session, project: Project, task: Task, logs_mode: bool = True) -> None:
+def _unarchive(project: Project, task: Task) -> None:
     if task.archived:
         project.store.put(replace(task, archived=False))
+
+
+def _enter(session: Session, project: Project, task: Task, logs_mode: bool = True) -> None:
+    _unarchive(project, task)
     project.enter(task.id, project.active.is_guess)
     session.navigation.enter_task(project, is_current=session.project is project)
     branches.remember(project)

@@ -80,6 +80,12 @@ def test_helix_marks_count_graphemes_in_plain_text_and_edits_reveal_the_cursor(s
     helix.expect(lambda: "[spot]" in helix.screen(), False)
     helix.menu("w")
     helix.expect_text("ask about rounding")
+    helix.press("Escape")
+    helix.expect(lambda: "ask about rounding" in helix.screen(), False)
+    helix.menu("va", "why -> total(a) > limit")
+    helix.expect(lambda: len(stored(project, "ctx.note.list")), 2)
+    helix.menu("/", "-> total(a) > limit")
+    helix.expect_text("why -> total(a) > limit")
 
 
 def test_helix_reviews_a_branch_and_leaves_private(start, project):

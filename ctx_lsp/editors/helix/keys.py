@@ -23,6 +23,7 @@ _CURSOR = _NOWHERE if os.name == "nt" else _AT
 # A no-break space: it shows as a blank in the menu, and nobody binds it.
 _LABELS = "\u00a0"
 _OFF_SCREEN = " " * 250
+_SHELL_QUOTE = '"' if os.name == "nt" else "'"
 
 
 class _Row(NamedTuple):
@@ -61,8 +62,10 @@ def _show(label: str, *arguments: str) -> _Row:
 
 
 def _ask_to_show(label: str, *arguments: str) -> _Row:
+    """The answer is typed between quotes, or the shell would take `a > b` for a redirection."""
     line = _shell(*arguments).translate({ord("<"): "<lt>", ord(">"): "<gt>"})
-    return _Row(f"{label}…", ["command_mode"], f"{_OFF_SCREEN}<C-u>{line} ")
+    typed = f"{_OFF_SCREEN}<C-u>{line} {_SHELL_QUOTE * 2}<left>"
+    return _Row(f"{label}…", ["command_mode"], typed)
 
 
 def _review() -> _Menu:
@@ -97,7 +100,7 @@ def _rows() -> dict[str, _Row | _Menu]:
         "]": _do("Next mark", "ctx.mark.next"),
         "[": _do("Previous mark", "ctx.mark.previous"),
         "M": _show("List the marks", "mark", "list"),
-        "/": _ask_to_show("Search", "search", "--format", "vimgrep"),
+        "/": _ask_to_show("Search", "search", "--format", "vimgrep", "--"),
         "t": _ask("Switch task", "ctx.task.switch"),
         "p": _do("Previous task", "ctx.task.previous"),
         "u": _do("Undo the switch", "ctx.task.undo"),

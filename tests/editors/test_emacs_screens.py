@@ -143,6 +143,17 @@ def test_emacs_waits_with_a_branchs_screen_while_no_window_shows_a_file(start_em
     emacs.expect_windows(("cart.py", 31), ("tax.py", 7))
     emacs.expect_files("cart.py", "tax.py")
 
+    # As with Magit, which borrows the other window, and stays there through the checkouts.
+    emacs.do('(progn (pop-to-buffer (get-buffer-create "status")) (special-mode))')
+    emacs.expect_windows(("status", 1), ("tax.py", 7))
+    for branch in ("fix", "main"):
+        emacs.settle()
+        git(cafe, "checkout", "-q", branch)
+        emacs.expect_text(f"[ctx:{branch}")
+    emacs.expect_windows(("status", 1), ("cart.py", 31), ("tax.py", 7))
+    emacs.press("q")
+    emacs.expect_windows(("cart.py", 31), ("tax.py", 7))
+
 
 def test_emacs_as_gits_editor_only_visits_and_a_displaced_screen_comes_back(start_emacs, cafe):
     emacs = start_emacs("+31", "cart.py")

@@ -3,6 +3,7 @@
 ;;; Commentary:
 
 ;; Each window on a file is a group of one tab.  The server keeps the tabs that Emacs cannot show.
+;; A window that Magit or help has borrowed still counts as its file's, so that the split is kept.
 
 ;;; Code:
 
@@ -10,6 +11,15 @@
 
 (defvar ctx--frame nil "The frame whose windows are the task's screen.")
 (defvar ctx--reported nil "The screen as it was last reported.")
+
+(defun ctx--tab (pane selected)
+  "The server's form of the file in PANE, or nil.  SELECTED is the pane in use."
+  (let ((covered (ctx--pane-covered pane)))
+    (cond ((ctx--file-panes pane)
+           (ctx--view pane (or (eq pane selected) (not selected)
+                               (not (eq (ctx--pane-buffer pane) (ctx--pane-buffer selected))))))
+          ((and (buffer-live-p covered) (ctx--file-buffer-p covered))
+           (list :uri (ctx--uri (buffer-file-name covered)))))))
 
 (defun ctx--node (tree selected)
   "The server's form of the files in TREE, or nil.  SELECTED is the pane in use."
@@ -23,11 +33,9 @@
                   :children (cl-loop for (size . node) in parts
                                      vconcat `((:size ,(/ size total) ,@node))))
           (cdar parts)))
-    (when (ctx--file-panes tree)
-      (let ((has-region (or (eq tree selected) (not selected)
-                            (not (eq (ctx--pane-buffer tree) (ctx--pane-buffer selected))))))
-        `( :kind "group" :id ,(ctx--pane-group tree) :active 0 :tabs [,(ctx--view tree has-region)]
-           ,@(when (ctx--pane-selected tree) '(:focused t)))))))
+    (when-let* ((tab (ctx--tab tree selected)))
+      `( :kind "group" :id ,(ctx--pane-group tree) :active 0 :tabs [,tab]
+         ,@(when (ctx--pane-selected tree) '(:focused t))))))
 
 (defun ctx--open-files ()
   "The URIs of the files that the user has open, the least recently used first.
@@ -48,7 +56,8 @@ Those that a package only reads were never on screen, and do not count."
          (page 0)
          (pages nil))
     (cl-loop for tree in trees for tab in (ctx--tabs frame) for index from 0 do
-             (when-let* ((node (ctx--node tree selected)))
+             (when-let* (((ctx--file-panes tree))
+                         (node (ctx--node tree selected)))
                (when (<= index shown) (setq page (length pages)))
                (push `(:pageName ,(ctx--page-name tab) ,@node) pages)))
     (when (setq pages (nreverse pages))

@@ -32,13 +32,17 @@ Say NOWHERE if it finds no place."
           ,@pin))
 
 (defun ctx-mark-set (name &optional for-task pin)
-  "Mark the cursor as NAME, under PIN.
+  "Mark the cursor as NAME, or if that is empty after its code, under PIN.
 With a prefix argument FOR-TASK, the mark is in this task only."
+  ;; No completion: Vertico and its like would take RET for the first match, and replace that mark.
   (interactive (ctx--asking "ctx.mark.set"
-                 (ctx--pick "Set mark: " "ctx.mark.list" :new t) current-prefix-arg))
+                 (read-string "Set mark (default from the code): ") current-prefix-arg))
   (ctx--insist-on-cursor)
-  (ctx--run "ctx.mark.set" `(:name ,name ,@(and for-task '(:scope "task")) ,@pin)
-            "Marked as %s" name))
+  (ctx-execute "ctx.mark.set"
+               `(,@(unless (string-empty-p name) (list :name name))
+                 ,@(and for-task '(:scope "task")) ,@pin)
+               (lambda (mark)
+                 (message "Marked as %s%s" (plist-get mark :name) (ctx--replaced-hint mark)))))
 
 (defun ctx-mark-goto (name &optional pin)
   "Go to the mark NAME, under PIN."

@@ -13,8 +13,9 @@
 (require 'ctx-connection)
 
 (cl-defstruct (ctx--pane (:constructor ctx--pane-create) (:copier nil))
-  "A window, alive or not.  GROUP is the id by which the server knows it."
-  group buffer point start hscroll selected)
+  "A window, alive or not.  GROUP is the id by which the server knows it.
+COVERED is the file that it showed before Magit, help or the like borrowed it."
+  group buffer point start hscroll selected covered)
 
 (defvar ctx--hidden-pages (make-hash-table :test #'eq :weakness 'key)
   "The trees of pages that were left, by their window states.")
@@ -36,15 +37,29 @@
   (when-let* ((window (ctx--group-window group)))
     (set-window-parameter window 'ctx-group nil)))
 
+(defun ctx--borrower-p (buffer)
+  "Whether BUFFER only has its window until the user quits it, as Magit and help do."
+  (with-current-buffer buffer
+    (and (not buffer-file-name) (derived-mode-p 'special-mode 'compilation-mode 'diff-mode))))
+
+(defun ctx--covered-file (buffer earlier)
+  "The file that comes back in a window when the user quits its BUFFER, or nil.
+EARLIER is as `window-prev-buffers' gives it, with buffers or their names."
+  (and buffer
+       (ctx--borrower-p buffer)
+       (seq-find (lambda (each) (and (buffer-live-p each) (ctx--file-buffer-p each)))
+                 (mapcar (lambda (entry) (get-buffer (car entry))) earlier))))
+
 (defun ctx--read-state (state)
   "The tree of the window STATE, without side windows, or nil."
   (let-alist (cdr state)
     (cond
      ((alist-get 'window-side .parameters) nil)
      ((eq (car state) 'leaf)
-      (let ((view (cdr .buffer)))
+      (let ((view (cdr .buffer))
+            (buffer (and .buffer (get-buffer (car .buffer)))))
         (ctx--pane-create :group (or (alist-get 'ctx-group .parameters) (ctx--new-id))
-                          :buffer (and .buffer (get-buffer (car .buffer)))
+                          :buffer buffer :covered (ctx--covered-file buffer .prev-buffers)
                           :point (alist-get 'point view) :start (alist-get 'start view)
                           :hscroll (alist-get 'hscroll view) :selected (alist-get 'selected view))))
      (t (let ((row (eq (car state) 'hc)))

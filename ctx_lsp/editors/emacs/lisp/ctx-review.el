@@ -146,7 +146,7 @@
                         (format "Every file is done.  %s lists your notes"
                                 (ctx--keys 'ctx-review-comments))
                       (format "%s; %s in this file" (ctx--where file)
-                              (if (zerop (plist-get file :unseen)) "no unseen change"
+                              (if (zerop (plist-get file :unseen)) "no more changes"
                                 (ctx--count (plist-get file :unseen) "more change")))))))))
 
 (defun ctx-review-done ()

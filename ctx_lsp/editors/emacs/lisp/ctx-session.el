@@ -200,9 +200,13 @@ If something went to the trash, say how to get it back."
   (ctx-execute command argument
                (lambda (result)
                  (message "%s%s" (apply #'format format objects)
-                          (cond ((string-suffix-p ".remove" command) (ctx--undo-hint "it"))
-                                ((eq (plist-get result :replaced) t) (ctx--undo-hint "the old one"))
-                                (t ""))))))
+                          (if (string-suffix-p ".remove" command)
+                              (ctx--undo-hint "it")
+                            (ctx--replaced-hint result))))))
+
+(defun ctx--replaced-hint (result)
+  "The end of a message, saying how to get back what RESULT replaced, if anything."
+  (if (eq (plist-get result :replaced) t) (ctx--undo-hint "the old one") ""))
 
 (defun ctx--undo-hint (what)
   "The end of a message, saying how to get WHAT out of the trash."

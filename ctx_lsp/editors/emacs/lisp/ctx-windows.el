@@ -72,9 +72,18 @@ BOLD is as in `ctx--replaceable-p'."
   (set-window-prev-buffers window nil)
   (set-window-next-buffers window nil))
 
+(defun ctx--disown-borrowed-windows ()
+  "Make the windows borrowed from the old page close when they are quit."
+  (dolist (window (window-list nil 'never))
+    (when (and (window-parameter window 'ctx-group) (ctx--borrower-p (window-buffer window)))
+      (set-window-prev-buffers window nil)
+      (set-window-parameter window 'ctx-group nil)
+      (set-window-parameter window 'quit-restore (list 'window 'window nil (window-buffer window))))))
+
 (defun ctx--clear-page (bold)
   "Leave one empty window in place of this page's files, and return it.
 BOLD is as in `ctx--replaceable-p'."
+  (ctx--disown-borrowed-windows)
   (let ((windows (ctx--replaceable-windows bold)))
     (mapc #'delete-window (cdr windows))
     (set-window-dedicated-p (car windows) nil)

@@ -109,8 +109,7 @@ PIN, here and in other commands, names the project and task to act on."
 
 (defun ctx-snapshot-save (name &optional pin)
   "Freeze the screen as NAME, under PIN."
-  (interactive (ctx--asking "ctx.snapshot.save"
-                 (ctx--pick "Save snapshot: " "ctx.snapshot.list" :new t)))
+  (interactive (ctx--asking "ctx.snapshot.save" (read-string "Save snapshot: ")))
   (ctx--run "ctx.snapshot.save" `(:name ,name ,@pin) "Saved snapshot %s" name))
 
 (defun ctx-snapshot-remove (name &optional pin)

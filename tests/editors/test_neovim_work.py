@@ -127,6 +127,67 @@ def test_neovim_reviews_deleted_renamed_and_new_files_against_a_base(desk):
         nvim.wait_for(lambda: page(nvim, "review")[2:3], ["[ ] cart.py  +2 -2"])
 
 
+def test_neovim_ticks_the_deleted_file_whose_old_text_is_being_read(desk):
+    start_feature(desk.project)
+    desk.git("rm", "-q", "pay.py")
+    with desk.start("cart.py") as nvim:
+        nvim.ctx("review")
+        nvim.wait_for(lambda: page(nvim, "review")[0:1], ["Review: 0/3 done"])
+        nvim.keys("4G<CR>")
+        nvim.wait_for(nvim.line, "def pay_0():")
+        nvim.ctx("review done")
+        rows = "[ ] cart.py  +2 -2", "[x] pay.py  +0 -120, deleted", "[ ] tax.py  +1 -1"
+        expect_files(nvim, *rows)
+        nvim.wait_for(lambda: nvim.eval("winnr('$')"), 2)
+
+        for leave in ("review end", "task other"):
+            nvim.ctx("review")
+            nvim.keys("4G<CR>")
+            nvim.wait_for(nvim.line, "def pay_0():")
+            nvim.ctx(leave)
+            nvim.wait_for(lambda: nvim.eval("bufnr('ctx-lsp://*/pay.py')"), -1)
+
+
+def test_neovim_checklist_follows_the_review_and_starts_the_count(desk):
+    start_feature(desk.project)
+    with desk.start("cart.py") as nvim:
+        nvim.ctx("review")
+        nvim.keys("<CR>")
+        nvim.wait_for(lambda: statusline(nvim).startswith("feat 0/2"))
+        nvim.ctx("review done")
+        nvim.wait_for(nvim.where, ("tax.py", 32))
+        nvim.keys("<C-w>j")
+        assert "tax.py" in nvim.line()
+
+
+def test_neovim_pages_share_a_strip_and_hand_the_focus_back(desk):
+    start_feature(desk.project)
+    with desk.start("cart.py") as nvim:
+        nvim.ctx("review diff")
+        nvim.wait_for(lambda: nvim.eval("&diff"), 1)
+        code = nvim.eval("win_getid()")
+        nvim.ctx("review")
+        height = nvim.eval(f"winheight({code})")
+        nvim.keys("c")
+        nvim.wait_for(lambda: nvim.eval("bufname()"), "ctx-lsp://comments")
+        assert nvim.eval(f"winheight({code})") == height
+        nvim.keys("q")
+        assert nvim.eval("&filetype") == "ctx-review"
+        nvim.keys("q")
+        assert nvim.eval("win_getid()") == code
+
+
+def test_neovim_ends_a_diff_in_another_tab_page(desk):
+    start_feature(desk.project)
+    with desk.start("cart.py") as nvim:
+        nvim.ctx("review diff")
+        nvim.wait_for(lambda: nvim.eval("&diff"), 1)
+        nvim.command("tabnew")
+        nvim.ctx("review end")
+        nvim.command("tabprevious")
+        assert (nvim.splits(), nvim.eval("&diff")) == ("cart.py", 0)
+
+
 def test_neovim_says_what_changed_and_reads_another_task(desk):
     start_feature(desk.project)
     desk.git("checkout", "-q", "main")

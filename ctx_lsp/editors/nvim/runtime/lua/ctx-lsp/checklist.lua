@@ -3,6 +3,7 @@ local lists = require('ctx-lsp.lists')
 local pages = require('ctx-lsp.pages')
 local review = require('ctx-lsp.review')
 local ui = require('ctx-lsp.ui')
+local windows = require('ctx-lsp.windows')
 
 local api, fn = vim.api, vim.fn
 local M = {}
@@ -70,18 +71,42 @@ local function map_keys(buf, asked)
   map('n', 'c', 'Comments', '<Cmd>Ctx review comments<CR>')
 end
 
+local function line_of(is_wanted)
+  local index = vim.iter(listed):enumerate():find(function(_, file)
+    return is_wanted(file)
+  end)
+  return index and HEADING + index
+end
+
+local function line_named(name)
+  return line_of(function(file)
+    return vim.uri_to_fname(file.uri) == name
+  end)
+end
+
+--- Keeps the checklist's cursor on the file that is being read.
+local function follow_file(buf)
+  api.nvim_create_autocmd('BufEnter', {
+    group = api.nvim_create_augroup('ctx-lsp.checklist', {}),
+    callback = function(event)
+      local win = fn.bufwinid(buf)
+      local is_read = win ~= -1 and windows.is_editing(api.nvim_get_current_win())
+      local line = is_read and line_named(api.nvim_buf_get_name(event.buf))
+      if line and line <= api.nvim_buf_line_count(buf) then
+        api.nvim_win_set_cursor(win, { line, 0 })
+      end
+    end,
+  })
+end
+
 function M.open(asked)
   local current = api.nvim_buf_get_name(0)
   pages.follow('review', asked, lists.review.command, nil, text_of, function(buf)
-    local function row(is_wanted)
-      return vim.iter(listed):enumerate():find(is_wanted)
-    end
-    local start = row(function(_, file)
-      return vim.uri_to_fname(file.uri) == current
-    end) or row(function(_, file)
+    local start = line_named(current) or line_of(function(file)
       return file.review ~= 'done'
     end)
-    fn.cursor(HEADING + (start or 1), 1)
+    fn.cursor(start or HEADING + 1, 1)
+    follow_file(buf)
     vim.wo[0][0].cursorline, vim.wo[0][0].wrap = true, false
     map_keys(buf, asked)
     vim.bo[buf].filetype = 'ctx-review'

@@ -1,6 +1,7 @@
 -- A changed file beside its version at the base of the review, in Neovim's own diff mode.
 local buffers = require('ctx-lsp.buffers')
 local pages = require('ctx-lsp.pages')
+local status = require('ctx-lsp.status')
 local ui = require('ctx-lsp.ui')
 local windows = require('ctx-lsp.windows')
 
@@ -10,27 +11,18 @@ local M = {}
 --- The buffer with the old text, and the file's own.
 ---@type {old: integer, new: integer}?
 local shown
+--- The page with a deleted file's old text, and that file.
+---@type {page: string, buf: integer, uri: string}?
+local deleted
 
 local function git(root, ...)
   local done = vim.system({ 'git', ... }, { cwd = root, text = true }):wait()
   return done.code == 0 and done.stdout or error(vim.trim(done.stderr), 0)
 end
 
-local function former_path(file, root, base)
-  if file.change == 'renamed' then
-    local renames = git(root, 'diff', '-M', '-z', '--name-status', '--diff-filter=R', base, '--')
-    for from, to in renames:gmatch('R%d+%z(%Z+)%z(%Z+)%z') do
-      if to == file.path then
-        return from
-      end
-    end
-  end
-  return file.path
-end
-
 local function old_text(file, root, base)
   return file.change == 'added' and ''
-    or git(root, 'cat-file', 'blob', base .. ':' .. former_path(file, root, base))
+    or git(root, 'cat-file', 'blob', base .. ':' .. (file.renamedFrom or file.path))
 end
 
 function M.is_shown()
@@ -40,9 +32,44 @@ end
 function M.close()
   local old = shown and shown.old
   shown = nil
-  if old and api.nvim_buf_is_valid(old) then
-    api.nvim_buf_delete(old, { force = true })
+  if not (old and api.nvim_buf_is_valid(old)) then
+    return
   end
+  -- Neovim ends the diff by itself only in the current tab page.
+  for _, win in ipairs(fn.win_findbuf(old)) do
+    if api.nvim_win_get_tabpage(win) ~= api.nvim_get_current_tabpage() then
+      fn.win_execute(win, 'diffoff!')
+    end
+  end
+  api.nvim_buf_delete(old, { force = true })
+end
+
+--- The deleted file whose old text has the cursor.
+function M.deleted_here()
+  return deleted and deleted.buf == api.nvim_get_current_buf() and deleted.uri or nil
+end
+
+function M.close_deleted()
+  if deleted then
+    pages.close(deleted.page)
+    deleted = nil
+  end
+end
+
+local function show_deleted(file, name, text)
+  M.close_deleted()
+  local buf, task = pages.show(name, text), status.current and status.current.task
+  deleted = { page = name, buf = buf, uri = file.uri }
+  vim.bo[buf].filetype = vim.filetype.match({ filename = file.path }) or ''
+  api.nvim_create_autocmd('User', {
+    group = api.nvim_create_augroup('ctx-lsp.deleted', {}),
+    pattern = 'CtxStatus',
+    callback = function()
+      if status.current and status.current.task ~= task then
+        M.close_deleted()
+      end
+    end,
+  })
 end
 
 --- The diff ends when the file leaves its window. Neovim would bring it back in diff mode.
@@ -91,8 +118,7 @@ function M.show(file, root, base)
   elseif text:find('%z') then
     return ui.say(file.path .. ' is not text')
   elseif file.change == 'deleted' then
-    vim.bo[pages.show(name, text)].filetype = vim.filetype.match({ filename = file.path }) or ''
-    return
+    return show_deleted(file, name, text)
   end
   M.close()
   local win = vim.iter({ api.nvim_get_current_win(), unpack(windows.editing(0)) }):find(function(it)

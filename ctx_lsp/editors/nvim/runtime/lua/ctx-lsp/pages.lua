@@ -1,6 +1,8 @@
 -- Text in a split: the brief, a note, the values, the checklist.
 local ctx = require('ctx-lsp')
 local timer = require('ctx-lsp.timer')
+local ui = require('ctx-lsp.ui')
+local windows = require('ctx-lsp.windows')
 
 local api = vim.api
 local M = {}
@@ -26,6 +28,35 @@ function M.close(name)
   end
 end
 
+--- Pages share one strip, so that a second leaves room for the code.
+local function open_window(buf)
+  local height = math.min(api.nvim_buf_line_count(buf) + 2, math.floor(vim.o.lines * 2 / 3))
+  local other = vim.iter(api.nvim_tabpage_list_wins(0)):rfind(function(win)
+    return vim.b[api.nvim_win_get_buf(win)].ctx_lsp_page
+  end)
+  if not other then
+    return api.nvim_open_win(buf, true, { split = 'below', win = -1, height = height })
+  end
+  local win = api.nvim_open_win(buf, true, { split = 'right', win = other })
+  local wanted = math.min(height, math.floor(vim.o.lines / 2))
+  api.nvim_win_set_height(win, math.max(wanted, api.nvim_win_get_height(win)))
+  return win
+end
+
+--- Neovim would give the focus to a neighbour, such as the old side of a diff.
+local function leave()
+  local previous = vim.fn.win_getid(vim.fn.winnr('#'))
+  local is_elsewhere = previous ~= 0 and previous ~= api.nvim_get_current_win()
+  local back = is_elsewhere and previous or windows.editing(0)[1]
+  local closed, problem = pcall(vim.cmd.close)
+  if not closed then
+    return ui.warn(problem)
+  end
+  if back and api.nvim_win_is_valid(back) then
+    api.nvim_set_current_win(back)
+  end
+end
+
 --- Shows `text`, to read or yank.
 function M.show(name, text)
   M.close(name)
@@ -33,11 +64,10 @@ function M.show(name, text)
   api.nvim_buf_set_name(buf, SCHEME .. name)
   fill(buf, text)
   vim.bo[buf].modeline, vim.bo[buf].bufhidden = false, 'wipe'
-  local height = math.min(api.nvim_buf_line_count(buf) + 2, math.floor(vim.o.lines * 2 / 3))
-  local win = api.nvim_open_win(buf, true, { split = 'below', win = -1, height = height })
-  vim.wo[win][0].winfixheight = true
+  vim.b[buf].ctx_lsp_page = true
+  vim.wo[open_window(buf)][0].winfixheight = true
   vim.bo[buf].filetype = 'markdown'
-  vim.keymap.set('n', 'q', '<C-w>c', { buffer = buf, nowait = true, desc = 'Close' })
+  vim.keymap.set('n', 'q', leave, { buffer = buf, nowait = true, desc = 'Close' })
   return buf
 end
 

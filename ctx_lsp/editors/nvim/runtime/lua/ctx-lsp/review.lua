@@ -15,21 +15,26 @@ local function progress()
   return review and ('  [%s]'):format(status.progress(review)) or ''
 end
 
---- Shows the file beside its version at the review's base. That begins a review, if there is none.
----@param file table One of `ctx.review.files`.
-function M.compare(file, asked)
+--- Passes on the status, having begun a review if there was none and the mode keeps one.
+local function begin(asked, begun)
   asked:run('ctx.status', nil, function(now)
-    if now.review then
-      return diff.show(file, vim.uri_to_fname(now.root), now.review.base)
+    if now.review or not now.recording then
+      return begun(now)
     end
     asked:run('ctx.review.files', { base = '' }, function()
-      asked:run('ctx.status', nil, function(begun)
-        if not begun.review then
-          return ('The mode %s keeps no review'):format(begun.mode)
-        end
-        diff.show(file, vim.uri_to_fname(begun.root), begun.review.base)
-      end)
+      asked:run('ctx.status', nil, begun)
     end)
+  end)
+end
+
+--- Shows the file beside its version at the review's base.
+---@param file table One of `ctx.review.files`.
+function M.compare(file, asked)
+  begin(asked, function(now)
+    if not now.review then
+      return ('The mode %s keeps no review'):format(now.mode)
+    end
+    diff.show(file, vim.uri_to_fname(now.root), now.review.base)
   end)
 end
 
@@ -39,14 +44,19 @@ function M.open(file, asked, with_diff)
     return M.compare(file, asked)
   end
   with_diff = with_diff or diff.is_shown()
+  diff.close_deleted()
   jump.by('ctx.goto', { uri = file.uri, position = file.position }, nil, function()
-    return with_diff and M.compare(file, asked)
+    if with_diff then
+      return M.compare(file, asked)
+    end
+    begin(asked, function() end)
   end)
 end
 
 --- A diff that is on screen goes along.
 function M.next(asked)
   local with_diff = diff.is_shown()
+  diff.close_deleted()
   buffers.refresh()
   asked:run('ctx.review.next', nil, function(file)
     pages.refresh_soon()

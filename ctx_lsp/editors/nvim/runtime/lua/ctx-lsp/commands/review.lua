@@ -21,7 +21,7 @@ local function ticker(is_done, after)
   return bare(function(asked)
     local row = checklist.file_here()
     local uri = row and row.uri or buffers.is_file(0) and vim.uri_from_bufnr(0) or nil
-    review.tick(uri, is_done, asked, after)
+    review.tick(uri or diff.deleted_here(), is_done, asked, after)
   end)
 end
 
@@ -71,6 +71,7 @@ return {
   ['review comments'] = bare(comments),
   ['review end'] = request.plain('ctx.review.end', function()
     diff.close()
+    diff.close_deleted()
     pages.close('review')
     return 'The review has ended; its ticks stay'
   end),

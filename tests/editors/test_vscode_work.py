@@ -168,6 +168,8 @@ def check_review(code, workspace):
     def removed():
         return code.texts(".editor.original .view-line, .line-delete .view-line")
 
+    code.do("workbench.action.closeAllEditors")
+    code.configure({"workbench.editor.enablePreview": True})
     code.press("Alt+j", "v")
     until(lambda: code.status("review"), "0/4")
     row("gone.txt").click()
@@ -208,7 +210,8 @@ def check_review(code, workspace):
     code.press("Alt+j", "d")
     code.click_button("End Review")
     until(lambda: (code.status("review"), row(".txt").count()), ("", 0))
-    assert "(since" not in str(code.texts(".tab"))
+    assert tabs(code) == []
+    assert code.do("ctx.task.show")["files"] == [], "a file leaves the task with its diff"
     workspace.git("restore", ".")
 
 

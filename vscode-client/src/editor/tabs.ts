@@ -4,7 +4,7 @@ import type { Server } from "../server/server";
 import { fromGrid, type Grid } from "./grid";
 import type { Groups } from "./groups";
 import type { Views } from "./views";
-import { fileTabs, groupsByColumn, isOnDisk } from "./workbench";
+import { fileTabs, groupsByColumn, isOnDisk, openFiles } from "./workbench";
 
 /** Tells the server what is on screen: the splits, their tabs, and the views that it lacks. */
 export class TabReporter {
@@ -19,7 +19,7 @@ export class TabReporter {
 
   /** A tab may come and go between two reports, and still have made its file join the task. */
   notice(): void {
-    for (const { uri } of fileTabs()) this.seen.add(uri);
+    for (const uri of openFiles()) this.seen.add(uri);
   }
 
   /** The next report is sent whatever it holds, and none of it is the user's doing. */
@@ -33,7 +33,7 @@ export class TabReporter {
       grid,
       groupsByColumn().map((it) => this.read(it)),
     );
-    const open = new Set(fileTabs().map(({ uri }) => uri));
+    const open = new Set(openFiles());
     for (const uri of this.seen) {
       // VS Code closes the tab of a file that is deleted or renamed, which is not leaving the task.
       if (!open.has(uri) && isOnDisk(uri)) {

@@ -7,6 +7,7 @@ import {
   type Tab,
   type TabGroup,
   TabInputText,
+  TabInputTextDiff,
   type TextEditor,
   Uri,
   window,
@@ -47,6 +48,16 @@ export function fileTabs(): FileTab[] {
       return uri ? [{ uri, column: group.viewColumn, tab }] : [];
     }),
   );
+}
+
+/** The files that have a tab, of their own or as the new side of a diff. */
+export function openFiles(): string[] {
+  return window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .flatMap((tab) => {
+      const modified = tab.input instanceof TabInputTextDiff ? tab.input.modified : undefined;
+      return modified?.scheme === "file" ? modified.toString() : (fileOf(tab) ?? []);
+    });
 }
 
 export function groupsByColumn(): TabGroup[] {

@@ -9,8 +9,8 @@ from typing import Any
 from ctx_lsp.core.errors import CtxError, InvalidArgument, StoreUnavailable
 from ctx_lsp.core.modes import allows
 from ctx_lsp.core.places.text import grapheme_column
-from ctx_lsp.project import uris
-from ctx_lsp.service.places.anchoring import anchor_at
+from ctx_lsp.project import disk, uris
+from ctx_lsp.service.places.anchoring import SlowFile, anchor_at
 from ctx_lsp.service.project import Project, ProjectFile
 from ctx_lsp.service.recording import journal, tracking
 from ctx_lsp.service.recording.navigation import Cursor
@@ -53,8 +53,15 @@ async def execute(
     if command.choices and getattr(arguments, "name", None) is None:
         return _ask(session, project, command, raw if isinstance(raw, dict) else {})
     offers = {each: each.texts.offers for each in session.projects}
-    result = command.run(session, project, arguments)
-    result = await result if isinstance(result, Coroutine) else result
+    try:
+        result = command.run(session, project, arguments)
+        result = await result if isinstance(result, Coroutine) else result
+    except SlowFile as slow:
+        task = project.task and project.task.name
+        if not await session.host.background.until(slow.answer, time.monotonic() + disk.PATIENCE):
+            raise
+        again = {**(raw if isinstance(raw, dict) else {}), "ifTask": task}
+        return await execute(session, name, again, pinned)
     if command.writes:
         _save(session)
         deadline = time.monotonic() + _TEXT_SECONDS

@@ -87,6 +87,7 @@ def test_all_asks_on_a_terminal_only(run, workspace):
     assert "Forgot everything" in run("forget", "--all")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no control characters in a name")
 def test_no_subcommand_passes_an_escape_sequence_on(run, workspace, monkeypatch):
     evil = "evil\x1b]0;title\x07\x1b[2J\x9b2J\r\u202e"
     project = Workspace(workspace.root / evil, workspace.home)

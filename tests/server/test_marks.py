@@ -3,6 +3,7 @@
 import pytest
 
 from ctx_lsp.demo.editor import Refused
+from ctx_lsp.project import uris
 from tests.support.workspace import PLUGIN, Workspace, code, point, where
 
 
@@ -187,8 +188,9 @@ def test_a_mark_in_a_loose_file_is_found_from_any_folder(editor, workspace, note
     editor.edit(todo, "new\n", (0, 0))
     assert editor.go("ctx.mark.goto", name="milk") == ("todo.txt", 31)
     editor.save(todo, "new\n" + code("todo").replace("todo_30", "edited todo_30"))
-    assert editor.trail() == [(todo, 31), ("a.py", 3)]
-    assert [where(mark) for mark in workspace.run("ctx.mark.list")] == [(todo, 31)]
+    place = uris.from_native(todo), 31
+    assert editor.trail() == [place, ("a.py", 3)]
+    assert [where(mark) for mark in workspace.run("ctx.mark.list")] == [place]
     assert [where(mark) for mark in notes.run("ctx.mark.list")] == [("todo.txt", 31)]
 
     (third := workspace.root.parent / "third").mkdir()

@@ -167,6 +167,8 @@ class Workspace:
     def cli(self, *arguments, check=True, **options):
         command = [sys.executable, "-P", "-m", "ctx_lsp", *map(str, arguments)]
         options = {"cwd": self.root, "env": self.env, "encoding": "utf-8", **options}
+        if "stdin" not in options:
+            options.setdefault("input", "")  # a pipe, since Windows takes NUL for a terminal
         done = subprocess.run(command, capture_output=True, check=False, **options)
         assert done.returncode == 0 or not check, done.stderr
         return done

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import Breakpoint, File, natural_id
-from ctx_lsp.service.places.anchoring import anchor_of
+from ctx_lsp.service.places.anchoring import anchor_of, refusal_of
 from ctx_lsp.service.places.jumps import go, to_edit, walk
 from ctx_lsp.service.places.locator import (
     PATIENCE,
@@ -69,9 +69,10 @@ def goto(session: Session, project: Project, arguments: GoTo) -> Place:
     place of another `task`, the file is only shown, and joins this task once it is edited or
     marked."""
     wanted = session.file(arguments.uri)
-    at = anchor_of(wanted, arguments.position or Position(0, 0)) if wanted else None
-    if wanted is None or at is None:
+    if wanted is None:
         raise InvalidArgument(f"`uri`: there is no file {arguments.uri}.")
+    if (at := anchor_of(wanted, arguments.position or Position(0, 0))) is None:
+        raise refusal_of(wanted, arguments.uri)
     project, file = wanted.project, wanted.project.file(wanted.path)
     task = catalog.find(project.store, arguments.task) if arguments.task else project.task
     is_anothers = bool(arguments.task) and task != project.task

@@ -1,12 +1,22 @@
 """From the editor's positions to anchors."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from concurrent.futures import Future
+from typing import Any, NamedTuple
 
+from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.places.text import Text, to_column
 from ctx_lsp.core.records import Anchor
 from ctx_lsp.service.project import ProjectFile
 from ctx_lsp.service.wire import Position
+
+
+class SlowFile(InvalidArgument):
+    """A command's file has not answered yet. Nothing was changed, so the command may run again."""
+
+    def __init__(self, file: ProjectFile, answer: Future[Any]) -> None:
+        super().__init__(f"`uri`: the disk does not answer for {file.path}.")
+        self.answer = answer
 
 
 class FileAnchor(NamedTuple):
@@ -38,6 +48,13 @@ def anchor_at(
     row = min(row, len(text.raw) - 1)
     column = column_in(text.raw[row])
     return FileAnchor(file, row, column, Anchor(text.id, row, column, text.digest(row)), text)
+
+
+def refusal_of(file: ProjectFile, name: str) -> InvalidArgument:
+    """Why a command's file, which the user knows as `name`, gave no anchor."""
+    if answer := file.project.host.disk.awaited(file.project.absolute(file.path)):
+        return SlowFile(file, answer)
+    return InvalidArgument(f"`uri`: there is no file {name}.")
 
 
 def anchor_of(file: ProjectFile, position: Position) -> FileAnchor | None:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import PROJECT, Mark, natural_id
-from ctx_lsp.service.places.anchoring import FileAnchor, anchor_at, anchor_of
+from ctx_lsp.service.places.anchoring import FileAnchor, anchor_at, anchor_of, refusal_of
 from ctx_lsp.service.places.locator import Location
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
@@ -75,7 +75,7 @@ def anchor_by_hand(session: Session, uri: str | None, position: Position | None)
     else:
         at = anchor_of(file, position or Position(0, 0))
     if at is None:
-        raise InvalidArgument(f"`uri`: there is no file {file.path}.")
+        raise refusal_of(file, file.path)
     return at
 
 

@@ -22,7 +22,7 @@ from ctx_lsp.project.git.changes import Change, Repository
 
 _LARGEST = 2 * 1024 * 1024  # bytes; a larger file was generated
 _WALK_SECONDS = 10
-_CLOCK_SLACK = 10  # ms by which a file's times may trail the clock
+_CLOCK_SLACK = 20  # ms by which a file's times may trail the clock; Windows ticks every 16
 _NOT_SOURCE = {"node_modules", "__pycache__", "site-packages"}
 # Code moves within these as it does between files with one suffix.
 _FAMILIES = (

@@ -80,6 +80,19 @@ def test_marks_and_an_important_file_outlive_the_trail(workspace):
     assert all(part in text for part in ("`core.py`", "`entry` at `side.py:8`", "At `f79.py:4`"))
 
 
+def test_slots_are_in_order_and_a_task_just_left_is_not_now(workspace):
+    workspace.files("a.py")
+    editor = workspace.editor()
+    editor.run("ctx.task.switch", name="first")
+    editor.move("a.py", 9)
+    for slot in "213":
+        editor.mark(slot, "a.py", int(slot))
+    editor.run("ctx.task.switch", name="second")
+    text = brief(editor, task="first")
+    assert text.index("`1` at") < text.index("`2` at") < text.index("`3` at")
+    assert "## Last active 1 min ago" in text
+
+
 def test_every_budget_holds_with_chinese_notes_and_many_marks(workspace):
     workspace.files("a.py")
     editor = workspace.editor()

@@ -34,6 +34,14 @@ def test_a_mode_that_comes_with_a_task_is_logged(workspace):
     assert log(editor)[1:] == [("main", "other", "command"), ("review", "code", "task")]
 
 
+def test_a_mode_that_ends_by_itself_says_why(workspace):
+    editor = workspace.editor(plugin=PLUGIN)
+    for is_active in (True, False):
+        editor.notify("ctx/didSignal", {"name": "debug", "active": is_active})
+    assert log(editor)[-1] == ("debug", "code", "signal")
+    assert editor.run("ctx.log")[0]["reasons"] == ["Nothing calls for debug any more."]
+
+
 def test_a_checkout_with_no_editor_is_logged(workspace):
     workspace.cli("status")
     workspace.git("switch", "-c", "feat")

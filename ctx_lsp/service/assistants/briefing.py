@@ -36,7 +36,7 @@ from ctx_lsp.service.places.locator import (
     locate_all,
     locate_record,
 )
-from ctx_lsp.service.places.marks import newest_first
+from ctx_lsp.service.places.marks import SLOTS, newest_first
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.session import Session
 from ctx_lsp.service.tasks import catalog, values
@@ -205,6 +205,7 @@ class _Gatherer:
             if self.project.privacy.may_show(mark.path)
         ]
         worked_in = {file.path for file in self.files}
+        marks.sort(key=lambda mark: int(mark.name) if mark.name in SLOTS else len(SLOTS) + 1)
         marks.sort(key=lambda mark: (not mark.parent, mark.path not in worked_in))
         return tuple(
             replace(site, name=one_line(mark.name))
@@ -283,7 +284,8 @@ class _Gatherer:
         idle = self.project.host.clock.wall() - max(
             (file.time for file in self.files), default=float("inf")
         )
-        last_active = f"{duration(idle)} ago" if idle > _STILL_ACTIVE else None
+        is_over = idle > (_STILL_ACTIVE if self.is_active else 0)
+        last_active = f"{duration(idle)} ago" if is_over else None
         return Moment(last_active, here and sites.pop(0), selection, tuple(sites))
 
     def _here(self) -> tuple[BriefPlace | None, Selection | None]:

@@ -1,7 +1,7 @@
 """Which mode a window is in. What a mode does is all in its configuration."""
 
 from ctx_lsp.core.modes import PRIVATE
-from ctx_lsp.core.switching import Circumstances
+from ctx_lsp.core.switching import Circumstances, Suggestion
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
 from ctx_lsp.service.session import Session
@@ -24,6 +24,8 @@ def update(session: Session, project: Project, trigger: str = "signal", before: 
     if is_own and name != before and both_record and not project.config.paused:
         signalled = project.modes.detector.active
         grounds = signalled if signalled and signalled.mode == name else None
+        if trigger == "signal" and not grounds:
+            grounds = Suggestion(1, [f"Nothing calls for {before} any more."], mode=name)
         journal.log(project, "switch", "mode", name, trigger, grounds, source=before)
     project.modes.enter(name, mode, held)
 

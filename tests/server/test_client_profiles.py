@@ -28,6 +28,8 @@ async def test_back_through_a_code_action(workspace, client, profile, encoding):
         types.Position(40, 2),
         types.Position(3, 0),
     )
+    item = types.TextDocumentItem(uri, "python", 1, (workspace.root / "a.py").read_text())
+    client.text_document_did_open(types.DidOpenTextDocumentParams(item))
     await client.text_document_hover_async(types.HoverParams(document, there))
     asked = types.CodeActionParams(document, types.Range(here, here), types.CodeActionContext([]))
     assert (await client.text_document_code_action_async(asked))[0].title == "Back to a.py:41"

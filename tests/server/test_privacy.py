@@ -208,7 +208,8 @@ def test_a_repository_below_the_folder_keeps_its_ignored_files_text_out(workspac
     editor = workspace.editor()
     for name in ("local", "kept"):
         editor.mark(name, f"inner/{name}.py", 3)
-    assert found_in(workspace.stored_bytes(), ["load_local", "load_kept"]) == {"load_kept"}
+    wait_for(lambda: b"load_kept" in workspace.stored_bytes())
+    assert b"load_local" not in workspace.stored_bytes()
 
 
 def test_private_belongs_to_one_window_and_holds_until_it_is_left(workspace):

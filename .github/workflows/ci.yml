@@ -18,6 +18,7 @@ jobs:
         with:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v2
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends wine wine64
       - run: bash .ci/run
 
   # The tests that need no real editor, server or POSIX signal.

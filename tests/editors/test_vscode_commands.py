@@ -1,5 +1,7 @@
 """Notes, the trash, forgetting, slots and search in real VS Code."""
 
+from contextlib import contextmanager
+
 import pytest
 
 from tests.support.vscode import ctx, until
@@ -34,6 +36,7 @@ def test_commands(code, workspace):
         check_the_trash,
         check_the_views_buttons_ignore_the_selected_row,
         check_an_answer_goes_to_its_task,
+        check_questions_do_not_wait_for_the_server,
         check_private_mode_refuses_first,
         check_forgetting_says_what_goes,
     ):
@@ -177,11 +180,46 @@ def check_an_answer_goes_to_its_task(code, root):
     assert ctx(root, "ctx.task.show", name="other")["notes"] == []
 
 
+@contextmanager
+def busy_server(code):
+    code.settle()
+    code.api("signal", "SIGSTOP")
+    try:
+        yield
+    finally:
+        code.api("signal", "SIGCONT")
+
+
+def check_questions_do_not_wait_for_the_server(code, root):
+    def answer(key, prompt, text):
+        with busy_server(code):
+            code.press("Alt+j", key)
+            code.answer(prompt, text)
+
+    code.go(root / "b.txt", 33)
+    answer("n", "Note on this task", "Typed ahead")
+    until(lambda: "Typed ahead" in notes(root))
+    answer("m", "Name of the mark", "zebra")
+    until(lambda: "zebra" in marks(root))
+    code.go(root / "c.txt", 5)
+    answer("s", "Search the stops", "zebra")
+    until(code.where, ("b.txt", 33))
+    for typed, task in [("oth", "oth"), ("", "main")]:
+        answer("t", "Switch to a task", typed)
+        until(lambda: code.status("task"), task)
+
+    code.press("Alt+j", "s")
+    code.prompt("Search the stops").fill("unheard")
+    until(lambda: "Nothing found" in str(code.texts(".quick-input-list")))
+    code.press("Escape")
+
+
 def check_private_mode_refuses_first(code, root):
     code.do("ctx-lsp.mode.switch", {"name": "private"})
     for command in ("note.add", "note.addHere", "note.edit", "mark.set", "snapshot.save"):
-        code.do(f"ctx-lsp.{command}")  # would wait for the text, if it asked
-    until(lambda: "The mode private does not allow" in str(code.notifications()))
+        code.do(f"ctx-lsp.{command}")  # would wait for the text, if the question stayed
+    until(lambda: "Leave private first." in str(code.notifications()))
+    until(lambda: code.texts(".quick-input-widget"), [])
     code.do("ctx-lsp.mode.switch", {"name": "auto"})
 
 

@@ -64,6 +64,13 @@ const CALLS = {
       return editor.document.isDirty || editor.document.getText() === readFileSync(path, "utf8");
     }),
 
+  /** To the server that this window started. */
+  signal: (name) =>
+    process
+      ._getActiveHandles()
+      .find((it) => it.spawnfile && basename(it.spawnfile) === "ctx-lsp")
+      .kill(name),
+
   tabSize: () => window.activeTextEditor?.options.tabSize,
 };
 

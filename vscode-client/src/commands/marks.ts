@@ -9,13 +9,15 @@ import type { Args, Commands } from "./register";
 
 export function markCommands(tracker: Tracker): Commands {
   /** The mark that the arguments name, or else one that the user picks. */
-  const choose = async (origin: Origin, { name, scope }: Args, prompt: string) => {
+  const choose = async (pin: () => Promise<Origin>, { name, scope }: Args, prompt: string) => {
     if (name) return { name, scope };
-    const rows = (await origin.run("ctx.mark.list")).map((mark) => ({
-      ...placeRow(mark, mark.name, markedPlace(mark)),
-      iconPath: markIcon(mark),
-    }));
-    const mark = await pickWithPreview(tracker, { prompt, empty: "No marks yet", rows });
+    const mark = await pickWithPreview(tracker, { prompt, empty: "No marks yet" }, async () => {
+      const marks = await (await pin()).run("ctx.mark.list");
+      return marks.map((it) => ({
+        ...placeRow(it, it.name, markedPlace(it)),
+        iconPath: markIcon(it),
+      }));
+    });
     return mark && { name: mark.name, scope: mark.scope };
   };
   const step =
@@ -27,9 +29,9 @@ export function markCommands(tracker: Tracker): Commands {
   return {
     "ctx-lsp.mark.set": async ({ name, scope, wholeFile }, pin) => {
       const place = tracker.here();
-      const origin = await pin();
-      name ??= await askName("mark", "1 to 9 are this task's slots. ");
+      name ??= await askName(tracker, pin(), "mark", "1 to 9 are this task's slots. ");
       if (name === undefined) return;
+      const origin = await pin();
       scope ??= isSlot(name) ? "task" : "project";
       const mark = await origin.runWithUndo(
         "ctx.mark.set",
@@ -44,16 +46,15 @@ export function markCommands(tracker: Tracker): Commands {
         await tracker.run("ctx.mark.goto", { name, scope, project }).catch(explainEmptySlot(name));
         return;
       }
-      const origin = await pin();
-      const mark = await choose(origin, args, "Go to a mark");
-      if (mark) await origin.run("ctx.mark.goto", mark);
+      const mark = await choose(pin, args, "Go to a mark");
+      if (mark) await (await pin()).run("ctx.mark.goto", mark);
     },
     "ctx-lsp.mark.next": step("ctx.mark.next"),
     "ctx-lsp.mark.previous": step("ctx.mark.previous"),
     "ctx-lsp.mark.rename": async (args, pin) => {
-      const origin = await pin();
-      const mark = await choose(origin, args, "Rename a mark");
+      const mark = await choose(pin, args, "Rename a mark");
       if (!mark) return;
+      const origin = await pin();
       const prompt = "Rename the mark to. 1 to 9 are this task's slots.";
       const to = (await window.showInputBox({ prompt, value: mark.name }))?.trim();
       if (!to || to === mark.name) return;
@@ -64,9 +65,9 @@ export function markCommands(tracker: Tracker): Commands {
       );
     },
     "ctx-lsp.mark.remove": async (args, pin) => {
-      const origin = await pin();
-      const mark = await choose(origin, args, "Remove a mark");
+      const mark = await choose(pin, args, "Remove a mark");
       if (!mark) return;
+      const origin = await pin();
       await origin.runWithUndo("ctx.mark.remove", mark, () => `Removed ${markTitle(mark.name)}.`);
     },
     "ctx-lsp.slot.add": async ({ wholeFile }) => {

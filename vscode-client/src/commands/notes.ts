@@ -2,7 +2,7 @@ import { window } from "vscode";
 import type { Tracker } from "../editor/tracker";
 import type { Note } from "../protocol";
 import { tell } from "../ui/messages";
-import { pick, row } from "../ui/pick";
+import { ask, pick, row } from "../ui/pick";
 import { fileAndLine, shortened } from "../ui/text";
 import type { Origin } from "./origin";
 import type { Commands } from "./register";
@@ -14,11 +14,10 @@ export function noteCommands(tracker: Tracker): Commands {
     (here: boolean): Commands[string] =>
     async (_, pin) => {
       const place = here ? tracker.here() : {};
-      const origin = await pin();
       const placeHolder = here ? "Note on this line" : "Note on this task";
-      const text = await window.showInputBox({ placeHolder, ignoreFocusOut: true });
+      const text = await ask(tracker, pin(), { placeHolder, ignoreFocusOut: true });
       if (!text?.trim()) return;
-      await origin.run("ctx.note.add", { text, ...place });
+      await (await pin()).run("ctx.note.add", { text, ...place });
       tell("Note added");
     };
   const setPinned = (prompt: string, pinned: boolean) =>

@@ -36,7 +36,8 @@ export class Origin {
   ): Promise<Origin> {
     const status = await tracker.run("ctx.status", { project });
     if (status.refused?.includes(command)) {
-      throw new Refusal(`The mode ${status.mode} does not allow ${command}.`);
+      const wayOut = status.mode === "private" ? "Leave private" : "Switch to another mode";
+      throw new Refusal(`The mode ${status.mode} does not allow ${command}. ${wayOut} first.`);
     }
     return new Origin(tracker, server, project ?? status.root, task ?? status.task);
   }

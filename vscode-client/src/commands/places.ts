@@ -25,26 +25,39 @@ export function placeCommands(tracker: Tracker): Commands {
       empty: string,
     ): Commands[string] =>
     async (_, pin) => {
-      const origin = await pin();
-      const rows = (await origin.run(list, args)).map((place) => placeRow(place));
-      const place = await pickWithPreview(tracker, { prompt, empty, rows });
+      const load = async () => (await (await pin()).run(list, args)).map((it) => placeRow(it));
+      const place = await pickWithPreview(tracker, { prompt, empty }, load);
       if (!place) return;
+      const origin = await pin();
       await origin.run("ctx.goto", { uri: place.uri, position: place.position, task: origin.task });
     };
-  const search = async (origin: Origin, typed = "", allProjects = false): Promise<void> => {
-    const chosen = await pickWithPreview<Found | { widen: string }>(tracker, {
-      prompt: `Search the stops, marks and notes of every ${allProjects ? "project" : "task"}`,
-      rows: [],
-      typed,
-      search: async (query) => {
-        // Every open root is searched, and a result's URI says which it is in.
-        const found = await origin.read("ctx.search", { project: undefined, query, allProjects });
-        const wider = row({ widen: query }, "Search every project", "", "globe");
-        return [...found.map(foundRow), ...(allProjects ? [] : [wider])];
+  const search = async (
+    pin: () => Promise<Origin>,
+    typed = "",
+    allProjects = false,
+  ): Promise<void> => {
+    const chosen = await pickWithPreview<Found | { widen: string }>(
+      tracker,
+      {
+        prompt: `Search the stops, marks and notes of every ${allProjects ? "project" : "task"}`,
+        typed,
+        search: async (query) => {
+          const origin = await pin();
+          // Every open root is searched, and a result's URI says which it is in.
+          const found = await origin.read("ctx.search", { project: undefined, query, allProjects });
+          const wider = row(
+            { widen: query },
+            "Search every project",
+            found.length > 0 ? "" : "Nothing found in this one",
+            "globe",
+          );
+          return [...found.map(foundRow), ...(allProjects ? [] : [wider])];
+        },
       },
-    });
+      () => pin().then(() => []),
+    );
     if (!chosen) return;
-    if ("widen" in chosen) await search(origin, chosen.widen, true);
+    if ("widen" in chosen) await search(pin, chosen.widen, true);
     else if (!chosen.path) tell(chosen.note ?? "");
     else {
       const { uri, position, task } = chosen;
@@ -74,8 +87,7 @@ export function placeCommands(tracker: Tracker): Commands {
       "Go to a reviewed file",
       "Nothing reviewed yet",
     ),
-    "ctx-lsp.search": async ({ query, allProjects }, pin) =>
-      search(await pin(), query, allProjects),
+    "ctx-lsp.search": async ({ query, allProjects }, pin) => search(pin, query, allProjects),
   };
 }
 

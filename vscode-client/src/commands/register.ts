@@ -24,7 +24,10 @@ export interface Args extends Where {
   position?: View["position"];
 }
 
-/** A command that asks anything calls `pin` first, and sends the answer through what that gives. */
+/**
+ * A command calls `pin` no later than it asks anything, and sends the answer through what that
+ * gives. Later calls give the same.
+ */
 export type Commands = Record<string, (args: Args, pin: () => Promise<Origin>) => unknown>;
 
 /** The server's command behind each of ours, where the two are not named alike. */
@@ -62,8 +65,9 @@ export function register(
     const argsOf = ({ args }: Entry): Args => (isOnTitle ? { project: args.project } : args);
     return commands.registerCommand(id, async (given?: Args | Entry) => {
       const args: Args = given instanceof Entry ? argsOf(given) : (given ?? {});
+      let origin: Promise<Origin> | undefined;
       try {
-        await run(args, () => Origin.of(tracker, server, args, behind));
+        await run(args, () => (origin ??= Origin.of(tracker, server, args, behind)));
       } catch (error) {
         if (!(error instanceof Cancelled)) showError(error);
       }

@@ -20,9 +20,9 @@ export function screenCommands(tracker: Tracker): Commands {
       if (screen) tellOf(await origin.run("ctx.restore", { screen }));
     },
     "ctx-lsp.snapshot.save": async ({ name }, pin) => {
-      const origin = await pin();
-      name ??= await askName("snapshot");
+      name ??= await askName(tracker, pin(), "snapshot");
       if (name === undefined) return;
+      const origin = await pin();
       await origin.runWithUndo(
         "ctx.snapshot.save",
         { name: name || undefined },

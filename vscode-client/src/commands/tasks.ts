@@ -64,7 +64,7 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
           (await server.execute("ctx.task.show", { project, name: task.name })).files[0],
       }));
   };
-  const pickDestination = async ({ project }: Origin) => {
+  const destinations = async ({ project }: Origin) => {
     const roots = server.roots.toSorted(
       (a, b) => Number(b.root === project) - Number(a.root === project),
     );
@@ -74,22 +74,31 @@ export function taskCommands(tracker: Tracker, server: Server): Commands {
       if (several) rows.push(heading(root.project));
       rows.push(...(await destinationsIn(root)));
     }
-    const inRoot = several ? `in ${roots[0]?.project}` : "";
-    const create = (name: string) => row({ project, name }, `New task "${name}"`, inRoot, "add");
+    return rows;
+  };
+  const pickDestination = (pin: () => Promise<Origin>) => {
+    let inRoot = "";
+    const create = (name: string) =>
+      row<Destination>({ name }, `New task "${name}"`, inRoot, "add");
     const prompt = "Switch to a task, or name a new one";
-    return pickWithPreview(tracker, { prompt, rows, create });
+    return pickWithPreview(tracker, { prompt, create }, async () => {
+      const origin = await pin();
+      const own = server.roots.find(({ root }) => root === origin.project);
+      if (own && server.roots.length > 1) inRoot = `in ${own.project}`;
+      return destinations(origin);
+    });
   };
 
   return {
     "ctx-lsp.task.switch": async ({ name, keep }, pin) => {
-      const origin = await pin();
-      const destination = name ? { name } : await pickDestination(origin);
-      if (destination) tellIfNew(await origin.run("ctx.task.switch", { ...destination, keep }));
+      const destination = name ? { name } : await pickDestination(pin);
+      if (!destination) return;
+      tellIfNew(await (await pin()).run("ctx.task.switch", { ...destination, keep }));
     },
     "ctx-lsp.task.new": async (_, pin) => {
-      const origin = await pin();
-      const name = await askName("task");
+      const name = await askName(tracker, pin(), "task");
       if (name === undefined) return;
+      const origin = await pin();
       const rows = [
         row(false, "Start with no files", "", "new-file"),
         row(true, "Keep the open files", "", "files"),

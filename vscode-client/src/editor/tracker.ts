@@ -49,6 +49,7 @@ export class Tracker implements Editor {
   private readonly breakpoints: Breakpoints;
   private readonly settle = debounce(SETTLE_MS, () => this.flush());
   private turn: Promise<unknown> = Promise.resolve();
+  private lastMove: Promise<unknown> = Promise.resolve();
   private muted = false;
   /** How many commands are running whose place the caller will show. */
   private unshown = 0;
@@ -168,9 +169,14 @@ export class Tracker implements Editor {
     await Promise.all([built, this.flush()]);
   }
 
+  /** Waits for the extension's own moves, which would take the keyboard from a question. */
+  async untilStill(): Promise<void> {
+    await this.lastMove;
+  }
+
   /** Nothing that `job` does to the editors is reported as a move. */
   unreported<T>(job: () => Promise<T>): Promise<T> {
-    return this.inTurn(async () => {
+    const done = this.inTurn(async () => {
       this.muted = true;
       try {
         return await job();
@@ -186,6 +192,8 @@ export class Tracker implements Editor {
         this.placeSoon();
       }
     });
+    this.lastMove = this.turn;
+    return done;
   }
 
   private selected(event: TextEditorSelectionChangeEvent): void {

@@ -1,5 +1,13 @@
 import { setTimeout } from "node:timers/promises";
-import { type QuickPick, type QuickPickItem, QuickPickItemKind, ThemeIcon, window } from "vscode";
+import {
+  CancellationTokenSource,
+  type InputBoxOptions,
+  type QuickPick,
+  type QuickPickItem,
+  QuickPickItemKind,
+  ThemeIcon,
+  window,
+} from "vscode";
 import { debounce } from "../debounce";
 import type { Tracker } from "../editor/tracker";
 import { eventsDelivered } from "../editor/workbench";
@@ -47,19 +55,33 @@ export function heading<T>(label: string): Row<T> {
   return { label: literal(label), kind: QuickPickItemKind.Separator } as Row<T>;
 }
 
+/** A picker that has the keyboard before it has rows, so that nothing is typed into a file. */
+class Waiting<T> {
+  readonly picker = window.createQuickPick<Row<T>>();
+  answer: "enter" | "escape" | undefined;
+
+  constructor({ prompt, typed = "" }: Pick<Choices<T>, "prompt" | "typed">) {
+    Object.assign(this.picker, { placeholder: prompt, value: typed, busy: true });
+    this.picker.onDidAccept(() => (this.answer = "enter"));
+    this.picker.onDidHide(() => (this.answer = "escape"));
+    this.picker.show();
+  }
+}
+
 export async function pick<T>(
   choices: Choices<T>,
   onActive?: (row?: Row<T>) => void,
+  waiting?: Waiting<T>,
 ): Promise<T | undefined> {
-  const { prompt, rows, empty, create, search } = choices;
+  const { rows, empty, create, search } = choices;
   if (rows.length === 0 && empty) {
     tell(empty);
     return undefined;
   }
-  const picker = window.createQuickPick<Row<T>>();
-  picker.placeholder = prompt;
+  const { picker, answer } = waiting ?? new Waiting<T>(choices);
+  if (answer === "escape") return undefined;
   picker.items = rows;
-  picker.value = choices.typed ?? "";
+  picker.busy = false;
   picker.matchOnDescription = picker.matchOnDetail = !create;
   picker.onDidChangeActive(([active]) => onActive?.(active));
   const typed = () => picker.value.trim();
@@ -67,7 +89,7 @@ export async function pick<T>(
   const created = () => (typed() && !named() ? create?.(typed()) : undefined);
   /** Changes of the text whose rows VS Code has yet to show. */
   let unshown = 0;
-  picker.onDidChangeValue(async () => {
+  const followName = async () => {
     if (!create) return;
     // VS Code names a row by its index, so the one that comes and goes is the last.
     const added = created();
@@ -79,19 +101,24 @@ export async function pick<T>(
     await setTimeout(); // a picker's changes are sent together, a moment later
     await eventsDelivered();
     unshown--;
-  });
+  };
+  picker.onDidChangeValue(followName);
+  if (typed()) background(followName());
   const searched = search && followTyping(picker, search);
   try {
     return await new Promise((resolve) => {
-      picker.onDidAccept(async () => {
-        // Enter may come before the rows for what was typed.
+      const accept = async () => {
+        // Enter may come before the rows for what was typed, or before any rows.
         const late = picker.busy ? await searched?.() : undefined;
-        const [chosen] = late ?? picker.selectedItems;
+        const first = typed() ? undefined : rows.find(({ kind }) => !kind);
+        const [chosen = first] = late ?? picker.selectedItems;
         const isTyped = create && ((unshown > 0 && typed()) || !(chosen && rows.includes(chosen)));
         resolve((isTyped ? (named() ?? created()) : chosen)?.value);
-      });
+      };
+      picker.onDidAccept(accept);
       picker.onDidHide(() => resolve(undefined));
-      picker.show();
+      // Only VS Code knows which row its own filter puts first, so that takes another Enter.
+      if (answer === "enter" && (create || search || !typed())) background(accept());
     });
   } finally {
     picker.dispose();
@@ -126,8 +153,26 @@ function followTyping<T>(
   return update;
 }
 
-/** Like `pick`, and shows the active row's place in the editor meanwhile. */
-export function pickWithPreview<T>(tracker: Tracker, choices: Choices<T>): Promise<T | undefined> {
+/** Like `pick`, but opens before its rows have come, and shows the active row's place. */
+export async function pickWithPreview<T>(
+  tracker: Tracker,
+  choices: Omit<Choices<T>, "rows">,
+  load: () => Promise<Row<T>[]>,
+): Promise<T | undefined> {
+  await tracker.untilStill();
+  const waiting = new Waiting<T>(choices);
+  try {
+    return await previewing(tracker, { ...choices, rows: await load() }, waiting);
+  } finally {
+    waiting.picker.dispose();
+  }
+}
+
+function previewing<T>(
+  tracker: Tracker,
+  choices: Choices<T>,
+  waiting: Waiting<T>,
+): Promise<T | undefined> {
   return tracker.unreported(async () => {
     const preview = new Preview();
     let latest: Row<T> | undefined;
@@ -137,7 +182,7 @@ export function pickWithPreview<T>(tracker: Tracker, choices: Choices<T>): Promi
       if (latest === active) preview.show(place);
     };
     try {
-      return await pick(choices, (active) => background(show(active)));
+      return await pick(choices, (active) => background(show(active)), waiting);
     } finally {
       latest = undefined;
       await preview.end();
@@ -145,8 +190,26 @@ export function pickWithPreview<T>(tracker: Tracker, choices: Choices<T>): Promi
   });
 }
 
+/** Asks without waiting for `pinned`, and takes the question back if that fails. */
+export async function ask(
+  tracker: Tracker,
+  pinned: Promise<unknown>,
+  options: InputBoxOptions,
+): Promise<string | undefined> {
+  const refused = new CancellationTokenSource();
+  pinned.catch(() => refused.cancel());
+  await tracker.untilStill();
+  const [answer] = await Promise.all([window.showInputBox(options, refused.token), pinned]);
+  return answer;
+}
+
 /** An empty answer leaves the naming to the server; undefined means that the user cancelled. */
-export async function askName(thing: string, hint = ""): Promise<string | undefined> {
+export async function askName(
+  tracker: Tracker,
+  pinned: Promise<unknown>,
+  thing: string,
+  hint = "",
+): Promise<string | undefined> {
   const prompt = `${hint}Leave it empty to have it named for you.`;
-  return (await window.showInputBox({ placeHolder: `Name of the ${thing}`, prompt }))?.trim();
+  return (await ask(tracker, pinned, { placeHolder: `Name of the ${thing}`, prompt }))?.trim();
 }

@@ -170,6 +170,7 @@ def check_review(code, workspace):
 
     code.do("workbench.action.closeAllEditors")
     code.configure({"workbench.editor.enablePreview": True})
+    code.go(workspace.root / "b.txt", 7)
     code.press("Alt+j", "v")
     until(lambda: code.status("review"), "0/4")
     row("gone.txt").click()
@@ -187,8 +188,10 @@ def check_review(code, workspace):
     code.press("Alt+j", "y")
     until(lambda: "`a.txt:80`" in code.page.evaluate("navigator.clipboard.readText()"))
 
+    switches = code.do("ctx.log")
     code.press("Alt+j", "d")
     until(in_front, ("moved.txt", True, 5))
+    assert code.do("ctx.log") == switches, "the mode stays from one diff to the next"
     until(lambda: "old_4 =" in str(removed()))
     until(lambda: row("moved.txt").get_attribute("aria-selected"), "true")
     until(row("a.txt").get_by_role("checkbox").is_checked)
@@ -210,8 +213,7 @@ def check_review(code, workspace):
     code.press("Alt+j", "d")
     code.click_button("End Review")
     until(lambda: (code.status("review"), row(".txt").count()), ("", 0))
-    assert tabs(code) == []
-    assert code.do("ctx.task.show")["files"] == [], "a file leaves the task with its diff"
+    assert tabs(code) == [file["path"] for file in code.do("ctx.task.show")["files"]] == ["b.txt"]
     workspace.git("restore", ".")
 
 

@@ -38,7 +38,7 @@ COVERED is the file that it showed before Magit, help or the like borrowed it."
     (set-window-parameter window 'ctx-group nil)))
 
 (defun ctx--borrower-p (buffer)
-  "Whether BUFFER only has its window until the user quits it, as Magit and help do."
+  "Whether BUFFER only has its window until it is quit, like Magit and help."
   (with-current-buffer buffer
     (and (not buffer-file-name) (derived-mode-p 'special-mode 'compilation-mode 'diff-mode))))
 

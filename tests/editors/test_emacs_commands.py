@@ -40,6 +40,7 @@ def test_emacs_slots_return_to_the_last_cursor_and_are_edited_as_a_list(start_em
 def test_emacs_walks_renames_and_labels_marks_and_shows_a_gone_one(start_emacs, cafe):
     emacs = start_emacs("+4", "cart.py")
     emacs.command("ctx-mark-set", "first")
+    emacs.expect_text("Marked as first")  # a file's first mark waits for git, and can be overtaken
     emacs.command("goto-line", 22)
     emacs.command("ctx-mark-set", "")
     emacs.expect_text("Marked as cart_7()")

@@ -147,6 +147,7 @@ def check_a_reload(code, root):
     other.start(root)
     other.switch("W2")
     other.go(root / "c.txt", 300)
+    other.await_saved_tabs(having=root / "c.txt", lacking=root / "a.txt")
     code.do("ctx-lsp.mode.switch", {"name": "private"})
     code.go(root / "e.txt", 70, column=2)
     code.api("open", root / "b.txt", 2)
@@ -186,6 +187,26 @@ def check_a_snapshot_is_what_is_on_screen(code, root):
     code.do("ctx-lsp.snapshot.restore", {"name": "joined"})
     assert code.screen() == joined
     until(code.breakpoints, [300])
+
+
+def test_a_reload_does_not_take_the_tabs_that_another_window_saved_last(code, root):
+    code.start(root)
+    code.switch("W1")
+    code.go(root / "a.txt", 20)
+    code.go(root / "b.txt", 300, column=2)
+    before = code.screen()
+    code.await_saved_tabs(having=root / "b.txt", lacking=root / "c.txt")
+    other = code.another()
+    other.start(root)
+    other.switch("W2")
+    other.go(root / "c.txt", 300)
+    others = other.screen()
+    other.await_saved_tabs(having=root / "c.txt", lacking=root / "a.txt")
+
+    code.reload()
+    until(code.screen, before)
+    assert (files(root, "W1"), files(root, "W2")) == (["a.txt", "b.txt"], ["c.txt"])
+    assert other.screen() == others
 
 
 def test_several_roots(code, workspace, tmp_path):

@@ -44,6 +44,18 @@ MARKS = """() => {
         return label.includes('⚑') && number ? [[+number.innerText, label.slice(3, -1)]] : [];
     });
 }"""
+SAVED_TABS = """async () => {
+    const done = asked => new Promise(resolve => asked.onsuccess = () => resolve(asked.result));
+    const saved = [];
+    for (const {name} of await indexedDB.databases()) {
+        if (!name.startsWith("vscode-web-state-db-")) continue;
+        const database = await done(indexedDB.open(name));
+        const items = database.transaction("ItemTable").objectStore("ItemTable");
+        saved.push(await done(items.get("memento/workbench.parts.editor")) ?? "");
+        database.close();
+    }
+    return saved;
+}"""
 
 
 def until(probe, expected=...):
@@ -83,6 +95,15 @@ class VSCode:
             self.run("Developer: Reload Window")
         self._port = None
         until(lambda: self.status("mode"))
+
+    def await_saved_tabs(self, having, lacking):
+        """Windows on one folder save their tabs to one place, each in its own time."""
+
+        def is_saved():
+            saved = self.page.evaluate(SAVED_TABS)
+            return any(str(having) in each and str(lacking) not in each for each in saved)
+
+        until(is_saved)
 
     def delay(self, milliseconds):
         self.page.evaluate("delay => { window.delay = delay }", milliseconds)

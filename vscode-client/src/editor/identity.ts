@@ -11,7 +11,7 @@ import {
 import { join } from "node:path";
 import { type ExtensionContext, workspace } from "vscode";
 import { background, log, messageOf } from "../log";
-import { eventsDelivered } from "./workbench";
+import { eventsDelivered, fileTabs } from "./workbench";
 
 const NOBODY = 0;
 const SILENCE_MS = 10_000;
@@ -24,25 +24,35 @@ export function newId(): string {
  * Names this window and its groups for the server, the same way after a reload. VS Code has no such
  * name, and two windows on one folder share all their storage. So each identity is a file,
  * `<id>.<process that holds it>`, and a window that starts takes the one that was let go last.
+ * Its two lines are the groups' ids and a digest of the tabs.
  */
 export class Identity {
   readonly id: string;
   /** The groups' ids, by column. */
   groups: string[] = [];
+  /** In a browser, a reload brings back the tabs of whichever window on the folder saved last. */
+  readonly beganWithAnothersTabs: boolean;
+  private tabs: string | undefined;
   private readonly folder: string;
 
   constructor(context: ExtensionContext) {
     const name = workspace.workspaceFolders?.[0]?.uri.toString() ?? "";
-    const hash = createHash("sha256").update(name).digest("hex").slice(0, 16);
-    this.folder = join(context.globalStorageUri.fsPath, "windows", hash);
+    this.folder = join(context.globalStorageUri.fsPath, "windows", digest(name));
     this.id = attempt(() => this.takeOver()) ?? newId();
+    this.beganWithAnothersTabs = attempt(() => this.hasAnothersTabs()) ?? false;
     this.keep(this.groups);
     this.watch();
   }
 
   keep(groups: string[]): void {
     this.groups = groups;
-    attempt(() => writeFileSync(this.file(this.id, process.pid), groups.join(" ")));
+    this.tabs = digestOfTabs();
+    const text = `${groups.join(" ")}\n${this.tabs}`;
+    attempt(() => writeFileSync(this.file(this.id, process.pid), text));
+  }
+
+  keepTabs(): void {
+    if (this.tabs !== digestOfTabs()) this.keep(this.groups);
   }
 
   release(): void {
@@ -82,15 +92,34 @@ export class Identity {
         return readFileSync(own, "utf8");
       });
       if (text === undefined) continue;
-      this.groups = text.split(" ").filter(Boolean);
+      const [groups = "", tabs] = text.split("\n");
+      this.groups = groups.split(" ").filter(Boolean);
+      this.tabs = tabs;
       return id;
     }
     return undefined;
   }
 
+  private hasAnothersTabs(): boolean {
+    const shown = digestOfTabs();
+    if (!this.tabs || this.tabs === shown || fileTabs().length === 0) return false;
+    return readdirSync(this.folder)
+      .filter((name) => isRunning(Number(name.split(".")[1])))
+      .some((name) => readFileSync(join(this.folder, name), "utf8").endsWith(shown));
+  }
+
   private file(id: string, holder: number): string {
     return join(this.folder, `${id}.${holder}`);
   }
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}
+
+function digestOfTabs(): string {
+  const tabs = fileTabs().map(({ column, uri }) => `${column} ${uri}`);
+  return digest(tabs.sort().join("\n"));
 }
 
 function isRunning(pid: number): boolean {

@@ -26,6 +26,7 @@ import {
   activeFileEditor,
   editorIn,
   eventsDelivered,
+  fileTabs,
   normalize,
   openTab,
   readGrid,
@@ -57,12 +58,15 @@ export class Tracker implements Editor {
   private missed: TextEditorSelectionChangeEvent | undefined;
   /** As of the last report, until a group comes or goes. */
   private grid: Grid | undefined;
+  /** Reported, they would take the place of this window's screen in its task. */
+  private showsAnothersTabs: boolean;
 
   constructor(
     context: ExtensionContext,
     private readonly server: Server,
   ) {
     this.identity = new Identity(context);
+    this.showsAnothersTabs = this.identity.beganWithAnothersTabs;
     this.groups = new Groups(this.identity);
     this.views = new Views(server, this.groups, context.workspaceState);
     this.cursor = new CursorReporter(server, this.groups, this.debugging);
@@ -78,7 +82,7 @@ export class Tracker implements Editor {
       ...this.debugging.listen(),
       server.onDidStart(() => {
         this.tabs.reset();
-        background(this.flush());
+        background(this.showsAnothersTabs ? this.showOwnTabs() : this.flush());
       }),
       window.onDidChangeActiveTextEditor((editor) => {
         if (!this.muted && this.cursor.entered(editor)) this.settle();
@@ -196,6 +200,16 @@ export class Tracker implements Editor {
     return done;
   }
 
+  private async showOwnTabs(): Promise<void> {
+    try {
+      await this.unreported(() => closeSaved(fileTabs().map(({ uri }) => uri)));
+      await this.server.execute("ctx.restore");
+    } finally {
+      this.showsAnothersTabs = false;
+    }
+    await this.flush();
+  }
+
   private selected(event: TextEditorSelectionChangeEvent): void {
     const byHand = event.kind === Kind.Keyboard || event.kind === Kind.Mouse;
     if (this.muted) {
@@ -219,7 +233,7 @@ export class Tracker implements Editor {
   }
 
   private async report(): Promise<void> {
-    if (!this.server.status) return;
+    if (!this.server.status || this.showsAnothersTabs) return;
     // An editor may load while the window is being asked, and its view is VS Code's until placed.
     do {
       await this.place();
@@ -230,6 +244,7 @@ export class Tracker implements Editor {
     this.breakpoints.report();
     this.views.rememberCursor();
     this.tabs.report(this.grid);
+    this.identity.keepTabs();
   }
 
   private placeSoon(): void {

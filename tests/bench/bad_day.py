@@ -88,9 +88,14 @@ def wait(editor, action, *arguments, **named):
 
 
 def move_and_go_back(editor):
-    editor.move("a.py", 3)
-    editor.move("b.py", 50)
-    jump(editor, "ctx.back")
+    """Twice if a checkout's clean task began in between, since that has no trail yet."""
+
+    def goes_back():
+        editor.move("a.py", 3)
+        editor.move("b.py", 50)
+        return editor.go("ctx.back")
+
+    assert goes_back() or goes_back(), "ctx.back went nowhere"
 
 
 def slowest_jump(editor, until=lambda: True):

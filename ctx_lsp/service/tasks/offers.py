@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -37,8 +38,8 @@ def changes(project: Project) -> dict[str, int]:
     if any(stop.edited for stop in project.trail()):
         return {}
     wanted = (path for path in offered if project.privacy.may_record(path))
-    paths = [path for path in wanted if not project.file(path)]
-    return {path: offered[path] for path in paths[: project.settings.restore.max_files]}
+    paths = (path for path in wanted if not project.file(path))
+    return {path: offered[path] for path in islice(paths, project.settings.restore.max_files)}
 
 
 def take(project: Project) -> None:

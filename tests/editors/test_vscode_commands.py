@@ -201,6 +201,7 @@ def check_questions_do_not_wait_for_the_server(code, root):
     until(lambda: "Typed ahead" in notes(root))
     answer("m", "Name of the mark", "zebra")
     until(lambda: "zebra" in marks(root))
+    code.go(root / "b.txt", 70)  # or the preview of b.txt would pass for the jump
     code.go(root / "c.txt", 5)
     answer("s", "Search the stops", "zebra")
     until(code.where, ("b.txt", 33))

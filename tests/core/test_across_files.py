@@ -122,6 +122,16 @@ def test_of_two_copies_the_one_among_its_old_neighbours_wins():
     check(before, a=TOTAL, b=before, c=FILLER + TOTAL)
 
 
+def test_a_function_rewritten_in_place_stays_though_a_copy_of_its_file_has_it_as_it_was():
+    rest = "".join(f"register_handler_{n}()\n" for n in range(20))
+    before = rest + marked(TOTAL, "total")
+    body = "    basket = cart.priced()\n    return basket.sum() - basket.discount(coupons)\n"
+    home = rest + "def total(cart, coupons, tax):\n" + body
+    assert follow(before, home, copy=before) is None
+    check(before, home=home, b=marked(TOTAL, "total"))
+    check(before, home=rest, copy=before)
+
+
 def test_a_short_function_is_followed_only_with_its_surroundings():
     before = TOTAL + "class Box:\n" + marked(GETTER, "size")
     check(before, b=before)

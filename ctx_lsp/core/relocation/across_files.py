@@ -15,8 +15,8 @@ _ENOUGH_OF_A_PART = 0.7
 _HOME_ADVANTAGE = 0.1
 _TIE = 0.1  # between scores this near, the surroundings and the path decide
 _SLACK = 3  # lines
-_SHORT_LINE = 10  # letters and digits
 _NEIGHBOURS = 3
+_MORE_THAN_A_HEADER = 0.25  # of a file's lines; any two may share a licence and imports
 
 
 class Match(NamedTuple):
@@ -62,6 +62,8 @@ def find_moved(
         rivals = [match.score for match in _matches(old, column, home[0], _score)]
         landed = _score(old, Passage(home[0], home[1].line))
         least = max(least, max([landed, *rivals]) + _HOME_ADVANTAGE)
+        if home[1].status != "gone":
+            others = [other for other in others if not _is_copy(other, old.source, home[0])]
     best = _choose(old, column, others, earlier, _score, least)
     if not best and home:
         best = _own_definition(old, column, *home)
@@ -116,6 +118,13 @@ def _for_the_name(old: Passage, new: Passage) -> float:
     return _SAME_NAME if old.name and old.name == new.name else 0
 
 
+def _is_copy(other: Source, old: Source, home: Source) -> bool:
+    """A move leaves the rest of its file behind. A backup or a vendored copy has that too."""
+    stayed = old.long_lines & home.long_lines
+    shared = len(stayed & other.long_lines)
+    return shared > len(stayed) / 2 and shared > len(old.long_lines) * _MORE_THAN_A_HEADER
+
+
 def _own_definition(old: Passage, column: int, home: Source, landing: Landing) -> Match | None:
     """A definition that is still in its file, though its first line was not recognised."""
     if old.line != old.header or any(len(namesakes(old, each)) != 1 for each in (old.source, home)):
@@ -127,12 +136,7 @@ def _own_definition(old: Passage, column: int, home: Source, landing: Landing) -
 
 def _part_that_left(old: Passage, home: Source) -> Passage:
     """The lines around the place, as far as the nearest that are still in its file."""
-    stayed = set(map(tuple, home.words))
-    bounds = [
-        row
-        for row, words in old.words.items()
-        if sum(map(len, words)) > _SHORT_LINE and tuple(words) in stayed
-    ]
+    bounds = [row for row, words in old.words.items() if tuple(words) in home.long_lines]
     start = max((row + 1 for row in bounds if row < old.line), default=old.rows.start)
     stop = min((row for row in bounds if row > old.line), default=old.rows.stop)
     return Passage(old.source, old.line, range(start, stop))

@@ -19,6 +19,7 @@ _LOOSE_REACH = 10  # outside one
 _WIDE = 30  # for its surroundings
 _HALF_WEIGHT = 12  # at this many lines from the place
 _LONG_WORD = 10  # characters
+_SHORT_LINE = 10  # letters and digits
 _FOLDED = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
 _KEYWORDS = frozenset(
     b"and async await bool break case class const continue def defun elif else end false fn for"
@@ -52,6 +53,11 @@ class Source:
     @cached_property
     def counts(self) -> Counter[bytes]:
         return Counter(chain.from_iterable(self.words))
+
+    @cached_property
+    def long_lines(self) -> frozenset[tuple[bytes, ...]]:
+        """As words. Two files can share a short line by chance."""
+        return frozenset(tuple(row) for row in self.words if sum(map(len, row)) > _SHORT_LINE)
 
 
 class Passage:

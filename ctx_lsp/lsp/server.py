@@ -26,7 +26,7 @@ from pygls.protocol import lsp_method
 
 from ctx_lsp import __version__
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.lsp import workarounds
+from ctx_lsp.lsp import garbage, workarounds
 from ctx_lsp.lsp.client import Client
 from ctx_lsp.lsp.errors import for_editor
 from ctx_lsp.project import uris
@@ -214,6 +214,7 @@ class Server(LanguageServer):
                 self.window.receive(math.inf)
             self._client.give_up_on_late_answers()
             self.window.tick(quiet_for)
+            garbage.collect_if_due(quiet_for)
 
     def _guard(self, work: Callable[[], None]) -> None:
         """No failure ends the server."""

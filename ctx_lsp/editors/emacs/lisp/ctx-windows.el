@@ -35,10 +35,11 @@ BOLD is as in `ctx--replaceable-p'."
   "Divide WINDOW among CHILDREN, side by side if ROW, as far as there is room."
   (let ((sizes (mapcar (lambda (child) (or (plist-get child :size) 1)) children))
         (windows (list window))
-        (window-combination-resize nil)
-        (window-combination-limit nil))
+        (window-combination-resize nil))
     (while (and window (cdr sizes))
-      (let ((size (round (* (window-size window row) (/ (car sizes) (float (apply #'+ sizes)))))))
+      (let ((size (round (* (window-size window row) (/ (car sizes) (float (apply #'+ sizes))))))
+            ;; Under a parent of their own, all of them grow when a neighbour such as Magit goes.
+            (window-combination-limit (and (not (cdr windows)) (window-combined-p window row) t)))
         (setq sizes (cdr sizes)
               window (or (ignore-errors (split-window window size row))
                          (ignore-errors (split-window window nil row))))
@@ -98,7 +99,7 @@ Return that window.  BOLD is as in `ctx--replaceable-p'."
          (focused (car (or (seq-find (lambda (each) (eq (plist-get (cdr each) :focused) t)) groups)
                            (car groups)))))
     (pcase-dolist (`(,window . ,group) groups) (ctx--fill window group))
-    (when focus (select-window focused))
+    (if focus (select-window focused) (window-bump-use-time focused))
     (let ((name (or (plist-get node :pageName) "")))
       (unless (equal name (ctx--page-name (nth (ctx--page-index) (ctx--tabs))))
         (ctx--changing-page (tab-bar-rename-tab name))))

@@ -2,6 +2,8 @@
 
 import subprocess
 
+import pytest
+
 from tests.support.terminal import stored
 
 pytest_plugins = ["tests.support.emacs"]
@@ -168,3 +170,48 @@ def test_emacs_as_gits_editor_only_visits_and_a_displaced_screen_comes_back(star
     emacs.go("pay.py", 40)
     emacs.command("ctx-restore-earlier", "")
     emacs.expect_windows(("cart.py", 31), ("tax.py", 7))
+
+
+def test_emacs_keeps_the_sizes_of_splits_that_were_built_beside_a_borrowed_window(
+    start_emacs, cafe
+):
+    widths = "(vconcat (mapcar #'window-total-width (window-list nil nil (frame-first-window))))"
+    emacs = start_emacs("+31", "cart.py")
+    emacs.do('(progn (select-window (split-window-right)) (find-file "tax.py") (goto-line 7))')
+    emacs.settle()
+    before = emacs.eval(widths)
+    git(cafe, "branch", "fix")
+    git(cafe, "checkout", "-q", "fix")
+    emacs.expect_text("[ctx:fix")
+    for branch in ("main", "fix"):
+        emacs.do('(progn (pop-to-buffer (get-buffer-create "status")) (special-mode))')
+        emacs.settle()
+        git(cafe, "checkout", "-q", branch)
+        emacs.expect_text(f"[ctx:{branch}")
+        emacs.expect_windows(("status", 1), ("cart.py", 31), ("tax.py", 7))
+        emacs.press("q")
+        emacs.expect_windows(("cart.py", 31), ("tax.py", 7))
+        assert (emacs.eval(widths), emacs.eval("(buffer-name)")) == (before, "tax.py")
+
+
+def test_emacs_goes_back_to_the_same_code_in_an_open_file_after_a_pull(start_emacs, cafe):
+    emacs = start_emacs("+31", "cart.py")
+    emacs.go("tax.py", 7)
+    prepend(cafe / "cart.py", 7)
+    emacs.command("ctx-back")
+    emacs.expect_at("cart.py", 38)
+
+
+@pytest.mark.parametrize("keys", [("ctx-mark-goto", "1"), ("ctx-slot-goto", 1), ("ctx-mark-next",)])
+def test_emacs_follows_code_that_another_program_moved_out_of_an_open_file(start_emacs, cafe, keys):
+    total = "def total(lines, discount):\n    return sum(line.price for line in lines) - discount\n"
+    cart = (cafe / "cart.py").read_text()
+    (cafe / "cart.py").write_text(f"{total}\n{cart}")
+    emacs = start_emacs("+2", "cart.py")
+    emacs.command("ctx-mark-set", "1")
+    emacs.expect_text("Marked as 1")
+    emacs.go("tax.py", 7)
+    (cafe / "cart.py").write_text(cart)
+    (cafe / "totals.py").write_text(f"import os\n\n{total}")
+    emacs.command(*keys)
+    emacs.expect_at("totals.py", 4)

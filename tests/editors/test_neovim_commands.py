@@ -72,6 +72,14 @@ def test_neovim_picks_and_completes(desk):
         assert {"auto", "private"} < set(complete("Ctx mode "))
 
 
+def test_neovim_lists_places_as_they_are_after_another_programs_change(desk):
+    with desk.start("+31", "cart.py", init=PICKER) as nvim:
+        nvim.visit("tax.py:4")
+        desk.add_imports("cart.py", 17)
+        pick(nvim, "trail", 2)
+        assert (nvim.where(), nvim.line()) == (("cart.py", 48), "def cart_10():")
+
+
 def test_neovim_explains_a_bad_command(desk):
     with desk.start() as nvim:
         assert said(nvim, "back") == "No earlier stop"

@@ -12,13 +12,13 @@
   "Run the moving COMMAND COUNT times, or OPPOSITE if that is negative.
 Say NOWHERE if it finds no place."
   (let ((count (or count 1)))
-    (ctx-execute (if (and opposite (< count 0)) opposite command)
-                 (when (> (abs count) 1) (list :count (abs count)))
-                 (lambda (place)
-                   (cond ((not place) (message "%s" (if (< count 0) "Nowhere to go" nowhere)))
-                         ((plist-get place :name)) ; a mark
-                         ((equal (plist-get place :status) "gone")
-                          (message "That line was deleted; this is the nearest")))))))
+    (ctx--go (if (and opposite (< count 0)) opposite command)
+             (when (> (abs count) 1) (list :count (abs count)))
+             (lambda (place)
+               (cond ((not place) (message "%s" (if (< count 0) "Nowhere to go" nowhere)))
+                     ((plist-get place :name)) ; a mark
+                     ((equal (plist-get place :status) "gone")
+                      (message "That line was deleted; this is the nearest")))))))
 
 (defun ctx--pick-mark (prompt)
   "Ask with PROMPT for a mark.  Return its name, which carries its scope."
@@ -47,7 +47,7 @@ With a prefix argument FOR-TASK, the mark is in this task only."
 (defun ctx-mark-goto (name &optional pin)
   "Go to the mark NAME, under PIN."
   (interactive (ctx--asking "ctx.mark.goto" (ctx--pick-mark "Go to mark: ")))
-  (ctx-execute "ctx.mark.goto" (ctx--mark-argument name pin)))
+  (ctx--go "ctx.mark.goto" (ctx--mark-argument name pin)))
 
 (defun ctx-mark-next (&optional count)
   "Go to the next mark, or COUNT marks on, in this file and then in the next."

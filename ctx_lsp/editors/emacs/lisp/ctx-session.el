@@ -157,6 +157,12 @@ of project to the server, even in a buffer that is no file."
    (lambda ()
      (ctx--request command argument (or success #'ignore) (or failure #'ctx--complain)))))
 
+(defun ctx--go (command argument &optional success failure)
+  "Like `ctx-execute' with COMMAND, ARGUMENT, SUCCESS and FAILURE, for a jump.
+The server looks places up in our buffers, so they must not be stale."
+  (ctx--revert-stale-buffers)
+  (ctx-execute command argument success failure))
+
 (defun ctx--wait-for (done)
   "Wait until the function DONE returns non-nil, or the server has gone."
   (let ((connection ctx--connection))
@@ -177,6 +183,7 @@ of project to the server, even in a buffer that is no file."
 (defun ctx--pin-context (command)
   "The arguments that hold COMMAND to the project and task of this moment.
 Refuse at once if the mode would, so that nothing is typed in vain."
+  (ctx--revert-stale-buffers) ; as for a jump, since what follows may list places
   (let ((status (ctx--call "ctx.status")))
     (when (seq-contains-p (plist-get status :refused) command)
       (user-error "ctx: The mode %s does not allow that; M-x ctx-mode-switch changes it"

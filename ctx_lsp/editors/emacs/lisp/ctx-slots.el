@@ -31,12 +31,12 @@ That is the prefix argument, or else the digit that ends the key."
            ((and (characterp key) (<= ?1 key ?9)) (list (- key ?0)))
            (t (ctx--asking "ctx.mark.goto" (read-number "Slot: " 1))))))
   (unless (<= 1 number ctx--slot-count) (user-error "The slots are 1 to %d" ctx--slot-count))
-  (ctx-execute "ctx.mark.goto" `(:name ,(number-to-string number) ,@pin) nil
-               (lambda (error)
-                 (if (eql (plist-get error :code) -32602)
-                     (message "Slot %d is empty.  %s fills the next free one, and %s %d this one"
-                              number (ctx--keys 'ctx-slot-add) (ctx--keys 'ctx-mark-set) number)
-                   (ctx--complain error)))))
+  (ctx--go "ctx.mark.goto" `(:name ,(number-to-string number) ,@pin) nil
+           (lambda (error)
+             (if (eql (plist-get error :code) -32602)
+                 (message "Slot %d is empty.  %s fills the next free one, and %s %d this one"
+                          number (ctx--keys 'ctx-slot-add) (ctx--keys 'ctx-mark-set) number)
+               (ctx--complain error)))))
 
 ;;;; The list
 

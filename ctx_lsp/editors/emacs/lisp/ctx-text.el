@@ -16,7 +16,7 @@
   :group 'ctx)
 
 (defcustom ctx-revert-buffers t
-  "Whether a checkout, restore or jump rereads unmodified buffers from disk."
+  "Whether a checkout, restore, jump or list rereads unmodified buffers."
   :type 'boolean
   :group 'ctx)
 

@@ -1,4 +1,5 @@
 -- Runs server commands for the user: says how they went, and asks for what they need.
+local buffers = require('ctx-lsp.buffers')
 local ctx = require('ctx-lsp')
 local folders = require('ctx-lsp.folders')
 local picker = require('ctx-lsp.picker')
@@ -90,6 +91,7 @@ end
 
 --- Passes on the items of one of lists.lua.
 function M.items(list, asked, done)
+  buffers.refresh() -- As for a jump.
   asked:run(list.command, list.arguments, function(items)
     items = list.keep and vim.tbl_filter(list.keep, items) or items
     items[#items + 1] = list.extra

@@ -1,4 +1,5 @@
 -- Walking the trail, searching it, and sending lists to quickfix.
+local buffers = require('ctx-lsp.buffers')
 local ctx = require('ctx-lsp')
 local jump = require('ctx-lsp.jump')
 local lists = require('ctx-lsp.lists')
@@ -16,6 +17,7 @@ local function open_result(result)
 end
 
 local function search(query, call)
+  buffers.refresh()
   picker.open({
     prompt = call.bang and 'Search every project' or 'Search',
     list = lists.results,

@@ -153,7 +153,7 @@ def _brief(grant: Grant, budget: int, format: Format, task: str | None) -> str:
         grant.session, grant.project, budget if left != 0 else 1, grant.capabilities, id
     )
     if "recent" in grant.capabilities and id == project.task_id:  # another branch may be private
-        git = project.host.background.run(git_facts.gather(project, id)).result()
+        git = project.host.background.run(git_facts.gather(grant.session, project, id)).result()
         content = replace(content, git=git)
     full = fit(content, budget, format)
     if left is None or estimate(full) <= left:

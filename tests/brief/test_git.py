@@ -106,3 +106,14 @@ def test_files_only_glanced_at_and_the_neighbour_of_cut_code_are_not_named(works
 
 def test_outside_a_project_it_says_so(workspace):
     assert "is not a project" in workspace.cli("brief").stdout
+
+
+def test_the_shell_says_nothing_of_git_while_an_editor_is_private(feat):
+    editor = feat.editor(plugin=PLUGIN)
+    editor.move("a.py", 3)
+    feat.write("diary.txt", "Dear diary")
+    assert "diary.txt" in feat.cli("brief").stdout
+    editor.run("ctx.mode.switch", name="private")
+    assert "diary.txt" not in feat.cli("brief").stdout
+    editor.quit()
+    assert "diary.txt" not in feat.cli("brief").stdout

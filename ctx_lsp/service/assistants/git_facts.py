@@ -13,7 +13,8 @@ from ctx_lsp.service.places.marks import newest_first
 from ctx_lsp.service.privacy import is_inside
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.recording import journal
-from ctx_lsp.service.tasks import finished
+from ctx_lsp.service.session import Session
+from ctx_lsp.service.tasks import finished, modes
 
 _PATIENCE = 1.5  # seconds
 _BREAK = 30 * MINUTE
@@ -21,10 +22,10 @@ _MOST_FILES = 60
 _SUBJECT = 100  # characters
 
 
-async def gather(project: Project, task: str) -> GitFacts:
+async def gather(session: Session, project: Project, task: str) -> GitFacts:
     """Another branch's task has its own commits and stashes, and nothing of the working tree."""
     git, background, deadline = project.git, project.host.background, time.monotonic() + _PATIENCE
-    if not (git.checkout.git_dir and project.privacy.is_recording and project.answers()):
+    if not (git.checkout.git_dir and modes.is_recording(session, project) and project.answers()):
         return GitFacts()
     other = await finished.other_branch_of(project, task)
     branch, tip = other or project.head.branch, f"refs/heads/{other}" if other else "HEAD"

@@ -32,7 +32,7 @@ async def brief(session: Session, project: Project, arguments: Wanted) -> Brief:
 
     budget = arguments.budget or project.settings.brief.budget
     task = catalog.to_read(project, arguments.task)
-    git = await git_facts.gather(project, task)
+    git = await git_facts.gather(session, project, task)
     if session.editor:
         await look_up_places(project, budget, task)
     elif task == project.task_id and checklist.is_under_way(project):

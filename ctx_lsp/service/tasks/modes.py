@@ -38,3 +38,9 @@ def in_use(session: Session, project: Project) -> str:
         is_same = window.private or window.task == project.task_id
         return window.mode if is_same else project.modes.name
     return PRIVATE if presence.ended_in_private(project) else project.modes.name
+
+
+def is_recording(session: Session, project: Project) -> bool:
+    """In the mode that is `in_use`."""
+    _, mode = project.config.mode(in_use(session, project))
+    return bool(mode.record) and not project.config.paused

@@ -52,7 +52,7 @@ def status(session: Session, project: Project) -> Status:
         mode=mode,
         suggestion=switching.suggestion(project),
         branch=branch and blank(branch),
-        recording=bool(project.config.mode(mode)[1].record) and not project.config.paused,
+        recording=modes.is_recording(session, project),
         restorable=offered or sum(restoring.restorable(session, p) for p in session.projects),
         editor_settings=[
             RootSettings(root_uri(p), values.editor_settings(session, p)) for p in session.projects

@@ -128,6 +128,23 @@ def test_notes_on_lines_are_the_comments(branch):
     )
 
 
+def test_a_note_counts_for_the_file_that_its_code_is_in_now(branch):
+    branch.run("ctx.note.add", text="Rename it", here=True, at={"path": "a.py", "line": 11})
+    branch.git("mv", "a.py", "d.py")
+    branch.commit()
+    counts = {file["path"]: file["notes"] for file in branch.run("ctx.review.files")}
+    assert counts == {"b.py": 0, "d.py": 1}
+
+
+def test_an_editors_locks_and_backups_are_nobodys_changes(branch):
+    for name in (".#a.py", "#a.py#", "a.py~", ".a.py.swp", ".a.py.swo", "new.swp"):
+        branch.write(name, "x")
+    assert list(states(branch)) == ["a.py", "b.py", "new.swp"]
+    brief = branch.cli("brief").stdout
+    assert "new.swp" in brief
+    assert [name for name in ("#a.py", "a.py~", ".a.py.sw") if name in brief] == []
+
+
 def test_ticks_travel_in_an_export(branch, tmp_path):
     branch.cli("review", "done", "a.py")
     branch.cli("export", tmp_path / "out.json")

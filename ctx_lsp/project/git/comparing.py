@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Literal, NamedTuple
 
 from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.secrets import blank
 from ctx_lsp.project import uris
 from ctx_lsp.project.git import Git, refs
-from ctx_lsp.project.git.ignoring import split_paths
+from ctx_lsp.project.git.ignoring import is_editors_own, split_paths
 
 Kind = Literal["added", "modified", "renamed", "deleted"]
 
@@ -137,7 +138,7 @@ def _unquoted(name: bytes) -> bytes:
 def _untracked(git: Git) -> Iterator[FileChange]:
     """With the hunk that each will have once it is added."""
     listed = split_paths(git.run("ls-files", "-z", "--others", "--exclude-standard"))
-    for count, path in enumerate(listed):
+    for count, path in enumerate(filterfalse(is_editors_own, listed)):
         file = git.checkout.root / uris.to_native(path)
         with suppress(OSError):
             if file.is_symlink():

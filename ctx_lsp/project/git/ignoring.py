@@ -1,6 +1,7 @@
 """Which files git ignores. Where git cannot say, a file counts as ignored."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -9,6 +10,8 @@ from pathlib import Path
 from ctx_lsp.project import uris
 
 Run = Callable[..., bytes | None]  # as `Git.run`
+
+_EDITORS_OWN = re.compile(r"\.#.+|#.+#|.+~|\..+\.sw[m-p]")
 
 
 def ignored(root: Path, paths: Collection[str], run: Run) -> set[str]:
@@ -26,6 +29,11 @@ def ignored(root: Path, paths: Collection[str], run: Run) -> set[str]:
     for folder, names in by_repository.items():
         found.update(names[name] for name in _ignored_in(folder, names, run) & names.keys())
     return found
+
+
+def is_editors_own(path: str) -> bool:
+    """A lock, swap file or backup of Emacs or Vim. Few projects ignore them, and none is work."""
+    return bool(_EDITORS_OWN.fullmatch(path.rpartition("/")[2]))
 
 
 def _ignored_in(folder: Path, paths: Collection[str], run: Run) -> set[str]:

@@ -9,6 +9,7 @@ from ctx_lsp.core.errors import CtxError
 from ctx_lsp.project import uris
 from ctx_lsp.project.git import Git, refs
 from ctx_lsp.project.git.comparing import without_own_filters
+from ctx_lsp.project.git.ignoring import is_editors_own
 
 _OPERATIONS = {
     "rebase-merge": "rebase",
@@ -48,7 +49,8 @@ def uncommitted(git: Git) -> dict[str, str]:
         options = "--porcelain", "-z", "--no-renames", "-unormal", "--ignore-submodules=dirty"
         listed = git.run(*without_own_filters(git), "status", *options) or b""
     entries = os.fsdecode(listed).split("\0")[:-1]
-    return {uris.from_native(entry[3:]): _in_words(entry[:2]) for entry in entries}
+    work = (entry for entry in entries if not (entry[0] == "?" and is_editors_own(entry[3:])))
+    return {uris.from_native(entry[3:]): _in_words(entry[:2]) for entry in work}
 
 
 def _in_words(letters: str) -> str:

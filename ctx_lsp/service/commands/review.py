@@ -6,7 +6,7 @@ from ctx_lsp.core.errors import CtxError, InvalidArgument
 from ctx_lsp.core.records import Anchor, Note, ReviewState
 from ctx_lsp.project.git.comparing import Kind
 from ctx_lsp.service.places import jumps
-from ctx_lsp.service.places.locator import Location, land
+from ctx_lsp.service.places.locator import Location, land, promptly
 from ctx_lsp.service.project import Project
 from ctx_lsp.service.registry import Arguments, OfTask, command
 from ctx_lsp.service.review import checklist
@@ -69,7 +69,8 @@ async def go_to_next(session: Session, project: Project, _: Arguments) -> Review
     readable = [item for item in left if item.can_open]
     if left and not readable:
         names = ", ".join(item.change.path for item in left[:3])
-        raise CtxError(f"What is left is deleted or not text: {names}. Tick it off in the list.")
+        how = "Tick it off in the list, or with `ctx-lsp review done FILE`."
+        raise CtxError(f"What is left is deleted or not text: {names}. {how}")
     unseen = sorted((it for it in readable if it.unseen), key=lambda it: it.change.path != here)
     onward = sorted(readable, key=lambda item: item.change.path <= (here or ""))
     for item in unseen[:1] or onward[:1]:
@@ -122,8 +123,9 @@ def _current_path(session: Session, project: Project) -> str | None:
     return current.file.path if current and current.file.project is project else None
 
 
-def _notes_by_file(project: Project, task: str) -> Counter[str | None]:
-    return Counter(note.path for note in project.store.table(Note, task).values())
+def _notes_by_file(project: Project, task: str) -> Counter[str]:
+    tied = [note for note in project.store.table(Note, task).values() if note.path]
+    return Counter(promptly(project, note).path for note in tied)
 
 
 def _location(project: Project, item: Item) -> Location:
@@ -140,7 +142,7 @@ def _location(project: Project, item: Item) -> Location:
 
 
 def _describe(
-    project: Project, item: Item, comments: Counter[str | None], place: Place | None = None
+    project: Project, item: Item, comments: Counter[str], place: Place | None = None
 ) -> ReviewFile:
     change, former = item.change, item.change.renamed_from
     if change.kind != "deleted" and not change.is_text:

@@ -1,6 +1,7 @@
-"""Says in the user's words why msgspec refused a value."""
+"""Says in the user's words why a value or a name was refused."""
 
 import re
+from collections.abc import Iterable
 
 _TYPES = {
     "int": "a whole number",
@@ -15,7 +16,7 @@ _BOUNDS = {">=": "at least", "<=": "at most", ">": "above", "<": "below"}
 
 
 def complaint(error: Exception, subject: str = "") -> str:
-    """A sentence that starts with the field's name, or with `subject` in its place."""
+    """msgspec's, as a sentence that starts with the field's name, or else with `subject`."""
     problem, _, path = str(error).partition(" - at `")
     path = path.removeprefix("key` in `").strip("`$.")
     if found := re.match(r"Object (contains unknown|missing required) field `(.*)`", problem):
@@ -23,6 +24,14 @@ def complaint(error: Exception, subject: str = "") -> str:
         return f"`{'.'.join(filter(None, (path, found[2])))}` {verdict}."
     name = subject or (f"`{path}`" if path else "The argument")
     return f"{name} {_verdict(problem)}."
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence to add, after a space, if one of the `known` names is close."""
+    import difflib
+
+    close = difflib.get_close_matches(name[:100], known, n=1)
+    return f" Did you mean {close[0]}?" if close else ""
 
 
 def _verdict(problem: str) -> str:

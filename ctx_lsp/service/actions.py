@@ -47,6 +47,8 @@ def feedback(command: str, result: object, before: tuple[str, str]) -> str | Non
             return "Every file is done."
         case "ctx.review.done", Place(path=path):
             return f"{path} is {getattr(result, 'review', '')}."
+        case "ctx.note.add", _:
+            return "Noted."
         case "ctx.slot.add", Place(name=name, path=path):
             return f"{path} is in slot {name}."
         case "ctx.mark.set" | "ctx.mark.rename", Place(name=name, replaced=True):

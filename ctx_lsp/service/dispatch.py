@@ -6,6 +6,7 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 
+from ctx_lsp.core.complaints import did_you_mean
 from ctx_lsp.core.errors import CtxError, InvalidArgument, StoreUnavailable
 from ctx_lsp.core.modes import allows
 from ctx_lsp.core.places.text import grapheme_column
@@ -29,7 +30,7 @@ async def execute(
     """`pinned` is the project to act on, whichever is current."""
     command = commands().get(name)
     if command is None:
-        raise InvalidArgument(f"There is no command {name!r}.{_did_you_mean(name)}")
+        raise InvalidArgument(f"There is no command {name!r}.{did_you_mean(name, commands())}")
     if command.needs_editor and not session.editor:
         raise CtxError(f"{name} moves the cursor, so it needs an editor.")
     arguments = parse(raw, command.arguments)
@@ -167,10 +168,3 @@ def _file_at(session: Session, name: str) -> ProjectFile | None:
     is_open = (file for file in files if file.path in file.project.buffers)
     on_disk = (file for file in files if file.project.is_on_disk(file.path))
     return next(is_open, None) or next(on_disk, None)
-
-
-def _did_you_mean(name: str) -> str:
-    import difflib
-
-    close = difflib.get_close_matches(name[:100], commands(), n=1)
-    return f" Did you mean {close[0]}?" if close else ""

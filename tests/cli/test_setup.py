@@ -128,6 +128,12 @@ def test_what_the_user_adds_after_setup_is_kept(home):
     assert (home / INIT).read_text() == "(setq before t)\n(setq after t)\n"
 
 
+def test_removing_names_a_key_binding_that_would_stop_emacs(home):
+    setup("emacs")
+    put(home, INIT, (home / INIT).read_text() + '(keymap-global-set "C-c x" ctx-command-map)\n')
+    assert "Take out your line with ctx-command-map" in setup("emacs", "--remove")
+
+
 @pytest.mark.parametrize(
     ("editor", "name", "content", "cause"),
     [

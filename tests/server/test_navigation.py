@@ -1,5 +1,6 @@
 import pytest
 
+from ctx_lsp.demo.editor import Refused
 from tests.support.workspace import point, where
 
 
@@ -176,6 +177,15 @@ class TestWithoutAPlugin:
     def test_a_key_that_does_nothing_says_why(self, editor):
         editor.run("ctx.back", at={"path": "a.py", "line": 5})
         assert editor.warnings() == ["ctx-lsp: There is no earlier stop."]
+
+    def test_a_key_that_adds_a_note_says_so(self, editor):
+        editor.run("ctx.note.add", text="Next: round", at=None)
+        assert editor.warnings() == ["ctx-lsp: Noted."]
+
+    def test_a_mistyped_mark_is_answered_with_the_nearest_name(self, editor):
+        editor.mark("flash()", "b.py", 3)
+        with pytest.raises(Refused, match=r"Did you mean flash\(\)\?"):
+            editor.run("ctx.mark.goto", name="flash")
 
     def test_a_missing_name_is_picked_after_the_reply(self, editor):
         editor.mark("m", "b.py", 3)

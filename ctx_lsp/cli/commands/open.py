@@ -10,6 +10,7 @@ import click
 from ctx_lsp.cli.calls import call
 from ctx_lsp.cli.output import say
 from ctx_lsp.cli.places import native_path
+from ctx_lsp.core.complaints import did_you_mean
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.service.wire import Place
 
@@ -29,10 +30,12 @@ def _place(name: str | None) -> Place:
         if place is None:
             raise CtxError("You have been nowhere in this task yet.")
         return place
-    marks: list[Place] = [mark for mark in call("ctx.mark.list") if mark.name == name]
-    if not marks:
-        raise CtxError(f"There is no mark called {name!r}. `ctx-lsp mark` lists them.")
-    return marks[-1]  # the task's before the project's
+    # Of two with one name, the task's is listed last.
+    marks: dict[str, Place] = {mark.name: mark for mark in call("ctx.mark.list")}
+    if name not in marks:
+        hint = did_you_mean(name, marks) or " `ctx-lsp mark` lists them."
+        raise CtxError(f"There is no mark called {name!r}.{hint}")
+    return marks[name]
 
 
 def _editor() -> list[str]:

@@ -133,7 +133,10 @@ class EmacsInstaller:
             return "Emacs was not set up."
         init.write(init.own_text)
         _delete_package()
-        return f"Removed the package, and its block from {init.path}."
+        said = f"Removed the package, and its block from {init.path}."
+        if "ctx-command-map" in init.own_text:
+            said += "\nTake out your line with ctx-command-map too, or Emacs will stop at it."
+        return said
 
     def diagnose(self) -> list[Finding]:
         init = _init_file()

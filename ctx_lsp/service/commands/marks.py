@@ -2,6 +2,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from ctx_lsp.core.complaints import did_you_mean
 from ctx_lsp.core.errors import InvalidArgument
 from ctx_lsp.core.records import Mark
 from ctx_lsp.service.places import loose, marks
@@ -50,7 +51,8 @@ def _find(session: Session, project: Project, arguments: Named) -> Held:
             return held
     if name in SLOTS:
         raise InvalidArgument(f"Slot {name} is empty.")
-    raise InvalidArgument(f"`name`: there is no mark called {name!r}.")
+    hint = did_you_mean(name, set(_names(project)) - {name})
+    raise InvalidArgument(f"`name`: there is no mark called {name!r}.{hint}")
 
 
 def _go_to(session: Session, mark: Mark, found: Location) -> Place:

@@ -7,9 +7,9 @@ import msgspec
 from lsprotocol import types
 
 from ctx_lsp.core.errors import InvalidArgument
+from ctx_lsp.lsp.params import Changes
 from ctx_lsp.lsp.server import Server
 from ctx_lsp.service.notifications import NOTIFICATIONS, Notification
-from ctx_lsp.service.recording.buffers import Change
 from ctx_lsp.service.registry import commands
 from ctx_lsp.service.wire import Position, Range, parse
 
@@ -48,8 +48,8 @@ def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
-def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
-    ls.window.changed(params.text_document.uri, [_change(each) for each in params.content_changes])
+def did_change(ls: Server, params: Changes) -> None:
+    ls.window.changed(params.text_document.uri, params.content_changes)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
@@ -130,12 +130,6 @@ for _name in commands():
     server.command(_name)(_command(_name))
 for _name, _declared in NOTIFICATIONS.items():
     server.feature(_name)(_notification(_declared))
-
-
-def _change(change: types.TextDocumentContentChangeEvent) -> Change:
-    if isinstance(change, types.TextDocumentContentChangePartial):
-        return Change(_range(change.range), change.text)
-    return Change(None, change.text)
 
 
 def _range(span: types.Range) -> Range:

@@ -15,7 +15,8 @@ from cattrs.gen import make_dict_structure_fn, override
 from lsprotocol import types
 
 from ctx_lsp.core.errors import InvalidArgument
-from ctx_lsp.service.wire import Index, Name, Uri, parse
+from ctx_lsp.service.recording.buffers import Change
+from ctx_lsp.service.wire import Index, Message, Name, Uri, parse
 
 _VALUES: dict[str, Any] = {
     "arguments": list,
@@ -37,7 +38,7 @@ _VALUES: dict[str, Any] = {
     "uri": Uri,
 }
 _OBJECTS = {"capabilities", "context", "end", "event", "position", "range", "start", "textDocument"}
-_LISTS = {"added", "contentChanges", "files", "removed", "workspaceFolders"}
+_LISTS = {"added", "files", "removed", "workspaceFolders"}
 _READ = {*_VALUES, *_OBJECTS, *_LISTS}
 # For fields that LSP requires, and that are not read or that clients leave out.
 _STAND_INS: dict[str, object] = {
@@ -53,21 +54,26 @@ _STAND_INS: dict[str, object] = {
 }
 
 
+class _Document(Message, frozen=True):
+    uri: Uri
+
+
+class Changes(Message, frozen=True):
+    """Those of `didChange`. One comes with each key, so it skips lsprotocol's slower types."""
+
+    text_document: _Document
+    content_changes: list[Change]
+
+
 def add_hooks(converter: Converter) -> None:
-    partial_change = types.TextDocumentContentChangePartial
-    whole_change = types.TextDocumentContentChangeWholeDocument
-
-    def change(raw: Any, _: object) -> object:
-        is_whole = msgspec.convert(raw, dict).get("range") is None
-        return converter.structure(raw, whole_change if is_whole else partial_change)
-
     converter.register_structure_hook_factory(attrs.has, lambda kind: _reader(converter, kind))
-    converter.register_structure_hook(partial_change | whole_change, change)
     converter.register_structure_hook(types.ClientCapabilities, _capabilities)
 
 
 def read(converter: Converter, method: str, raw: object) -> object:
     """With an error that names the field. The parameters of custom methods stay plain JSON."""
+    if method == types.TEXT_DOCUMENT_DID_CHANGE:
+        return parse(raw, Changes)
     kind: Any = types.METHOD_TO_TYPES[method][2] if method in types.METHOD_TO_TYPES else None
     if kind is None:
         return raw

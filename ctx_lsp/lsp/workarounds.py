@@ -81,9 +81,13 @@ class Protocol(LanguageServerProtocol):
         return JsonRPCNotification(method, self.VERSION, typed)
 
     def handle_message(self, message: Any) -> None:
-        """pygls tells a message's kind by run-time protocol checks, a tenth of a key's cost."""
+        """pygls tells a message's kind by run-time protocol checks, a tenth of its whole cost."""
         if isinstance(message, JsonRPCNotification):
             self._handle_notification(message.method, message.params)
+        elif isinstance(message, JsonRPCRequestMessage):
+            self._handle_request(message.id, message.method, message.params)
+        elif isinstance(message, JsonRPCResponseMessage) and not self._shutdown:
+            self._handle_response(message.id, message.result)
         else:
             super().handle_message(message)
 

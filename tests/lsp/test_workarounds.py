@@ -151,7 +151,15 @@ def test_custom_parameters_stay_plain(stock, ours, params):
     assert ours.seen == [params]
 
 
-def test_a_notification_is_spared_the_protocol_checks(stock, ours, monkeypatch):
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"method": "x", "params": []},
+        {"id": 2, "method": "x", "params": []},
+        {"id": "asked", "result": None},
+    ],
+)
+def test_a_message_is_spared_the_protocol_checks(stock, ours, monkeypatch, message):
     class Counting(type):
         def __instancecheck__(cls, message):
             checked.append(message)
@@ -160,9 +168,11 @@ def test_a_notification_is_spared_the_protocol_checks(stock, ours, monkeypatch):
     checked = []
     assert json_rpc.RPCRequest._is_runtime_protocol
     monkeypatch.setattr(json_rpc, "RPCRequest", Counting("RPCRequest", (), {}))
-    ours.tell("x", [])
+    for each in (stock, ours):
+        each.protocol.send_request("x", msg_id="asked")
+    ours.feed(framed(message))
     assert not checked
-    stock.tell("x", [])
+    stock.feed(framed(message))
     assert checked
 
 

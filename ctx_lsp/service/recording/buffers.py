@@ -5,7 +5,6 @@ import math
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -28,16 +27,16 @@ from ctx_lsp.service.project import Buffer, ProjectFile
 from ctx_lsp.service.recording import renames, tracking, unrecorded
 from ctx_lsp.service.screens import keeping, restoring
 from ctx_lsp.service.session import Session
-from ctx_lsp.service.wire import Position, Range
+from ctx_lsp.service.wire import Message, Position, Range
 
 _QUICKEST_RELOAD = 0.03  # seconds
 _SLOWEST_OPEN = 0.5  # seconds from an editor's reading a file to its saying so
 _BY_HAND = 10  # lines; changes further apart, or a larger rewrite, come from a tool
 
 
-class Change(NamedTuple):
-    range: Range | None
+class Change(Message, frozen=True):
     text: str
+    range: Range | None = None  # without one, `text` is the whole document
 
 
 def opened(session: Session, uri: str, language: str, source: str) -> None:

@@ -32,6 +32,7 @@ def test_one_folder(code, root):
     code.start(root)
     for check in (
         check_a_slow_open_makes_a_stop,
+        check_a_move_right_after_a_jump_makes_a_stop,
         check_back_stays_in_its_split,
         check_escape_puts_everything_back,
         check_tab_size,
@@ -50,6 +51,27 @@ def check_a_slow_open_makes_a_stop(code, root):
     code.do("ctx-lsp.back")
     until(code.where, ("a.txt", 50))
     code.delay(0)
+
+
+def check_a_move_right_after_a_jump_makes_a_stop(code, root):
+    """On a slow link the user sees the jump, and goes on, before the extension hears of it."""
+
+    def go_to_line():
+        code.press("Control+g")
+        code.answer("line", ":450")
+
+    code.go(root / "b.txt", 200)
+    for line, go_on, stop in [
+        (50, lambda: code.click_tab("b.txt"), ("b.txt", 200)),
+        (150, go_to_line, ("a.txt", 450)),
+    ]:
+        place = {"uri": (root / "a.txt").as_uri(), "position": {"line": line - 1, "character": 0}}
+        code.delay(700)
+        code.api("start", "ctx.goto", place)
+        until(code.where, ("a.txt", line))
+        go_on()
+        code.delay(0)
+        until(lambda: [spot(it) for it in ctx(root, "ctx.trail")][:2], [stop, ("a.txt", line)])
 
 
 def check_back_stays_in_its_split(code, root):

@@ -8,6 +8,7 @@ import type { Cursor } from "../protocol";
 import type { Server } from "../server/server";
 import type { Debugging } from "./debugging";
 import type { Groups } from "./groups";
+import type { Aim } from "./ownMove";
 import { readView } from "./view";
 import { activeFileEditor, columnOf, fileOf, uriOf } from "./workbench";
 
@@ -75,12 +76,15 @@ export class CursorReporter {
     this.moved = true;
   }
 
-  /** The extension, or VS Code at start-up, chose the active tab. Its editor may be yet to load. */
-  rest(): void {
+  /**
+   * The extension, or VS Code at start-up, put the cursor `at` a place, or else in the active tab.
+   * Its editor may be yet to load.
+   */
+  rest(at?: Aim): void {
     const { activeTab, viewColumn } = window.tabGroups.activeTabGroup;
-    this.file = fileOf(activeTab);
-    this.group = this.groups.idAt(viewColumn);
-    this.line = activeFileEditor()?.selection.active.line;
+    this.file = at ? at.uri : fileOf(activeTab);
+    this.group = at ? at.group : this.groups.idAt(viewColumn);
+    this.line = at?.line ?? activeFileEditor()?.selection.active.line;
   }
 
   /** The extension has given this editor its view. */

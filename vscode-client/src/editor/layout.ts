@@ -4,6 +4,7 @@ import { TabInputTerminal, window } from "vscode";
 import type { ApplyLayout, Group } from "../protocol";
 import { groupsOf, simplify, toGrid } from "./grid";
 import type { Groups } from "./groups";
+import type { Aim } from "./ownMove";
 import type { Views } from "./views";
 import {
   closeTabs,
@@ -18,8 +19,15 @@ import {
   setGrid,
 } from "./workbench";
 
-/** Tabs in the background are not even loaded. They get their view when they are first shown. */
-export async function buildLayout(request: ApplyLayout, ids: Groups, views: Views): Promise<void> {
+/**
+ * Returns the tab that was given the cursor. Tabs in the background are not even loaded: they get
+ * their view when they are first shown.
+ */
+export async function buildLayout(
+  request: ApplyLayout,
+  ids: Groups,
+  views: Views,
+): Promise<Aim | undefined> {
   const asked = request.reason === "restore" || request.reason === "switch";
   // Rebuilding the groups would take the keyboard from a terminal that is a tab in one of them.
   const inTerminal =
@@ -53,9 +61,11 @@ export async function buildLayout(request: ApplyLayout, ids: Groups, views: View
       if (tab && !isLast) await openTab(tab.uri, at + 1, {});
     }),
   );
+  let aim: Aim | undefined;
   if (last) {
     const column = lists(groups[focused], last.uri) ? home : columnFor(last.uri, home);
     await openTab(last.uri, column, { activate: true, takeFocus: asked });
+    aim = { uri: last.uri, group: ids.idAt(column) };
   }
   await eventsDelivered();
   await views.restore(given);
@@ -70,6 +80,7 @@ export async function buildLayout(request: ApplyLayout, ids: Groups, views: View
   );
   views.awaitBehind(given);
   if (!asked && !inTerminal) await setGrid(await readGrid());
+  return aim;
 }
 
 export async function closeSaved(uris: string[]): Promise<void> {

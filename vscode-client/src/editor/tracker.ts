@@ -3,7 +3,6 @@ import {
   type Tab,
   type TextDocumentChangeEvent,
   type TextEditorSelectionChangeEvent,
-  TextEditorSelectionChangeKind as Kind,
   window,
   workspace,
 } from "vscode";
@@ -19,12 +18,14 @@ import type { Grid } from "./grid";
 import { Groups } from "./groups";
 import { Identity } from "./identity";
 import { buildLayout, closeSaved, columnFor } from "./layout";
+import { isByHand, OwnMove } from "./ownMove";
 import { TabReporter } from "./tabs";
 import { readView } from "./view";
 import { Views } from "./views";
 import {
   activeFileEditor,
   editorIn,
+  editorInFront,
   eventsDelivered,
   fileTabs,
   normalize,
@@ -51,11 +52,10 @@ export class Tracker implements Editor {
   private readonly settle = debounce(SETTLE_MS, () => this.flush());
   private turn: Promise<unknown> = Promise.resolve();
   private lastMove: Promise<unknown> = Promise.resolve();
-  private muted = false;
+  /** While there is one, nothing is reported. */
+  private ownMove: OwnMove | undefined;
   /** How many commands are running whose place the caller will show. */
   private unshown = 0;
-  /** A key or a click that came while muted. The extension's own moves are never of these kinds. */
-  private missed: TextEditorSelectionChangeEvent | undefined;
   /** As of the last report, until a group comes or goes. */
   private grid: Grid | undefined;
   /** Reported, they would take the place of this window's screen in its task. */
@@ -73,7 +73,7 @@ export class Tracker implements Editor {
     this.tabs = new TabReporter(server, this.groups, this.views);
     this.breakpoints = new Breakpoints(context, server);
     const tabsChanged = (opened?: readonly Tab[]) => {
-      if (this.muted) return;
+      if (this.ownMove) return;
       this.tabs.notice();
       this.views.tabsChanged(opened);
       this.settle();
@@ -85,11 +85,11 @@ export class Tracker implements Editor {
         background(this.showsAnothersTabs ? this.showOwnTabs() : this.flush());
       }),
       window.onDidChangeActiveTextEditor((editor) => {
-        if (!this.muted && this.cursor.entered(editor)) this.settle();
+        if (!this.ownMove && this.cursor.entered(editor)) this.settle();
       }),
       window.onDidChangeTextEditorSelection((event) => this.selected(event)),
       window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => {
-        if (this.muted || textEditor.document.uri.scheme !== "file") return;
+        if (this.ownMove || textEditor.document.uri.scheme !== "file") return;
         this.views.scrolled(textEditor);
         this.settle();
       }),
@@ -97,7 +97,7 @@ export class Tracker implements Editor {
       // A formatter that watches the file may rewrite it before the cursor has settled.
       workspace.onDidSaveTextDocument(() => background(this.flush())),
       window.onDidChangeVisibleTextEditors(() => {
-        if (this.muted) return;
+        if (this.ownMove) return;
         this.views.editorsChanged();
         this.placeSoon();
       }),
@@ -142,7 +142,7 @@ export class Tracker implements Editor {
 
   /** The window no longer answers at this point, so only what is known already can be sent. */
   flushAtExit(): void {
-    if (!this.muted && this.views.arePlaced) {
+    if (!this.ownMove && this.views.arePlaced) {
       this.cursor.report();
       if (this.grid) this.tabs.report(this.grid);
     }
@@ -152,11 +152,12 @@ export class Tracker implements Editor {
 
   show({ uri: target, selection, group }: Show): Promise<void> {
     if (this.unshown > 0) return Promise.resolve();
-    return this.unreported(async () => {
+    return this.unreported(async (move) => {
       const uri = normalize(target);
       const current = window.tabGroups.activeTabGroup.viewColumn;
       const column = group ? (this.groups.columnWith(group) ?? current) : columnFor(uri, current);
       await openTab(uri, column, { position: selection?.start, activate: true, takeFocus: true });
+      move.aimAt({ uri, group: this.groups.idAt(column), line: selection?.start.line });
       await eventsDelivered();
       const editor = editorIn(column, uri);
       if (editor) this.views.steer(editor);
@@ -165,10 +166,10 @@ export class Tracker implements Editor {
 
   async applyLayout(request: ApplyLayout): Promise<void> {
     if (request.onlyClose) return this.inTurn(() => closeSaved(request.close));
-    const built = this.unreported(async () => {
+    const built = this.unreported(async (move) => {
       this.breakpoints.replace(request.breakpoints);
       this.tabs.reset();
-      await buildLayout(request, this.groups, this.views);
+      move.aimAt(await buildLayout(request, this.groups, this.views));
     });
     await Promise.all([built, this.flush()]);
   }
@@ -179,25 +180,30 @@ export class Tracker implements Editor {
   }
 
   /** Nothing that `job` does to the editors is reported as a move. */
-  unreported<T>(job: () => Promise<T>): Promise<T> {
+  unreported<T>(job: (move: OwnMove) => Promise<T>): Promise<T> {
     const done = this.inTurn(async () => {
-      this.muted = true;
+      const move = (this.ownMove = new OwnMove(this.groups));
       try {
-        return await job();
+        return await job(move);
       } finally {
         await eventsDelivered();
-        this.muted = false;
-        this.views.tabsChanged();
-        this.views.editorsChanged();
-        this.cursor.discard();
-        this.cursor.rest();
-        if (this.missed) this.selected(this.missed);
-        this.missed = undefined;
-        this.placeSoon();
+        this.ownMove = undefined;
+        this.catchUp(move);
       }
     });
     this.lastMove = this.turn;
     return done;
+  }
+
+  /** Takes up the reports again, with what the user did during the extension's move. */
+  private catchUp({ reached, usersSelections }: OwnMove): void {
+    this.views.tabsChanged();
+    this.views.editorsChanged();
+    this.cursor.discard();
+    this.cursor.rest(reached);
+    this.cursor.entered(editorInFront());
+    for (const event of usersSelections) this.selected(event);
+    this.placeSoon();
   }
 
   private async showOwnTabs(): Promise<void> {
@@ -211,10 +217,8 @@ export class Tracker implements Editor {
   }
 
   private selected(event: TextEditorSelectionChangeEvent): void {
-    const byHand = event.kind === Kind.Keyboard || event.kind === Kind.Mouse;
-    if (this.muted) {
-      if (byHand) this.missed = event;
-    } else if (byHand || !this.views.isMoving(event.textEditor)) {
+    if (this.ownMove) this.ownMove.hear(event);
+    else if (isByHand(event) || !this.views.isMoving(event.textEditor)) {
       if (event.kind !== undefined) this.views.steer(event.textEditor);
       if (this.cursor.selected(event)) this.settle();
     }

@@ -73,6 +73,13 @@ export function editorIn(column: number, uri: string): TextEditor | undefined {
   return window.visibleTextEditors.find((it) => uriOf(it) === uri && columnOf(it) === column);
 }
 
+/** Of the active tab, once it has loaded. Until then `activeTextEditor` may be the one before. */
+export function editorInFront(): TextEditor | undefined {
+  const { activeTab, viewColumn } = window.tabGroups.activeTabGroup;
+  const uri = fileOf(activeTab);
+  return uri ? editorIn(viewColumn, uri) : undefined;
+}
+
 /** An editor's own `viewColumn` is out of date while a group that was added before it is empty. */
 export function columnOf(editor: TextEditor): number | undefined {
   if (window.tabGroups.all.every(({ tabs }) => tabs.length > 0)) return editor.viewColumn;

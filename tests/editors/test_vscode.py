@@ -266,11 +266,12 @@ def check_breakpoints_outlive_their_file(code, shop):
     code.press("F9")
     until(lambda: ctx(shop, "ctx.breakpoint.list"))
     (shop / "cart.ts").rename(shop.parent / "cart.ts")
-    until(code.breakpoints, [])
-    code.run("Ctx: Go to Last Edit")  # a command sends all that is waiting to be reported
+    until(lambda: code.texts(".tab .strikethrough .label-name"), ["cart.ts"])  # VS Code drops them
+    code.do("ctx-lsp.lastEdit")  # a command sends all that is waiting to be reported
     (shop.parent / "cart.ts").rename(shop / "cart.ts")
     code.click_tab("cart.ts")
     until(code.breakpoints, [100])
+    assert ctx(shop, "ctx.breakpoint.list")[0]["breakpoints"][0]["line"] == 99
 
 
 def check_editor_settings(code, shop):

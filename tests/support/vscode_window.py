@@ -44,6 +44,10 @@ MARKS = """() => {
         return label.includes('⚑') && number ? [[+number.innerText, label.slice(3, -1)]] : [];
     });
 }"""
+# In one step: an element that a locator found may be drawn anew before its style is read.
+LABELS = """() => [...document.querySelectorAll(
+    '.editor-group-container.active .view-line [class*=ced-]'
+)].map(span => getComputedStyle(span, '::after').content)"""
 SAVED_TABS = """async () => {
     const done = asked => new Promise(resolve => asked.onsuccess = () => resolve(asked.result));
     const saved = [];
@@ -271,9 +275,7 @@ class VSCode:
 
     def labels(self):
         """What the extension has drawn after lines of the active group."""
-        spans = self.page.locator(".editor-group-container.active .view-line [class*=ced-]")
-        drawn = spans.evaluate_all("all => all.map(it => getComputedStyle(it, '::after').content)")
-        return sorted({json.loads(text) for text in drawn if text != "none"})
+        return sorted({json.loads(text) for text in self.page.evaluate(LABELS) if text != "none"})
 
     def notifications(self):
         return self.texts(".notification-toast .notification-list-item-message")

@@ -53,6 +53,8 @@ def answers(workspace):
         found["pages"] = {name: editor.run(f"ctx.{name}") for name in (*LISTS, "screen.list")}
         editor.run("ctx.restore")
         found["pages"]["restore"] = editor.sent("ctx/applyLayout")[-1]
+        workspace.files("ticked.py")
+        found["pages"]["ticks"] = {f["path"]: f["review"] for f in editor.run("ctx.review.files")}
     return json.loads(json.dumps(found).replace(workspace.root.as_uri(), ""))
 
 
@@ -92,7 +94,8 @@ def test_a_released_remote_opens_whole(workspace, tmp_path, version):
         answers(workspace),
     )
     if "pages" in then:
-        assert within(now["pages"]["restore"], then["pages"]["restore"]) == then["pages"]["restore"]
+        for name in ("restore", "ticks"):
+            assert within(now["pages"][name], then["pages"][name]) == then["pages"][name]
     for task in ("main", "fix 修复"):
         for name in (
             "mode",
@@ -189,6 +192,9 @@ def use_whole_screens(workspace):
     workspace.files("from.py")
     workspace.write("to.py", code("to") + TOTAL)
     assert where(editor.marks()["moved"]) == ("to.py", 122)
+    workspace.files("ticked.py")
+    editor.run("ctx.review.files", base="HEAD")
+    editor.run("ctx.review.done", uri=editor.uri("ticked.py"))
     editor.quit()
 
 

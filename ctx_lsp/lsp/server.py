@@ -162,6 +162,8 @@ class Server(LanguageServer):
     def _work(self) -> NoReturn:
         heard = ticked = time.monotonic()
         while True:
+            if self._client and self._inbox.empty():
+                self.window.rest()
             try:
                 job = self._inbox.get(timeout=max(0, ticked + TICK - time.monotonic()))
             except Empty:

@@ -12,8 +12,9 @@ Without an editor nobody else is waiting, so all work is done on the spot.
 import sys
 import threading
 import time
-from collections.abc import Callable, Coroutine, Generator
+from collections.abc import Callable, Coroutine, Generator, Iterable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import Any, TypeVar
 from weakref import WeakSet
@@ -23,6 +24,7 @@ Soon = Callable[[Callable[[], None]], None]  # runs a function on the worker, fr
 
 GRACE = 0.06  # seconds that one message may wait in all
 _SLICE = 0.01  # seconds that a coroutine keeps the worker
+_LONGEST_YIELD = 0.1  # seconds that a lane waits for the worker before each step
 
 
 class _Pause:
@@ -41,12 +43,36 @@ class Background:
         self._lanes: dict[str, SimpleQueue[Callable[[], None]]] = {}
         self._slow: WeakSet[Future[Any]] = WeakSet()
         self._grace_left, self._turn_began = GRACE, time.monotonic()
+        self._worker_waits = threading.Event()
+        self._worker_waits.set()
         if soon:
             sys.setswitchinterval(0.0005)  # so that a busy lane gives way to the worker at once
 
     def begin_turn(self) -> None:
         """The worker has taken up its next message."""
         self._grace_left, self._turn_began = GRACE, time.monotonic()
+        self._worker_waits.clear()
+
+    def rest(self) -> None:
+        """The worker has nothing more to do."""
+        self._worker_waits.set()
+
+    def between_turns(self, steps: Iterable[T]) -> Iterator[T]:
+        """For a lane that computes: each step waits until the worker rests. Beside a busy thread,
+        the worker has to win the interpreter back after every call to the system."""
+        for step in steps:
+            yield step
+            if self._soon:
+                self._worker_waits.wait(_LONGEST_YIELD)
+
+    @contextmanager
+    def without_grace(self) -> Iterator[None]:
+        """For a caller that awaits whatever is not done, and so need not hold the worker."""
+        left, self._grace_left = self._grace_left, 0
+        try:
+            yield
+        finally:
+            self._grace_left = left
 
     def start(self, lane: str, work: Callable[[], T]) -> Future[T]:
         """Each lane is a thread that does its work in order. `work` must not touch the store, or
@@ -73,7 +99,9 @@ class Background:
         """Holds the worker, so nobody waits twice for the same job."""
         if not job.done() and job not in self._slow and self._grace_left > 0:
             began = time.monotonic()
+            self._worker_waits.set()
             wait([job], self._grace_left)
+            self._worker_waits.clear()
             self._grace_left -= time.monotonic() - began
             self._slow.add(job)
         return job.done()

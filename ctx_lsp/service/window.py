@@ -69,6 +69,10 @@ class Window:
         self.session.host.clock.hear(arrival)
         self.session.host.background.begin_turn()
 
+    def rest(self) -> None:
+        """Call it when no message is waiting."""
+        self.session.host.background.rest()
+
     def add_folder(self, uri: str) -> Project | None:
         if project := self._open(uri):
             project.screen.expect_restore(None)

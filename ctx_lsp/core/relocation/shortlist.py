@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable
 from heapq import nlargest
 
 from ctx_lsp.core.relocation.passage import TELLING, Passage, words_in
@@ -38,7 +38,7 @@ class _Clues:
 
 
 def shortlist(
-    wanted: Sequence[tuple[Passage, Container[str]]], files: Iterable[tuple[str, bytes]]
+    wanted: Iterable[tuple[Passage, Container[str]]], files: Iterable[tuple[str, bytes]]
 ) -> list[list[str]]:
     """The likeliest paths for each passage, among those given with it. `files` are paths with
     their contents."""

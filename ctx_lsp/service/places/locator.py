@@ -237,11 +237,12 @@ def locate_record(project: Project, record: Locatable, since: float | None = Non
     if is_meant and found.text.id != record.first.text:
         return found._replace(status="exact")
     original = land(project, found.path, record.first, found.text)
+    pending = found.pending or project.texts.fetching(record.first.text)
     if original.status == "exact" and (
         found.status != "exact" or found.text.id == record.first.text
     ):
-        return Location(project, found.path, found.text, *original, found.pending)
-    return found if found.status == "gone" else found._replace(status="similar")
+        return Location(project, found.path, found.text, *original, pending)
+    return found._replace(status="gone" if found.status == "gone" else "similar", pending=pending)
 
 
 def promptly(project: Project, record: Locatable) -> Location:
@@ -311,7 +312,8 @@ async def locations(
         with project.searches.together():
             for index in left:
                 await background.give_way()
-                found = locate_record(project, records[index], since)
+                with background.without_grace():
+                    found = locate_record(project, records[index], since)
                 if found.pending and rounds_left and not is_late:
                     waiting[index] = found.pending
                 else:

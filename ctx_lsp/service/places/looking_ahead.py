@@ -1,5 +1,7 @@
 """Begins the searches for lost places before anybody asks, so that a jump finds them done."""
 
+import importlib
+import time
 from collections.abc import Sequence
 
 from ctx_lsp.core.records import PROJECT, Breakpoint, File, Mark, Moved, Note
@@ -11,6 +13,7 @@ _STOPS = 50
 _BY_HAND = 200
 _LARGE = 300_000  # bytes
 _PATIENCE = 60  # seconds
+_COMPARERS = "rapidfuzz.process", "ctx_lsp.core.relocation.across_files"
 
 
 def begin(project: Project) -> None:
@@ -44,9 +47,18 @@ async def _look(project: Project, changed: str | None = None) -> None:
     for record in likely:
         await project.host.background.give_way()
         suspects += [record] if _may_have_left(project, record) else []
+    if suspects and not changed:
+        await _load_comparers(project)
     async for _ in locations(project, suspects, since=0, patience=_PATIENCE):
         if project.active is not active:
             return
+
+
+async def _load_comparers(project: Project) -> None:
+    """Off the worker: from a cold disk, importing them takes longer than a jump may."""
+    background = project.host.background
+    job = background.start("loading", lambda: list(map(importlib.import_module, _COMPARERS)))
+    await background.until(job, time.monotonic() + _PATIENCE)
 
 
 def _may_have_left(project: Project, record: Locatable) -> bool:

@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
+from ctx_lsp.project.background import Background
 from ctx_lsp.project.git import Git
 from ctx_lsp.project.tree import Tree
 from ctx_lsp.service.host import Host
@@ -66,7 +67,7 @@ class Searches:
         self._head = self._head_now()
         self._is_held = self._has_put_off = False
         self._latest: deque[Future[_Outcome]] = deque(maxlen=_BACKLOG)
-        self._queue = _Queue(git)
+        self._queue = _Queue(git, host.background)
 
     def note_changed(self, path: str) -> None:
         self._saves += 1
@@ -176,8 +177,8 @@ class _Listed(NamedTuple):
 class _Queue:
     """The worker only puts orders in. The rest belongs to the background."""
 
-    def __init__(self, git: Git) -> None:
-        self._git = git
+    def __init__(self, git: Git, background: Background) -> None:
+        self._git, self._background = git, background
         self._orders: deque[_Order] = deque()
         self._last: _Listed | None = None
         self._expiry: threading.Timer | None = None
@@ -216,7 +217,8 @@ class _Queue:
             if isinstance(order.lost, LostFile):
                 found = searching.find_file(tree, order.lost)
                 order.job.set_result(_Outcome(found, began, time.monotonic()))
-        answers = searching.find_code(tree, [lost for _, lost in code]) if code else ()
+        every = [lost for _, lost in code]
+        answers = searching.find_code(tree, every, self._background) if code else ()
         for (job, _), found in zip(code, answers, strict=True):
             job.set_result(_Outcome(found, began, time.monotonic()))
 

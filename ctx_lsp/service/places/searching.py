@@ -9,6 +9,7 @@ from ctx_lsp.core.places.text import Text
 from ctx_lsp.core.relocation.across_files import find_moved
 from ctx_lsp.core.relocation.passage import Passage, Source
 from ctx_lsp.core.relocation.shortlist import shortlist
+from ctx_lsp.project.background import Background
 from ctx_lsp.project.git.changes import Change
 from ctx_lsp.project.tree import Tree
 from ctx_lsp.service.places.lost import Found, LostCode, LostFile
@@ -49,20 +50,21 @@ def find_file(tree: Tree, lost: LostFile) -> Found | None:
     return Found(best) if best else None
 
 
-def find_code(tree: Tree, every: Sequence[LostCode]) -> Iterator[Found | None]:
+def find_code(tree: Tree, every: Sequence[LostCode], lane: Background) -> Iterator[Found | None]:
     """An answer for each. Places tend to be lost many at a time, so the files are read once."""
     sources: dict[tuple[str, str], Source] = {}
 
     def source(path: str, text: Text) -> Source:
         return sources.setdefault((path, text.id), Source(path, text.lines))
 
-    passages = [Passage(source(lost.seen.path, lost.text), lost.line) for lost in every]
+    paced = lane.between_turns
+    passages = [Passage(source(lost.seen.path, lost.text), lost.line) for lost in paced(every)]
     changes = [
         {c.path: c for c in tree.changes(lost.seen) if not lost.home or c.path != lost.home.path}
-        for lost in every
+        for lost in paced(every)
     ]
     paths = _nearest_first(set().union(*changes), every[0].seen.path)
-    likely = shortlist(list(zip(passages, changes, strict=True)), _contents(tree, paths))
+    likely = shortlist(paced(zip(passages, changes, strict=True)), paced(_contents(tree, paths)))
 
     def find(
         lost: LostCode, old: Passage, changed: dict[str, Change], paths: list[str]
@@ -78,7 +80,7 @@ def find_code(tree: Tree, every: Sequence[LostCode]) -> Iterator[Found | None]:
         move = find_moved(old, lost.column, home, others, earlier)
         return Found(move.path, texts[move.path], move.landing) if move else None
 
-    return map(find, every, passages, changes, likely)
+    return paced(map(find, every, passages, changes, likely))
 
 
 def _contents(tree: Tree, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:

@@ -35,6 +35,7 @@ def test_one_folder(code, root):
         check_a_move_right_after_a_jump_makes_a_stop,
         check_back_stays_in_its_split,
         check_escape_puts_everything_back,
+        check_a_fold_outlives_a_rewrite,
         check_tab_size,
         check_leftover_tabs,
         check_a_reload,
@@ -113,6 +114,19 @@ def check_escape_puts_everything_back(code, root):
         assert code.texts(".tab .italic .label-name") == ["b.txt"]
         assert code.page.evaluate("!!document.activeElement.closest('.editor-group-container')")
     code.do("workbench.action.closeGroup")
+
+
+def check_a_fold_outlives_a_rewrite(code, root):
+    """It moves by half a block, and so crosses one of the old text's folding ranges."""
+    path = root / "blocks.txt"
+    blocks = "".join(f"  step {n}\n" if n % 8 else f"block {n}\n" for n in range(80))
+    path.write_text(blocks)
+    code.go(path, 2)
+    code.do("editor.fold", {"selectionLines": [8]})
+    assert code.screen()["groups"][0]["view"]["folds"] == ["block 8"]
+    path.write_text(f"a\nb\nc\nd\n{blocks}end\n")
+    assert code.screen()["groups"][0]["view"]["folds"] == ["block 8"]
+    until(lambda: len(code.texts(".codicon-folding-collapsed")), 1)  # not a manual range's icon
 
 
 def check_tab_size(code, root):

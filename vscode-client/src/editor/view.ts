@@ -1,9 +1,11 @@
 /** The cursor, selection, scroll position and folds of one editor. */
 
+import { setTimeout } from "node:timers/promises";
 import {
   Position,
   Range,
   Selection,
+  type TextDocument,
   type TextEditor,
   TextEditorRevealType,
   window,
@@ -13,6 +15,14 @@ import type { Fold, View } from "../protocol";
 import { columnOf, eventsDelivered, openTab, uriOf } from "./workbench";
 
 const DEEPEST_FOLDS = 5;
+/** How long after a change VS Code usually has the new folding ranges. No event tells of it. */
+const REFOLD_MS = 400;
+
+const changedAt = new WeakMap<TextDocument, number>();
+
+export function noteChange(document: TextDocument): void {
+  changedAt.set(document, performance.now());
+}
 
 export function readView(editor: TextEditor): View {
   const { anchor, active, isEmpty } = editor.selection;
@@ -54,12 +64,23 @@ export async function applyView(
     const changes = view.folds ? foldChanges(editor, view.folds, round === 0) : [];
     const isOff = round === 0 && top !== undefined && top !== topLine(editor);
     if (changes.length === 0 && !isOff) return;
-    await openTab(uriOf(editor), columnOf(editor) ?? 1, {
-      preview: true,
-      state: { selection, top: top ?? topLine(editor) ?? 0, folds: changes },
-    });
+    const state = { selection, top: top ?? topLine(editor) ?? 0, folds: changes };
+    const closes = changes.some((it) => !it.open);
+    if (closes) await untilRefolded(editor.document);
+    // Should VS Code still have the old text's ranges, it drops a fold that crosses one, unless
+    // that is a manual range. Given again, it becomes an ordinary one.
+    for (const manual of closes ? [true, false] : [false]) {
+      const options = { preview: true, state: { ...state, manual } };
+      if (isWanted()) await openTab(uriOf(editor), columnOf(editor) ?? 1, options);
+    }
     await eventsDelivered();
   }
+}
+
+/** A fold made sooner brings back the old text's folds for a moment, which shifts the view. */
+async function untilRefolded(document: TextDocument): Promise<void> {
+  const left = (changedAt.get(document) ?? -Infinity) + REFOLD_MS - performance.now();
+  if (left > 0) await setTimeout(left).then(eventsDelivered);
 }
 
 /** The folds in view that should be open, and with `all` those that should be closed. */

@@ -4,7 +4,7 @@ import { background, log, messageOf } from "../log";
 import type { View } from "../protocol";
 import type { Server } from "../server/server";
 import type { Groups } from "./groups";
-import { applyView, readFolds, readView } from "./view";
+import { applyView, noteChange, readFolds, readView } from "./view";
 import {
   activeFileEditor,
   editorIn,
@@ -96,6 +96,7 @@ export class Views {
 
   /** VS Code remembers a hidden tab's view as line numbers, which any change makes wrong. */
   textChanged(document: TextDocument, isReload: boolean): void {
+    noteChange(document);
     if (!this.isRecorded(document)) return;
     // A first keystroke looks like a reload, until the next event says that the file is unsaved.
     if (isReload) this.reloaded.add(document);

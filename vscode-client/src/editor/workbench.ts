@@ -94,8 +94,8 @@ export function columnOf(editor: TextEditor): number | undefined {
 export interface OpenOptions {
   /** Where to open it, so that its first line does not flash by. */
   position?: View["position"];
-  /** The whole view, with the folds to close or open. */
-  state?: { selection: Selection; top: number; folds: Fold[] };
+  /** The whole view, with the folds to close or open, which may count as the user's own ranges. */
+  state?: { selection: Selection; top: number; folds: Fold[]; manual?: boolean };
   index?: number;
   pinned?: boolean;
   preview?: boolean;
@@ -131,7 +131,8 @@ export async function openTab(uri: string, column: number, options: OpenOptions)
 }
 
 /** In the form in which VS Code itself remembers a view. Its lines count from 1. */
-function viewState({ selection, top, folds }: NonNullable<OpenOptions["state"]>): object {
+function viewState({ selection, top, folds, manual }: NonNullable<OpenOptions["state"]>): object {
+  const [PROVIDED, MANUAL] = [0, 1];
   const point = ({ line, character }: View["position"]) => ({
     lineNumber: line + 1,
     column: character + 1,
@@ -140,6 +141,7 @@ function viewState({ selection, top, folds }: NonNullable<OpenOptions["state"]>)
     startLineNumber: start + 1,
     endLineNumber: end + 1,
     isCollapsed: !open,
+    source: manual ? MANUAL : PROVIDED,
   }));
   return {
     cursorState: [{ selectionStart: point(selection.anchor), position: point(selection.active) }],

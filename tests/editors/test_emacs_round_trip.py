@@ -94,6 +94,7 @@ class Sitting:
         """A screen of windows, pages, hidden buffers, folds and a region."""
         number, choose = self.random.randint, self.random.choice
         self.do(f"(find-file {self.file()})", emacs)
+        self.do("(forward-line 3)", emacs)  # or a scroll margin would show lines inserted above
         for _ in range(steps):
             split = f"(select-window (split-window-{choose(['right', 'below'])}))"
             step = choose(

@@ -21,7 +21,8 @@ OPTIONS = ["splitright", "splitbelow", "laststatus=3", "scrolloff=3", "noequalal
 SCREEN = r"""
 local api, fn = vim.api, vim.fn
 local function line(buf, row)
-  return fn.readfile(api.nvim_buf_get_name(buf))[row]
+  -- A hidden buffer keeps its old text, and its entries their lines, until it is shown.
+  return fn.getbufline(buf, row)[1] or fn.readfile(api.nvim_buf_get_name(buf))[row]
 end
 local function window(win)
   local buf = api.nvim_win_get_buf(win)

@@ -11,6 +11,11 @@ from tests.support.terminal import make_project, stored
 PAIR = ["row", "tax.py", "cart.py"]
 HEIGHTS = "map(range(1, winnr('$')), 'winheight(v:val)')"
 CLOSED = "filter(range(1, line('$')), 'foldclosed(v:val) == v:val')"
+TO_DEFINITION = (
+    "local at = { line = 49, character = 0 } "
+    "local uri = vim.uri_from_bufnr(vim.fn.bufnr('tax.py')) "
+    "vim.lsp.util.show_document({ uri = uri, range = { start = at, ['end'] = at } }, 'utf-16')"
+)
 # Hides the status line as start screens do, and gives it back only after it has gone.
 DASHBOARD = """
     vim.cmd('setlocal buftype=nofile bufhidden=wipe nobuflisted | set laststatus=0')
@@ -237,3 +242,34 @@ def test_neovim_says_that_a_private_file_is_not_recorded_until_told_to(desk):
         nvim.keys("100G")
         assert (nvim.trail()[-1], line()) == ("pay.py:100", "main")
     assert len(stored(desk.project, "ctx.task.show")["files"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("command", "line"),
+    [("cc 1", 67), ("buffer tax.py", 27), (f"lua {TO_DEFINITION}", 50)],
+    ids=["quickfix", "last cursor", "definition"],
+)
+def test_a_hidden_file_that_changed_opens_at_the_line_that_was_meant(desk, command, line):
+    """Neovim rereads it only on the way there."""
+    with desk.start("cart.py") as nvim:
+        nvim.visit("tax.py:20", "cart.py:5")
+        nvim.command("call setqflist([{'filename': 'tax.py', 'lnum': 60, 'text': 'unused'}])")
+        nvim.ready()
+        desk.add_imports("tax.py", 7)
+        nvim.keys(f":{command}<CR>")
+        nvim.ready()
+        nvim.wait_for(lambda: nvim.eval("getqflist()[0].lnum"), 67)
+        nvim.wait_for(nvim.where, ("tax.py", line))
+        nvim.ready()
+        assert nvim.where() == ("tax.py", line)
+
+
+def test_a_quickfix_entry_keeps_its_column_in_a_file_that_is_no_longer_loaded(desk):
+    (desk.project / "menu.py").write_text("café = crème(1)\n", encoding="utf-8")
+    with desk.start() as nvim:
+        nvim.visit("menu.py:1", "cart.py:5")
+        nvim.command("vimgrep /(1/j menu.py")
+        column = nvim.eval("getqflist()[0].col")
+    with desk.start() as nvim:
+        nvim.ctx("restore")
+        assert nvim.eval("[bufloaded('menu.py'), getqflist()[0].col]") == [0, column]

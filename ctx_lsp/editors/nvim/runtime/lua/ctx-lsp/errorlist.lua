@@ -1,5 +1,6 @@
 -- The quickfix list, as a part of the task's screen.
 local buffers = require('ctx-lsp.buffers')
+local cursor = require('ctx-lsp.cursor')
 local documents = require('ctx-lsp.documents')
 local server = require('ctx-lsp.server')
 local windows = require('ctx-lsp.windows')
@@ -20,12 +21,20 @@ local function state()
   return { version = { list.id, list.changedtick }, index = list.idx }
 end
 
---- A column counts bytes, and converting it needs the line. In a file that is not loaded it goes
---- as it is, and comes back as it is.
+--- A column counts bytes, and converting it needs the line. A list can name hundreds of files that
+--- are not loaded, so those are read only for an entry whose `text` is more than ASCII.
+local function line_of(buf, row, text)
+  if api.nvim_buf_is_loaded(buf) then
+    return buffers.line(buf, row)
+  end
+  local path = api.nvim_buf_get_name(buf)
+  return text:find('[\128-\255]') and fn.filereadable(path) == 1 and fn.readfile(path, '', row)[row]
+end
+
 local function position(item)
-  local column = math.max(item.col - 1, 0)
-  return api.nvim_buf_is_loaded(item.bufnr) and buffers.position(item.bufnr, item.lnum, column)
-    or { line = item.lnum - 1, character = column }
+  local column, line = math.max(item.col - 1, 0), line_of(item.bufnr, item.lnum, item.text)
+  local character = line and vim.str_utfindex(line, 'utf-16', column, false) or column
+  return { line = item.lnum - 1, character = character }
 end
 
 local function entries()
@@ -58,10 +67,9 @@ end
 
 local function to_item(entry)
   local buf, at = windows.buffer(entry.uri), entry.position
-  local row, column = at.line + 1, at.character
-  if api.nvim_buf_is_loaded(buf) then
-    row, column = buffers.cursor(buf, at)
-  end
+  local row = api.nvim_buf_is_loaded(buf) and buffers.cursor(buf, at) or at.line + 1
+  local line = line_of(buf, row, entry.text or '')
+  local column = line and vim.str_byteindex(line, 'utf-16', at.character, false) or at.character
   return { bufnr = buf, lnum = row, col = column + 1, text = entry.text, type = entry.type }
 end
 
@@ -99,6 +107,16 @@ function M.show(win, height)
   end
 end
 
+local function current_item()
+  return fn.getqflist()[state().index]
+end
+
+--- Whether the cursor was sent to the current entry, and is due no position of its own.
+local function is_on_entry()
+  local item = current_item()
+  return item.bufnr == fn.bufnr() and item.lnum == fn.line('.') and not cursor.is_waiting()
+end
+
 local function move_entries(bufs, placed)
   local all, index = fn.getqflist(), state().index
   for number, item in ipairs(all) do
@@ -112,7 +130,8 @@ local function move_entries(bufs, placed)
   reported = state()
 end
 
---- Neovim leaves entries on their line numbers when a file changes on disk.
+--- Neovim leaves entries on their line numbers when a file changes on disk. It rereads a hidden
+--- one only on the way to an entry, so the cursor has to follow that too.
 function M.reread(buf)
   stale[buf] = true
   vim.schedule(function()
@@ -124,10 +143,16 @@ function M.reread(buf)
       end)
     if is_listed and reported and vim.deep_equal(version, reported.version) then
       vim.tbl_map(documents.open, vim.tbl_keys(bufs))
+      local was_on_entry = is_on_entry()
       server.execute('ctx.quickfix.list', {}, function(_, list)
         local is_same = list and #list.entries == vim.tbl_count(items)
         if is_same and vim.deep_equal(version, state().version) then
+          local follows = was_on_entry and is_on_entry() and fn.mode() == 'n'
           move_entries(bufs, list.entries)
+          if follows then
+            fn.cursor(current_item().lnum, current_item().col)
+            cursor.carried()
+          end
         end
       end)
     end

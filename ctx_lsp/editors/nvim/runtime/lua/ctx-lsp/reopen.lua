@@ -137,6 +137,8 @@ function M.shown(win)
   if buf and due[buf] then
     await(win, buf, due[buf])
     due[buf] = nil
+  elseif waiting[win] and waiting[win].buf == buf and waiting[win].cause == 'reread' then
+    await(win, buf, 'restored') -- It was hidden, and is reread on the way to a given line, perhaps.
   end
 end
 

@@ -188,8 +188,9 @@ class Trial:
 def to_the_pixel(cell):
     """Sizes are stored as fractions, so an edge may come back one pixel off."""
     groups = [to_the_pixel(each) for each in cell.get("groups", ())]
-    orientation = cell.get("orientation") if len(groups) > 1 else None
-    return orientation, Pixels(cell.get("size", 0)), groups
+    if len(groups) == 1 and not groups[0][2]:  # its size is a width or a height, as it happens
+        groups = []
+    return cell.get("orientation") if len(groups) > 1 else None, Pixels(cell.get("size", 0)), groups
 
 
 class Pixels(int):

@@ -6,14 +6,15 @@ both ways: what nobody asked to erase is still there, and what was forgotten is 
 
 import random
 import time
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
 
 import pytest
 
 from ctx_lsp.core.errors import CtxError
 from ctx_lsp.core.records import PROJECT, Mark, Note, Task, Trashed
 from ctx_lsp.service.upkeep import excluding, forgetting, plans
+from ctx_lsp.store.store import Store
 from tests.support.machines import Machine, readable_bytes, sync_all
 from tests.support.seeds import seeds
 
@@ -37,6 +38,7 @@ class Word:
     task: str | None  # in which it was made; None once the trash has given it back
     path: str | None
     minute: int
+    machine: Machine = field(repr=False)
     fate: str = "listed"
 
     def meet(self, fate):
@@ -47,12 +49,18 @@ def word_of(record):
     return record.text if isinstance(record, Note) else record.name
 
 
+def tasks_on(machine):
+    with closing(Store(machine.store, print)) as store:
+        return set(store.table(Task))
+
+
 class World:
     def __init__(self, machines, chance):
         self.machines, self.chance = machines, chance
         self.minute, self.words = 0, {}
         self.removed, self.forgotten = set(), set()  # ids
         self.heard = {place: set() for place in (*machines, "remote")}  # the words known as gone
+        self.exchanged = {machine: tasks_on(machine) for machine in machines}  # at its last sync
 
     def step(self):
         self.minute += 1
@@ -76,7 +84,7 @@ class World:
         with self.at.project() as project:
             stored = (*project.store.everything(Note), *project.store.everything(Mark))
         (record,) = (each for each in stored if word_of(each) == word)
-        self.words[word] = Word(record.id, record.parent, record.path, self.minute)
+        self.words[word] = Word(record.id, record.parent, record.path, self.minute, self.at)
 
     def fresh(self):
         return f"word{self.minute:04}"
@@ -159,6 +167,7 @@ class World:
 
     def sync(self):
         self.at.sync()
+        self.exchanged[self.at] = tasks_on(self.at)
         self.heard["remote"] |= self.heard[self.at]
         self.hear(self.heard["remote"])
 
@@ -202,7 +211,9 @@ class World:
         for word in self.words.values():
             if word.task is None or (word.task == task.id and has_namesake):
                 word.meet("either")
-        self.lose(lambda word: word.task == task.id and not has_namesake)
+        # The other machine may have made a task of that name by itself.
+        reached = self.machines if task.id in self.exchanged[self.at] else [self.at]
+        self.lose(lambda w: w.task == task.id and w.machine in reached and not has_namesake)
 
     def forget_minutes(self):
         minutes = self.chance.randint(1, 8)

@@ -83,6 +83,21 @@ def test_forgetting_reaches_into_the_trash(laptop):
     assert (in_trash(laptop), b"lynx" in laptop.stored_bytes()) == ([], False)
 
 
+def test_a_task_removed_and_restored_elsewhere_loses_nothing_that_was_done_here(laptop, desktop):
+    laptop.switch("fix")
+    note(laptop, "known to both")
+    sync_all(laptop, desktop)
+    note(laptop, "not yet sent")
+    desktop.switch("other")
+    desktop.do("ctx.task.remove", name="fix")
+    desktop.do("ctx.trash.restore")
+    sync_all(desktop, laptop)
+    assert in_trash(laptop) == [("note", "not yet sent")]
+    laptop.switch("fix")
+    laptop.do("ctx.trash.restore")
+    assert sorted(laptop.notes()) == ["known to both", "not yet sent"]
+
+
 def test_of_two_machines_changes_to_one_note_the_loser_goes_to_the_trash(laptop, desktop):
     id = note(laptop, "draft")
     sync_all(laptop, desktop)

@@ -56,6 +56,7 @@ def put(project: Project, record: R) -> R:
 def keep_displaced(project: Project, held: Mapping[str, Record], changes: list[Record]) -> None:
     """For a sync: what another machine removed or replaced may hold work that it never saw."""
     changed, rules = {record.id: record for record in changes}, Erasures(changes)
+    removals = Erasures(erasure for erasure in rules.all if erasure.is_removal)
     arriving = {(type(record), record.time) for record in changes}
     removed = {
         id for id, r in held.items() if isinstance(r, Task) and _is_removed(r, rules, changed)
@@ -65,7 +66,9 @@ def keep_displaced(project: Project, held: Mapping[str, Record], changes: list[R
         if isinstance(record, CONTENTS):
             by_parent[record.parent].append(record)
     for id, record in held.items():
-        is_replaced = id in changed and (type(record), record.time) not in arriving
+        # A task that was removed and restored comes back with only what that machine had.
+        is_gone = id in changed or removals.cover(record)
+        is_replaced = is_gone and (type(record), record.time) not in arriving
         is_by_itself = isinstance(record, Mark | Note | Snapshot) and record.parent not in removed
         is_by_itself &= not (isinstance(record, Snapshot) and record.displaced_by)
         is_erased = getattr(changed.get(id), "erased", False)

@@ -83,7 +83,8 @@ def test_forgetting_reaches_into_the_trash(laptop):
     assert (in_trash(laptop), b"lynx" in laptop.stored_bytes()) == ([], False)
 
 
-def test_a_task_removed_and_restored_elsewhere_loses_nothing_that_was_done_here(laptop, desktop):
+@pytest.mark.parametrize("arrives_late", [False, True])
+def test_a_task_removed_and_restored_elsewhere_loses_no_work_here(laptop, desktop, arrives_late):
     laptop.switch("fix")
     note(laptop, "known to both")
     sync_all(laptop, desktop)
@@ -91,6 +92,8 @@ def test_a_task_removed_and_restored_elsewhere_loses_nothing_that_was_done_here(
     desktop.switch("other")
     desktop.do("ctx.task.remove", name="fix")
     desktop.do("ctx.trash.restore")
+    if arrives_late:
+        laptop.sync()
     sync_all(desktop, laptop)
     assert in_trash(laptop) == [("note", "not yet sent")]
     laptop.switch("fix")

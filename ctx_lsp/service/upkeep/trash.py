@@ -66,13 +66,13 @@ def keep_displaced(project: Project, held: Mapping[str, Record], changes: list[R
         if isinstance(record, CONTENTS):
             by_parent[record.parent].append(record)
     for id, record in held.items():
+        is_deleted = id in changed and not getattr(changed[id], "erased", False)
         # A task that was removed and restored comes back with only what that machine had.
-        is_gone = id in changed or removals.cover(record)
+        is_gone = is_deleted or removals.cover(record)
         is_replaced = is_gone and (type(record), record.time) not in arriving
         is_by_itself = isinstance(record, Mark | Note | Snapshot) and record.parent not in removed
         is_by_itself &= not (isinstance(record, Snapshot) and record.displaced_by)
-        is_erased = getattr(changed.get(id), "erased", False)
-        if id in removed or (is_by_itself and is_replaced and not is_erased):
+        if id in removed or (is_by_itself and is_replaced):
             keep(project, record, list(_owned(record, by_parent.__getitem__)))
 
 

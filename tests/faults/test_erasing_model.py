@@ -28,6 +28,8 @@ ODDS = {
     **dict.fromkeys(("forget_file", "forget_task", "forget_minutes", "forget_excluded"), 1.5),
     "forget_all": 0.3,
 }
+# Seeds in which a removal or a forget crosses other changes in a way that few others reach.
+RARE_ORDERS = 137, 367, 372, 379
 # In rising order. "kept" is listed or in a trash; "either" is for what a request leaves open.
 FATES = ("listed", "kept", "either", "gone")
 
@@ -237,7 +239,7 @@ def words_on(machine):
     return set(map(word_of, listed)), {word_of(r) for r in trashed if isinstance(r, Note | Mark)}
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", sorted({*seeds(3), *RARE_ORDERS}))
 def test_only_what_was_forgotten_goes_and_all_of_it(seed, tmp_path, monkeypatch):
     (remote := tmp_path / "remote").mkdir()
     laptop, desktop = (Machine(tmp_path / name, remote.as_uri()) for name in ("laptop", "desktop"))

@@ -202,7 +202,7 @@ def test_a_mark_in_a_loose_file_is_found_from_any_folder(editor, workspace, note
     editor.run("ctx.mark.remove", name="bread")
     assert notes.run("ctx.mark.list") == []
     editor.run("ctx.trash.restore")
-    assert where(editor.marks()["bread"]) == (todo, 31)
+    assert where(editor.marks()["bread"]) == place
 
 
 def test_forgetting_a_loose_file_reaches_its_marks(editor, workspace, notes):

@@ -105,7 +105,9 @@ def for_task(project: Project, name: str) -> Plan:
 def for_record(project: Project, record: Record) -> Plan:
     """One note, mark, stop, value or the like, with the copies made of it for branches."""
     stored = _stored(project)
-    copies = (each.held() for each in stored if each.held().origin)
+    held = (each.held() for each in stored)
+    # A sync may have given the source of a copy a new birth.
+    copies = (each for each in held if each.origin or each.parent == record.origin != "")
     twins = [each for each in copies if _sameness(each) == _sameness(record) is not None]
     return Plan(_of_records(project, stored, [record], twins), stored)
 

@@ -106,12 +106,16 @@ class _Merge:
         # So that a trail stays in order.
         trails = {record.parent for record in spared.values() if isinstance(record, Stop)}
         spared |= {r.id: r for r in self._held.values() if type(r) is Stop and r.parent in trails}
+        born = 0
         for record in sorted(spared.values(), key=lambda record: record.born):
             rival = self._theirs.get(record.id)
             if not meant.cover(record) and not (
                 rival and rival.rank > record.rank and self._is_live(rival)
             ):
-                self._renew(record)
+                # No later than it must be, so that a forget not heard of yet still takes it.
+                beaten = filter(None, (record, rival, unmeant.covering(record)))
+                born = 1 + max(born, *(each.born for each in beaten))
+                self._update(replace(record, born=born, origin=""))
 
     def spare_later_work(self) -> None:
         """Forgetting takes what there was at that moment. What was changed here afterwards stays,
@@ -205,8 +209,10 @@ class _Merge:
 
     def _is_meant(self, erasure: Erasure) -> bool:
         subject = self._held.get(erasure.task or "")
-        is_unseen = subject is not None and task_of(subject, self._held) in self._unseen
-        is_unseen |= subject is not None and subject.born > (erasure.task_born or subject.born)
+        is_unseen = isinstance(subject, Task | Snapshot) and (
+            task_of(subject, self._held) in self._unseen
+            or subject.born > (erasure.task_born or subject.born)
+        )
         return bool(erasure.file or erasure.one) or (self._exchanged is not None and not is_unseen)
 
     def _is_live(self, record: Record) -> bool:

@@ -77,7 +77,7 @@ export async function applyView(
   }
 }
 
-/** A fold made sooner brings back the old text's folds for a moment, which shifts the view. */
+/** A fold made sooner can leave the view shifted by the fold's height. */
 async function untilRefolded(document: TextDocument): Promise<void> {
   const left = (changedAt.get(document) ?? -Infinity) + REFOLD_MS - performance.now();
   if (left > 0) await setTimeout(left).then(eventsDelivered);
